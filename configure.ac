@@ -1,0 +1,36 @@
+AC_INIT([pkcov], [0.1.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([foreign subdir-objects -Wall])
+AM_SILENT_RULES([yes])
+
+: "${CFLAGS=-O3 -g}"
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_LN_S
+PKG_PROG_PKG_CONFIG
+
+AC_DEFUN([PKCOV_MISSING], [AC_MSG_ERROR([$1 is missing; on Debian, install $2])])
+
+# OpenBLAS comes first, or GSL's own slow BLAS would answer the calls.
+PKG_CHECK_MODULES([BLAS], [openblas lapacke], [],
+    [PKCOV_MISSING([OpenBLAS or LAPACKE], [libopenblas-dev and liblapacke-dev])])
+PKG_CONFIG="$PKG_CONFIG --define-variable=GSL_CBLAS_LIB=-lopenblas"
+PKG_CHECK_MODULES([GSL], [gsl], [], [PKCOV_MISSING([GSL], [libgsl-dev])])
+PKG_CHECK_MODULES([NCURSES], [ncursesw], [], [PKCOV_MISSING([ncursesw], [libncurses-dev])])
+PKG_CHECK_MODULES([INIH], [inih], [], [PKCOV_MISSING([inih], [libinih-dev])])
+PKG_CHECK_MODULES([CAIRO], [cairo], [], [PKCOV_MISSING([Cairo], [libcairo2-dev])])
+PKG_CHECK_MODULES([XLSX], [libzip expat], [],
+    [PKCOV_MISSING([libzip or Expat], [libzip-dev and libexpat1-dev])])
+AC_CHECK_HEADER([Random123/philox.h], [], [PKCOV_MISSING([Random123], [librandom123-dev])])
+AC_SEARCH_LIBS([csv_parse], [csv], [], [PKCOV_MISSING([libcsv], [libcsv-dev])])
+AC_SEARCH_LIBS([readstat_parser_init], [readstat], [],
+    [PKCOV_MISSING([ReadStat], [libreadstat-dev])])
+PKG_CHECK_MODULES([TEST], [cmocka vterm], [],
+    [AC_MSG_WARN([make check needs libcmocka-dev and libvterm-dev])])
+
+# A program that is not installed finds the bundled files in share/ beside it.
+AC_CONFIG_COMMANDS([share], [test -e share || $LN_S "$srcdir/share" share], [LN_S='$LN_S'])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

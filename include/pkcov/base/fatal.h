@@ -1,0 +1,9 @@
+/* The way out when nothing can be returned: memory or threads have run out. */
+#ifndef PKCOV_BASE_FATAL_H
+#define PKCOV_BASE_FATAL_H
+
+_Noreturn void fatal(const char *message);
+/* Runs before the message, on whichever thread fails. The workbench restores the terminal here. */
+void fatal_set_cleanup(void (*cleanup)(void));
+
+#endif

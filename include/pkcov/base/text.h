@@ -1,0 +1,44 @@
+/* Text is UTF-8 throughout. */
+#ifndef PKCOV_BASE_TEXT_H
+#define PKCOV_BASE_TEXT_H
+
+#include "pkcov/base/pool.h"
+
+#include <wchar.h>
+
+typedef struct {
+    const char **items;
+    size_t count;
+} Texts;
+
+/* Sets the locale for decoding. Returns whether the user's terminal takes UTF-8. */
+bool text_start(void);
+
+/* Ignores letter case. */
+bool text_same(const char *a, const char *b);
+char *text_trimmed(Pool *pool, const char *text, size_t length);
+/* Splits at any of `separators`, trims the pieces and drops empty ones. NULL gives none. */
+Texts text_split(Pool *pool, const char *text, const char *separators);
+
+/* Decodes one character and advances. Control characters and bad bytes become '?'. */
+wchar_t text_next(const char **text);
+/* In terminal cells. */
+int text_width(const char *text);
+/* A copy that is safe to send to a terminal; line breaks stay. */
+char *text_printable(Pool *pool, const char *text);
+/* Breaks at spaces and line breaks into lines of at most `width` cells. */
+Texts text_wrap(Pool *pool, const char *text, int width);
+/* Quoted for a POSIX shell, where needed. */
+const char *text_for_shell(Pool *pool, const char *text);
+
+void texts_add(Pool *pool, Texts *texts, const char *text);
+void texts_printf(Pool *pool, Texts *texts, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Views a NULL-terminated array. The view must not be added to. */
+Texts texts_of(const char *const *array);
+char *texts_join(Pool *pool, Texts texts, const char *separator);
+/* The index of `text` in any letter case, or -1. */
+int texts_find(Texts texts, const char *text);
+/* The choice with the least edit distance, or "" if there are none. */
+const char *texts_nearest(Texts choices, const char *text);
+
+#endif

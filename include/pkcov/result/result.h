@@ -1,0 +1,35 @@
+/* A snapshot of a running or finished study. Immutable once handed over. */
+#ifndef PKCOV_RESULT_RESULT_H
+#define PKCOV_RESULT_RESULT_H
+
+#include "pkcov/result/figure.h"
+
+/* What the data mean for a setting's control in the workbench. */
+typedef struct {
+    const char *setting;
+    const char *effective; /* what leaving it unset amounts to, such as "939"; or NULL */
+    Texts stops;           /* values for the arrow keys, such as column names; "" is unset */
+} Hint;
+
+typedef struct {
+    Pool *pool;
+    Figure *figures; /* those asked for, in that order */
+    size_t figure_count;
+    const char *headline; /* the finding in one sentence, or NULL */
+    Texts notes;          /* what the user should know; standard error on the command line */
+    Hint *hints;
+    size_t hint_count;
+    const char *source; /* the name of the data set, or NULL */
+    size_t done, total; /* progress, counted in `unit` */
+    const char *unit;
+    bool final;
+    double seconds;
+} Result;
+
+Result *result_new(void);
+void result_free(Result *result);
+const Figure *result_figure(const Result *result, const char *name);
+void result_add_hint(Result *result, const char *setting, const char *effective, Texts stops);
+Hint result_hint(const Result *result, const char *setting);
+
+#endif

@@ -1,0 +1,80 @@
+/* A study is one command: its settings, its computation, and the tables and figures it offers. */
+#ifndef PKCOV_STUDY_STUDY_H
+#define PKCOV_STUDY_STUDY_H
+
+#include "pkcov/base/options.h"
+#include "pkcov/base/team.h"
+#include "pkcov/result/result.h"
+
+typedef struct Job Job;
+
+typedef struct {
+    const char *name; /* NULL ends a list */
+    bool is_table;    /* offered by --table; the first one is the default for CSV */
+    /* Must cope with any state passed to job_progress, and must not change it. */
+    void (*build)(const void *state, Figure *figure);
+    const char *help;
+} Output;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const SettingGroup *groups;
+    size_t settings_size;
+    bool needs_data;     /* DATA must be named on the command line */
+    bool csv_by_default; /* rather than text */
+    const Output *outputs;
+    const char *report; /* the outputs printed as text by default, as "a,b" */
+    const char *figure; /* the default for --plot */
+    /* Sets `*state`, in the job's pool. After a cancellation its outcome is ignored. */
+    bool (*run)(Job *job, const void *settings, const void **state, Error *error);
+    /* Adds the headline, notes and hints. Optional. */
+    void (*summarise)(const void *state, Result *result);
+} Study;
+
+/* Every study, in the order of the help; NULL past the last. */
+const Study *study_at(size_t index);
+/* A NULL `error` asks for no message. */
+const Study *study_find(const char *name, Error *error);
+const Output *study_output(const Study *study, const char *name, Error *error);
+
+/* The table of one setting, `seed`, which fills a size_t. */
+extern const Setting seed_settings[];
+
+/* What a running study may ask of its job. */
+
+/* Outlives every result of the job. */
+Pool *job_pool(Job *job);
+Team *job_team(Job *job);
+/* Whether any of the outputs listed as "a,b" was asked for, so that costly ones can be skipped. */
+bool job_wants(const Job *job, const char *outputs);
+/* Reported with every result. `source` names the data set; the note is copied. */
+void job_set_source(Job *job, const char *source);
+void job_note(Job *job, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Declares a file that the job reads, which no export may then replace. */
+bool job_reads(Job *job, const char *path, Error *error);
+
+/*
+ * Reports progress, from `run` or from a merge. When a new picture is due, this builds a
+ * provisional result from `state`; with a NULL state it reports the count alone.
+ */
+void job_progress(Job *job, const void *state, size_t done, size_t total, const char *unit);
+
+/*
+ * A table too large to hold is written in parts. If job_streams is true of an output, pass its
+ * rows to job_write in order; its `build` is then not called.
+ */
+bool job_streams(const Job *job, const char *output);
+bool job_write(Job *job, const Grid *rows, Error *error);
+
+/*
+ * The workbench reruns a study at every key, so costly steps are remembered between jobs: one
+ * value per `slot`, valid while `key` stays the same. Call these from `run` only. The value lives
+ * in `pool`, which the memory and the job then share. Results may point into it.
+ */
+void *job_recall(Job *job, const char *slot, const char *key);
+void job_remember(Job *job, const char *slot, const char *key, void *value, Pool *pool);
+/* The values of one settings table as text, to make keys from. */
+const char *job_key(Job *job, const Setting *settings);
+
+#endif

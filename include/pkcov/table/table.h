@@ -1,0 +1,48 @@
+/* Columns of data: the records of a file, the subjects' baselines, or a virtual population. */
+#ifndef PKCOV_TABLE_TABLE_H
+#define PKCOV_TABLE_TABLE_H
+
+#include "pkcov/base/text.h"
+
+typedef enum {
+    ROLE_CONTINUOUS,
+    ROLE_CATEGORICAL,
+    ROLE_IDENTIFIER,
+    ROLE_EVENT, /* TIME, AMT, DV and the like */
+    ROLE_TEXT,  /* free text and dates */
+} Role;
+
+typedef struct Expression Expression;
+
+typedef struct {
+    const char *name;
+    const char *unit; /* NULL if unknown */
+    Role role;
+    bool used;                 /* one of the covariates to use */
+    bool varies;               /* within some subject */
+    int decimals;              /* enough to write any value as the source had it */
+    double *values;            /* NaN if missing; an index into `levels` where there are any */
+    Texts levels;              /* in sorted order; none if the values are plain numbers */
+    const double *codes;       /* the number behind each level; NULL if the levels are words */
+    const Expression *formula; /* of a derived column, else NULL */
+} Column;
+
+typedef struct {
+    Column *columns;
+    size_t width;
+    size_t rows;
+} Table;
+
+/* The number in a row as the source had it, whatever the column's role. NaN for a word. */
+double column_number(const Column *column, size_t row);
+/* The name with its unit, for an axis. */
+const char *column_label(Pool *pool, const Column *column);
+
+/* In any letter case. The error names the nearest column; a NULL `error` asks for no message. */
+Column *table_find(const Table *table, const char *name, Error *error);
+/* The same columns, with room for `rows` values of their own. */
+Table *table_like(Pool *pool, const Table *table, size_t rows);
+/* A copy of the listed rows. */
+Table *table_take(Pool *pool, const Table *table, const size_t *rows, size_t count);
+
+#endif

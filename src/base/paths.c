@@ -1,0 +1,114 @@
+#include "pkcov/base/files.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool file_exists(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0;
+}
+
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+Texts folder_list(Pool *pool, const char *path)
+{
+    Texts names = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, versionsort);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        struct stat status;
+        if (name[0] != '.' && stat(pool_printf(pool, "%s/%s", path, name), &status) == 0)
+            texts_printf(pool, &names, "%s%s", name, S_ISDIR(status.st_mode) ? "/" : "");
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_extension(const char *path)
+{
+    const char *dot = strrchr(path_name(path), '.');
+    return dot ? dot + 1 : "";
+}
+
+const char *path_resolve(Pool *pool, const char *path, const char *origin)
+{
+    if (path[0] == '/')
+        return path;
+    return pool_printf(pool, "%.*s%s", (int)(path_name(origin) - origin), origin, path);
+}
+
+/* The names that lead from the root to the folder of `path`; false if it does not exist. */
+static bool real_folder(Pool *pool, const char *path, Texts *names)
+{
+    char *real = realpath(path_resolve(pool, ".", path), NULL);
+    if (!real)
+        return false;
+    pool_defer(pool, free, real);
+    for (char *rest = real, *name; (name = strsep(&rest, "/"));) {
+        if (*name)
+            texts_add(pool, names, name);
+    }
+    return true;
+}
+
+const char *path_relative(Pool *pool, const char *path, const char *origin)
+{
+    Texts to = {0};
+    Texts from = {0};
+    if (!real_folder(pool, path, &to) || !real_folder(pool, origin, &from))
+        return path;
+    size_t shared = 0;
+    while (shared < to.count && shared < from.count &&
+           strcmp(to.items[shared], from.items[shared]) == 0)
+        shared++;
+
+    /* A file in an unrelated tree is more likely to stay where it is than to move along. */
+    Texts steps = {0};
+    if (shared == 0 && from.count > 0)
+        texts_add(pool, &steps, "");
+    for (size_t i = shared; shared > 0 && i < from.count; i++)
+        texts_add(pool, &steps, "..");
+    for (size_t i = shared; i < to.count; i++)
+        texts_add(pool, &steps, to.items[i]);
+    texts_add(pool, &steps, path_name(path));
+    return texts_join(pool, steps, "/");
+}
+
+const char *share_path(Pool *pool, const char *relative)
+{
+    const char *folder = PKCOV_SHARE;
+    char *program = realpath("/proc/self/exe", NULL);
+    if (program && file_exists(path_resolve(pool, "share/data/SOURCES.md", program)))
+        folder = path_resolve(pool, "share", program);
+    free(program);
+    return pool_printf(pool, "%s/%s", folder, relative);
+}
+
+Texts share_list(Pool *pool, const char *folder, const char *extension)
+{
+    Texts files = folder_list(pool, share_path(pool, folder));
+    Texts names = {0};
+    for (size_t i = 0; i < files.count; i++) {
+        const char *file = files.items[i];
+        if (strcmp(path_extension(file), extension) == 0)
+            texts_add(pool, &names, pool_strndup(pool, file, path_extension(file) - file - 1));
+    }
+    return names;
+}

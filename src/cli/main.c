@@ -1,0 +1,7 @@
+#include <stdio.h>
+
+int main(void)
+{
+    puts("pkcov " PACKAGE_VERSION);
+    return 0;
+}

@@ -1,0 +1,106 @@
+#include "pkcov/result/grid.h"
+
+#include <math.h>
+#include <string.h>
+
+Grid *grid_new(Pool *pool, const char *headings)
+{
+    Grid *grid = POOL_NEW(pool, Grid, 1);
+    grid->pool = pool;
+    grid->frozen = 1;
+    Texts names = text_split(pool, headings, ",");
+    for (size_t i = 0; i < names.count; i++)
+        grid_add_heading(grid, names.items[i], NULL);
+    return grid;
+}
+
+void grid_add_heading(Grid *grid, const char *name, const char *group)
+{
+    PUSH(grid->pool, grid->headings, grid->width) = (Heading){name, group};
+}
+
+void grid_add(Grid *grid, Cell cell)
+{
+    PUSH(grid->pool, grid->cells, grid->cell_count) = cell;
+    grid->rows = grid->cell_count / grid->width;
+}
+
+void grid_tag(Grid *grid, const char *key, const char *readout)
+{
+    while (grid->tag_count < grid->rows)
+        PUSH(grid->pool, grid->tags, grid->tag_count) = (Tag){0};
+    grid->tags[grid->rows - 1] = (Tag){key, readout};
+}
+
+Cell grid_cell(const Grid *grid, size_t row, size_t column)
+{
+    if (grid->look_up)
+        return grid->look_up(grid->source, row, column);
+    return grid->cells[row * grid->width + column];
+}
+
+Tag grid_row_tag(const Grid *grid, size_t row)
+{
+    return row < grid->tag_count ? grid->tags[row] : (Tag){0};
+}
+
+Cell cell_blank(void)
+{
+    return (Cell){.kind = CELL_BLANK};
+}
+
+Cell cell_text(const char *text)
+{
+    return text ? (Cell){.kind = CELL_TEXT, .text = text} : cell_blank();
+}
+
+Cell cell_count(size_t count)
+{
+    return cell_fixed((double)count, 0);
+}
+
+Cell cell_number(double number, int significant_digits)
+{
+    return (Cell){.kind = CELL_NUMBER, .number = number, .digits = significant_digits};
+}
+
+Cell cell_rounded(double number, int decimals)
+{
+    return (Cell){.kind = CELL_ROUNDED, .number = number, .digits = decimals};
+}
+
+Cell cell_fixed(double number, int decimals)
+{
+    return (Cell){.kind = CELL_FIXED, .number = number, .digits = decimals};
+}
+
+Cell cell_spark(const double *heights, int bins)
+{
+    return (Cell){.kind = CELL_SPARK, .heights = heights, .digits = bins, .ink = INK_ACCENT};
+}
+
+Cell cell_inked(Cell cell, Ink ink)
+{
+    cell.ink = ink;
+    return cell;
+}
+
+bool cell_is_number(Cell cell)
+{
+    return cell.kind == CELL_NUMBER || cell.kind == CELL_ROUNDED || cell.kind == CELL_FIXED;
+}
+
+const char *cell_format(Cell cell, char buffer[NUMBER_SIZE])
+{
+    if (!cell_is_number(cell))
+        return cell.kind == CELL_TEXT ? cell.text : "";
+    if (isnan(cell.number))
+        return "-";
+    size_t length = cell.kind == CELL_NUMBER ? number_brief(buffer, cell.number, cell.digits)
+                                             : number_fixed(buffer, cell.number, cell.digits);
+    if (cell.plus && cell.number > 0 && strpbrk(buffer, "123456789")) {
+        memmove(buffer + 1, buffer, length + 1);
+        buffer[0] = '+';
+    }
+    return buffer;
+}

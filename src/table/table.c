@@ -1,0 +1,51 @@
+#include "pkcov/table/table.h"
+
+#include <math.h>
+
+double column_number(const Column *column, size_t row)
+{
+    double value = column->values[row];
+    if (column->levels.count == 0 || isnan(value))
+        return value;
+    return column->codes ? column->codes[(size_t)value] : NAN;
+}
+
+const char *column_label(Pool *pool, const Column *column)
+{
+    return column->unit ? pool_printf(pool, "%s (%s)", column->name, column->unit) : column->name;
+}
+
+Column *table_find(const Table *table, const char *name, Error *error)
+{
+    Pool *pool = pool_new();
+    Texts names = {0};
+    for (size_t i = 0; i < table->width; i++)
+        texts_add(pool, &names, table->columns[i].name);
+    int index = texts_find(names, name);
+    if (index < 0)
+        error_set(error, false, "there is no column '%s'; the nearest is '%s'", name,
+                  texts_nearest(names, name));
+    pool_free(pool);
+    return index < 0 ? NULL : &table->columns[index];
+}
+
+Table *table_like(Pool *pool, const Table *table, size_t rows)
+{
+    Table *like = POOL_NEW(pool, Table, 1);
+    like->columns = pool_copy(pool, table->columns, table->width, sizeof(Column));
+    like->width = table->width;
+    like->rows = rows;
+    for (size_t i = 0; i < like->width; i++)
+        like->columns[i].values = POOL_NEW(pool, double, rows);
+    return like;
+}
+
+Table *table_take(Pool *pool, const Table *table, const size_t *rows, size_t count)
+{
+    Table *taken = table_like(pool, table, count);
+    for (size_t i = 0; i < table->width; i++) {
+        for (size_t row = 0; row < count; row++)
+            taken->columns[i].values[row] = table->columns[i].values[rows[row]];
+    }
+    return taken;
+}
