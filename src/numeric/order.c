@@ -1,0 +1,94 @@
+#include "pkcov/numeric/order.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    DIGITS = 8,
+    RADIX = 256,
+    BINS_PER_RUNG = 4,
+};
+
+typedef struct {
+    uint64_t key;
+    uint32_t index;
+} Entry;
+
+/* A whole number that sorts as the real one does. */
+static uint64_t sort_key(double value)
+{
+    uint64_t bits;
+    value += 0.0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits >> 63 ? ~bits : bits | 1ULL << 63;
+}
+
+static size_t digit_of(Entry entry, int digit)
+{
+    return entry.key >> 8 * digit & (RADIX - 1);
+}
+
+/* A radix sort, which skips the digits that all keys share. */
+void order_rising(const double *values, size_t count, uint32_t *order)
+{
+    Pool *pool = pool_new();
+    Entry *from = POOL_NEW(pool, Entry, count);
+    Entry *to = POOL_NEW(pool, Entry, count);
+    uint32_t places[DIGITS][RADIX] = {0};
+    for (size_t i = 0; i < count; i++) {
+        from[i] = (Entry){sort_key(values[i]), (uint32_t)i};
+        for (int digit = 0; digit < DIGITS; digit++)
+            places[digit][digit_of(from[i], digit)]++;
+    }
+    for (int digit = 0; digit < DIGITS && count > 0; digit++) {
+        uint32_t *place = places[digit];
+        if (place[digit_of(from[0], digit)] == count)
+            continue;
+        for (uint32_t i = 0, before = 0; i < RADIX; i++) {
+            before += place[i];
+            place[i] = before - place[i];
+        }
+        for (size_t i = 0; i < count; i++)
+            to[place[digit_of(from[i], digit)]++] = from[i];
+        Entry *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    for (size_t i = 0; i < count; i++)
+        order[i] = from[i].index;
+    pool_free(pool);
+}
+
+double *order_sorted(Pool *pool, const double *values, size_t count)
+{
+    Pool *scratch = pool_new();
+    uint32_t *order = POOL_NEW(scratch, uint32_t, count);
+    order_rising(values, count, order);
+    double *sorted = POOL_NEW(pool, double, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = values[order[i]];
+    pool_free(scratch);
+    return sorted;
+}
+
+Ladder ladder_new(Pool *pool, const double *rising, size_t count)
+{
+    double *rungs = POOL_NEW(pool, double, count + 2);
+    memcpy(rungs, rising, count * sizeof *rungs);
+    rungs[count] = rungs[count + 1] = INFINITY;
+
+    size_t bins = BINS_PER_RUNG * count + 1;
+    uint32_t *firsts = POOL_NEW(pool, uint32_t, bins + 1);
+    double width = count ? rising[count - 1] - rising[0] : 0;
+    Ladder ladder = {.rungs = rungs,
+                     .count = count,
+                     .origin = count ? rising[0] : 0,
+                     .scale = width > 0 ? (double)bins / width : 0,
+                     .last_bin = (double)(bins - 1),
+                     .firsts = firsts};
+    for (size_t i = 0; i < count; i++)
+        firsts[ladder_bin(&ladder, rising[i]) + 1]++;
+    for (size_t bin = 0; bin < bins; bin++)
+        firsts[bin + 1] += firsts[bin];
+    return ladder;
+}
