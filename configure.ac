@@ -23,6 +23,9 @@ PKG_CHECK_MODULES([INIH], [inih], [], [PKCOV_MISSING([inih], [libinih-dev])])
 PKG_CHECK_MODULES([CAIRO], [cairo], [], [PKCOV_MISSING([Cairo], [libcairo2-dev])])
 PKG_CHECK_MODULES([XLSX], [libzip expat], [],
     [PKCOV_MISSING([libzip or Expat], [libzip-dev and libexpat1-dev])])
+AC_SEARCH_LIBS([crc32_z], [z], [], [PKCOV_MISSING([zlib], [zlib1g-dev])])
+AC_CHECK_DECL([ini_max_line], [], [PKCOV_MISSING([inih with run-time options], [libinih-dev])],
+    [#include <ini.h>])
 AC_CHECK_HEADER([Random123/philox.h], [], [PKCOV_MISSING([Random123], [librandom123-dev])])
 AC_SEARCH_LIBS([csv_parse], [csv], [], [PKCOV_MISSING([libcsv], [libcsv-dev])])
 AC_SEARCH_LIBS([readstat_parser_init], [readstat], [],

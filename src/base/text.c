@@ -78,6 +78,17 @@ Texts text_split(Pool *pool, const char *text, const char *separators)
     return pieces;
 }
 
+bool list_holds(const char *list, const char *item)
+{
+    size_t length = strlen(item);
+    for (const char *at = list; at; at = strchr(at, ',')) {
+        at += *at == ',';
+        if (strncasecmp(at, item, length) == 0 && (at[length] == ',' || at[length] == '\0'))
+            return true;
+    }
+    return false;
+}
+
 int text_width(const char *text)
 {
     int width = 0;

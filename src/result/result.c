@@ -19,7 +19,7 @@ void result_free(Result *result)
 const Figure *result_figure(const Result *result, const char *name)
 {
     for (size_t i = 0; result && i < result->figure_count; i++) {
-        if (strcmp(result->figures[i].name, name) == 0)
+        if (text_same(result->figures[i].name, name))
             return &result->figures[i];
     }
     return NULL;

@@ -20,6 +20,7 @@ typedef struct {
     Hint *hints;
     size_t hint_count;
     const char *source; /* the name of the data set, or NULL */
+    Texts inputs;       /* the files that were read */
     size_t done, total; /* progress, counted in `unit` */
     const char *unit;
     bool final;

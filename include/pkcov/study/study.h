@@ -10,7 +10,8 @@ typedef struct Job Job;
 
 typedef struct {
     const char *name; /* NULL ends a list */
-    bool is_table;    /* offered by --table; the first one is the default for CSV */
+    /* Offered by --table; the first is the default for CSV. Prose is then written verbatim. */
+    bool is_table;
     /* Must cope with any state passed to job_progress, and must not change it. */
     void (*build)(const void *state, Figure *figure);
     const char *help;
@@ -70,7 +71,8 @@ bool job_write(Job *job, const Grid *rows, Error *error);
 /*
  * The workbench reruns a study at every key, so costly steps are remembered between jobs: one
  * value per `slot`, valid while `key` stays the same. Call these from `run` only. The value lives
- * in `pool`, which the memory and the job then share. Results may point into it.
+ * in `pool`, which the memory and the job then share with the caller, who still frees its own
+ * share. Results may point into it.
  */
 void *job_recall(Job *job, const char *slot, const char *key);
 void job_remember(Job *job, const char *slot, const char *key, void *value, Pool *pool);

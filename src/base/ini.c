@@ -1,0 +1,190 @@
+#include "pkcov/base/ini.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <ini.h>
+#include <pthread.h>
+#include <string.h>
+
+enum {
+    MAX_FILE = 1 << 20,
+    MAX_LINE = 1 << 16,
+    MAX_SECTION_NAME = 48
+};
+
+/* inih reports keys but not sections, so each heading is followed by this entry. */
+static const char section_marker[] = "\001=";
+
+typedef struct {
+    Pool *pool;
+    Ini *ini;
+    const char *rest;
+    int line;
+    bool after_heading;
+    const char *fault;
+} Reader;
+
+static void configure_inih(void)
+{
+    ini_max_line = MAX_LINE;
+    ini_allow_multiline = false;
+    ini_allow_inline_comments = false; /* it would find them inside quotes */
+    ini_stop_on_first_error = true;
+}
+
+static char *next_line(char *buffer, int size, void *context)
+{
+    Reader *reader = context;
+    if (reader->after_heading) {
+        reader->after_heading = false;
+        return memcpy(buffer, section_marker, sizeof section_marker);
+    }
+    if (*reader->rest == '\0')
+        return NULL;
+    const char *line = reader->rest + strspn(reader->rest, " \t");
+    size_t length = strcspn(line, "\r\n");
+    reader->rest = line + length + (line[length] != '\0') + !strncmp(line + length, "\r\n", 2);
+    reader->line++;
+
+    reader->after_heading = line[0] == '[';
+    if (length + 2 > (size_t)size)
+        reader->fault = "the line is over 65,000 bytes long";
+    if (reader->after_heading && strcspn(line, "]\r\n") > MAX_SECTION_NAME)
+        reader->fault = "a section's name may have 47 bytes at most";
+    if (reader->fault)
+        return NULL;
+    bool is_title = !reader->ini->count && !reader->after_heading && !memchr(line, '=', length);
+    *(char *)mempcpy(buffer, line, is_title ? 0 : length) = '\0';
+    return buffer;
+}
+
+/* Up to a ';' or '#' that follows a space outside quotes. */
+static size_t length_before_comment(const char *value)
+{
+    size_t at = 0;
+    for (; value[at]; at++) {
+        const char *closing = strchr("\"'", value[at]) ? strchr(value + at + 1, value[at]) : NULL;
+        if (closing)
+            at = closing - value;
+        else if (at == 0 ? value[at] == ';' || !strncmp(value, "# ", 2)
+                         : strchr(";#", value[at]) && isspace((unsigned char)value[at - 1]))
+            break;
+    }
+    return at;
+}
+
+/* Whether all of `value` is one quotation, in which a doubled quote stands for a quote. */
+static bool is_quotation(const char *value)
+{
+    char quote = value[0];
+    if (quote != '"' && quote != '\'')
+        return false;
+    const char *at = strchr(value + 1, quote);
+    while (at && at[1] == quote)
+        at = strchr(at + 2, quote);
+    return at && at[1] == '\0';
+}
+
+static const char *plain_value(Pool *pool, const char *raw)
+{
+    char *value = text_trimmed(pool, raw, length_before_comment(raw));
+    if (!is_quotation(value))
+        return value;
+    char quote = value[0];
+    char *end = value;
+    for (const char *at = value + 1; at[1]; at += *at == quote ? 2 : 1)
+        *end++ = *at;
+    *end = '\0';
+    return value;
+}
+
+static int add_entry(void *context, const char *section, const char *key, const char *value)
+{
+    Reader *reader = context;
+    Pool *pool = reader->pool;
+    Ini *ini = reader->ini;
+    if (key[0] == section_marker[0]) {
+        const char *name = text_trimmed(pool, section, strlen(section));
+        PUSH(pool, ini->sections, ini->count) = (IniSection){.name = name, .line = reader->line};
+    } else if (ini->count > 0) {
+        IniSection *last = &ini->sections[ini->count - 1];
+        PUSH(pool, last->entries, last->count) =
+            (IniEntry){pool_strdup(pool, key), plain_value(pool, value), reader->line};
+    } else {
+        reader->fault = "this key belongs to no section; put a [section] line above it";
+    }
+    return !reader->fault;
+}
+
+bool ini_read_text(Pool *pool, const char *path, const char *text, Ini *ini, Error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, configure_inih);
+    *ini = (Ini){.path = pool_strdup(pool, path)};
+    Reader reader = {.pool = pool, .ini = ini, .rest = text};
+    reader.rest += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    if (ini_parse_stream(next_line, &reader, add_entry, &reader) == 0 && !reader.fault)
+        return true;
+    error_set(error, false, "%s",
+              reader.fault ? reader.fault
+                           : "expected [section] or key = value; start a comment with ';'");
+    return ini_fail_at(ini, reader.line, error);
+}
+
+bool ini_read(Pool *pool, const char *path, Ini *ini, Error *error)
+{
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return FAIL(error, "cannot read %s: %s", path, strerror(errno));
+    char *text = pool_alloc(pool, MAX_FILE + 2, 1);
+    size_t size = fread(text, 1, MAX_FILE + 1, stream);
+    int cause = ferror(stream) ? errno : 0;
+    fclose(stream);
+    if (cause)
+        return FAIL(error, "cannot read %s: %s", path, strerror(cause));
+    if (size > MAX_FILE)
+        return FAIL(error, "%s is over 1 MB, the limit for an INI file", path);
+    if (strlen(text) != size)
+        return FAIL(error, "%s is not UTF-8 text; save it again as UTF-8", path);
+    return ini_read_text(pool, path, text, ini, error);
+}
+
+const IniSection *ini_section(const Ini *ini, const char *name)
+{
+    for (size_t i = 0; i < ini->count; i++) {
+        if (text_same(ini->sections[i].name, name))
+            return &ini->sections[i];
+    }
+    return NULL;
+}
+
+const IniEntry *ini_entry(const IniSection *section, const char *key)
+{
+    for (size_t i = 0; section && i < section->count; i++) {
+        if (text_same(section->entries[i].key, key))
+            return &section->entries[i];
+    }
+    return NULL;
+}
+
+bool ini_fail_at(const Ini *ini, int line, Error *error)
+{
+    if (error)
+        error->usage = false;
+    return FAIL_WITHIN(error, "%s, line %d: ", ini->path, line);
+}
+
+void ini_write(FILE *stream, const char *key, const char *value)
+{
+    if (value[length_before_comment(value)] == '\0' && !is_quotation(value)) {
+        fprintf(stream, "%s =%s%s\n", key, *value ? " " : "", value);
+        return;
+    }
+    fprintf(stream, "%s = \"", key);
+    for (; *value; value++) {
+        if (*value == '"')
+            fputc('"', stream);
+        fputc(*value, stream);
+    }
+    fputs("\"\n", stream);
+}

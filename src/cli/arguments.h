@@ -1,0 +1,16 @@
+#ifndef PKCOV_CLI_ARGUMENTS_H
+#define PKCOV_CLI_ARGUMENTS_H
+
+#include "pkcov/base/options.h"
+
+typedef struct {
+    Options *options;
+    Texts operands;
+    bool help;
+} Arguments;
+
+/* Takes `--name value`, `--name=value`, `-o FILE`, and operands anywhere or after `--`. */
+bool arguments_parse(Pool *pool, Texts words, const SettingGroup *groups, Arguments *arguments,
+                     Error *error);
+
+#endif

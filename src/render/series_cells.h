@@ -1,0 +1,13 @@
+#ifndef PKCOV_RENDER_SERIES_CELLS_H
+#define PKCOV_RENDER_SERIES_CELLS_H
+
+#include "pkcov/render/canvas.h"
+#include "render/scale.h"
+
+void facet_draw_series(Area area, const PlotFacet *facet, FacetScales scales);
+/* What stands for the series in a legend. Without colour, series differ by glyph. */
+wchar_t series_glyph(const Series *series, Look look);
+/* The cell, out of `cells`, at a place from 0 to 1; outside them if the place is. */
+int cell_at(double place, int cells);
+
+#endif

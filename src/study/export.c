@@ -1,0 +1,249 @@
+#include "pkcov/study/export.h"
+
+#include "pkcov/base/files.h"
+#include "pkcov/render/picture.h"
+#include "pkcov/render/writer.h"
+
+#include <string.h>
+
+enum {
+    TEXT_WIDTH = 80,
+    MAX_THREADS = 256
+};
+
+const Setting export_settings[] = {
+    {
+        .name = "format",
+        .type = SETTING_CHOICE,
+        .offset = offsetof(ExportSettings, format),
+        .choices = (const char *const[]){"text", "csv", NULL},
+        .help = "text is for people, csv for programs. The default is text, but csv for generate "
+                "and for an output file named *.csv.",
+    },
+    {
+        .name = "table",
+        .type = SETTING_TEXT,
+        .offset = offsetof(ExportSettings, table),
+        .argument = "NAME",
+        .help = "The table to write. CSV defaults to the command's first.",
+    },
+    {
+        .name = "figure",
+        .type = SETTING_TEXT,
+        .offset = offsetof(ExportSettings, figure),
+        .argument = "NAME",
+        .help = "The figure for --plot; without --plot it is drawn as text. Several, as a,b, go "
+                "on one page.",
+    },
+    {
+        .name = "output",
+        .type = SETTING_PATH,
+        .offset = offsetof(ExportSettings, output),
+        .help = "Also -o. Writes to this file rather than to standard output.",
+    },
+    {
+        .name = "plot",
+        .type = SETTING_PATH,
+        .offset = offsetof(ExportSettings, plot),
+        .help = "Writes the figure to this .svg, .png or .pdf file.",
+    },
+    {
+        .name = "save",
+        .type = SETTING_PATH,
+        .offset = offsetof(ExportSettings, save),
+        .help = "Writes a scenario file that repeats this run, with the version of pkcov and a "
+                "checksum of the data.",
+    },
+    {
+        .name = "threads",
+        .type = SETTING_COUNT,
+        .offset = offsetof(ExportSettings, threads),
+        .unset = "all cores",
+        .min = 1,
+        .max = MAX_THREADS,
+        .help = "How many threads compute. It never changes a result.",
+    },
+    {
+        .name = "ascii",
+        .type = SETTING_FLAG,
+        .offset = offsetof(ExportSettings, ascii),
+        .help = "Draws lines and bars with ASCII characters only.",
+    },
+    {0},
+};
+
+ExportSettings export_settings_of(Pool *pool, const Options *options)
+{
+    ExportSettings settings;
+    options_fill(pool, options, (const SettingGroup[]){{export_settings, 0}, {0}}, &settings);
+    return settings;
+}
+
+const SettingGroup *command_groups(Pool *pool, const Study *study)
+{
+    SettingGroup *groups = NULL;
+    size_t count = 0;
+    for (const SettingGroup *group = study->groups; group->settings; group++)
+        PUSH(pool, groups, count) = *group;
+    PUSH(pool, groups, count) = (SettingGroup){.settings = export_settings};
+    PUSH(pool, groups, count) = (SettingGroup){0};
+    return groups;
+}
+
+typedef struct {
+    Pool *pool;
+    const Study *study;
+    ExportSettings settings;
+    Texts printed, plotted;
+    Draft *output, *plot, *saved;
+    bool started; /* the printed table has its headings */
+} Export;
+
+static const char *first_table(const Study *study)
+{
+    const Output *output = study->outputs;
+    while (!output->is_table)
+        output++;
+    return output->name;
+}
+
+static bool choose_outputs(Export *export, Error *error)
+{
+    const Study *study = export->study;
+    ExportSettings *settings = &export->settings;
+    const char *named = settings->table || settings->plot ? settings->table : settings->figure;
+    if (settings->format < 0) {
+        const char *extension = settings->output ? path_extension(settings->output) : "";
+        bool csv =
+            text_same(extension, "csv") || (study->csv_by_default && named == settings->table);
+        settings->format = csv ? FORMAT_CSV : FORMAT_TEXT;
+    }
+    if (!named)
+        named = settings->format == FORMAT_CSV ? first_table(study) : study->report;
+    export->printed = text_split(export->pool, named, ",");
+    if (settings->plot)
+        export->plotted =
+            text_split(export->pool, settings->figure ? settings->figure : study->figure, ",");
+    if (!export->printed.count || (settings->plot && !export->plotted.count))
+        return FAIL_USAGE(error, "--table and --figure need a name");
+    if (settings->format == FORMAT_CSV && export->printed.count > 1)
+        return FAIL_USAGE(error, "CSV holds one table; name one with --table");
+    return !settings->plot || picture_check_path(settings->plot, error);
+}
+
+static bool open_drafts(Export *export, const Scenario *scenario, Texts *writes, Error *error)
+{
+    Pool *pool = export->pool;
+    const char *paths[] = {export->settings.output, export->settings.plot, export->settings.save};
+    Draft **drafts[] = {&export->output, &export->plot, &export->saved};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        for (size_t j = 0; paths[i] && j < writes->count; j++) {
+            if (strcmp(path_relative(pool, paths[i], "/"),
+                       path_relative(pool, writes->items[j], "/")) == 0)
+                return FAIL_USAGE(error, "%s is named for two outputs; give each its own",
+                                  paths[i]);
+        }
+        if (paths[i] && scenario->path && drafts[i] != &export->saved &&
+            file_is_same(paths[i], scenario->path))
+            return FAIL(error, "%s is the scenario and will not be replaced", paths[i]);
+        if (paths[i])
+            texts_add(pool, writes, paths[i]);
+        if ((paths[i] || drafts[i] == &export->output) &&
+            !(*drafts[i] = draft_open(pool, paths[i], error)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_rows(void *context, const Grid *rows, Error *error)
+{
+    Export *export = context;
+    FILE *stream = export->output->stream;
+    if (export->settings.format == FORMAT_CSV)
+        write_csv(stream, rows, !export->started);
+    else
+        write_aligned(stream, rows, !export->started, !export->settings.ascii);
+    export->started = true;
+    /* Committing a failed stream reports the failure. */
+    return !ferror(stream) || draft_commit(export->output, error);
+}
+
+static bool print_figure(Export *export, const Figure *figure, Error *error)
+{
+    FILE *stream = export->output->stream;
+    bool is_table = study_output(export->study, figure->name, NULL)->is_table;
+    if (figure->kind == FIGURE_PROSE && is_table && export->printed.count == 1)
+        write_verbatim(stream, figure);
+    else if (export->settings.format == FORMAT_TEXT)
+        write_figure(stream, figure, TEXT_WIDTH, !export->settings.ascii);
+    else if (figure->kind == FIGURE_TABLE)
+        write_csv(stream, figure->grid, true);
+    else
+        return FAIL_USAGE(error, "'%s' is not a table; use --format text or --plot", figure->name);
+    return true;
+}
+
+static bool print_result(Export *export, const Result *result, Error *error)
+{
+    FILE *stream = export->output->stream;
+    for (size_t i = 0; i < export->printed.count && !export->started; i++) {
+        if (i > 0)
+            fputc('\n', stream);
+        if (!print_figure(export, result_figure(result, export->printed.items[i]), error))
+            return false;
+    }
+    const ExportSettings *settings = &export->settings;
+    if (result->headline && settings->format == FORMAT_TEXT && !settings->table &&
+        !export->started) {
+        Figure headline = {.pool = export->pool};
+        figure_add_paragraph(&headline, "\n%s", result->headline);
+        write_figure(stream, &headline, TEXT_WIDTH, !settings->ascii);
+    }
+    return true;
+}
+
+static bool plot_result(Export *export, const Result *result, Error *error)
+{
+    Figure *figures = POOL_NEW(export->pool, Figure, export->plotted.count);
+    for (size_t i = 0; i < export->plotted.count; i++)
+        figures[i] = *result_figure(result, export->plotted.items[i]);
+    Picture picture = {figures, export->plotted.count, result->source};
+    return picture_write(export->plot->stream, export->settings.plot, &picture, error);
+}
+
+static bool finish(Export *export, const Scenario *scenario, const Result *result, Error *error)
+{
+    if (!print_result(export, result, error) ||
+        (export->plot && !plot_result(export, result, error)))
+        return false;
+    if (export->saved)
+        scenario_write(export->saved->stream, export->settings.save, scenario, result->inputs);
+    return (!export->plot || draft_commit(export->plot, error)) &&
+           (!export->saved || draft_commit(export->saved, error)) &&
+           draft_commit(export->output, error);
+}
+
+Result *export_run(Runner *runner, const Scenario *scenario, Listener listener, Error *error)
+{
+    Pool *pool = pool_new();
+    Export export = {pool, scenario->study, export_settings_of(pool, scenario->options)};
+    Request request = {scenario->study, scenario->options, .listener = listener};
+    Result *result = NULL;
+    if (choose_outputs(&export, error) && open_drafts(&export, scenario, &request.writes, error)) {
+        for (size_t i = 0; i < export.printed.count; i++)
+            texts_add(pool, &request.outputs, export.printed.items[i]);
+        for (size_t i = 0; i < export.plotted.count; i++)
+            texts_add(pool, &request.outputs, export.plotted.items[i]);
+        if (export.printed.count == 1 && texts_find(export.plotted, export.printed.items[0]) < 0)
+            request.sink = (Sink){export.printed.items[0], write_rows, &export};
+        result = runner_run(runner, &request, error);
+    }
+    if (result && !finish(&export, scenario, result, error)) {
+        result_free(result);
+        result = NULL;
+    }
+    if (result)
+        scenario_check_inputs(scenario, result);
+    pool_free(pool);
+    return result;
+}

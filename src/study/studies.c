@@ -1,0 +1,77 @@
+#include "pkcov/study/studies.h"
+
+#include <stdint.h>
+
+static const Study *const studies[] = {
+#if __has_include("study/data/describe.c")
+    &describe_study,
+#endif
+#if __has_include("study/generation/generate.c")
+    &generate_study,
+#endif
+#if __has_include("study/generation/compare.c")
+    &compare_study,
+#endif
+#if __has_include("study/selection/select.c")
+    &select_study,
+#endif
+#if __has_include("study/selection/advise.c")
+    &advise_study,
+#endif
+#if __has_include("study/pk/fit.c")
+    &fit_study,
+#endif
+#if __has_include("study/pk/search.c")
+    &search_study,
+#endif
+#if __has_include("study/pk/exposure.c")
+    &exposure_study,
+#endif
+    NULL,
+};
+
+const Setting seed_settings[] = {
+    {
+        .name = "seed",
+        .type = SETTING_COUNT,
+        .initial = "1",
+        .max = UINT32_MAX,
+        .step = 1,
+        .help = "Picks the random numbers. The same seed gives the same result; another shows "
+                "how much of it is chance.",
+    },
+    {0},
+};
+
+const Study *study_at(size_t index)
+{
+    return index < COUNT_OF(studies) ? studies[index] : NULL;
+}
+
+const Study *study_find(const char *name, Error *error)
+{
+    const char *names[COUNT_OF(studies)] = {0};
+    for (size_t i = 0; studies[i]; i++)
+        names[i] = studies[i]->name;
+    int index = texts_find(texts_of(names), name);
+    if (index < 0)
+        error_set(error, true, "there is no command '%s'; did you mean '%s'?", name,
+                  texts_nearest(texts_of(names), name));
+    return index < 0 ? NULL : studies[index];
+}
+
+const Output *study_output(const Study *study, const char *name, Error *error)
+{
+    for (const Output *output = study->outputs; output->name; output++) {
+        if (text_same(output->name, name))
+            return output;
+    }
+    Pool *pool = pool_new();
+    Texts names = {0};
+    for (const Output *output = study->outputs; output->name; output++)
+        texts_add(pool, &names, output->name);
+    error_set(error, true, "%s has no table or figure '%s'; did you mean '%s'? It has %s",
+              study->name, name, texts_nearest(names, name), texts_join(pool, names, ", "));
+    pool_free(pool);
+    return NULL;
+}
