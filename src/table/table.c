@@ -2,12 +2,27 @@
 
 #include <math.h>
 
+const char *role_name(Role role)
+{
+    static const char *const names[] = {"continuous", "categorical", "identifier", "event", "text"};
+    return names[role];
+}
+
 double column_number(const Column *column, size_t row)
 {
     double value = column->values[row];
     if (column->levels.count == 0 || isnan(value))
         return value;
     return column->codes ? column->codes[(size_t)value] : NAN;
+}
+
+const char *column_text(const Column *column, size_t row, char buffer[NUMBER_SIZE])
+{
+    double value = column->values[row];
+    if (column->levels.count && !isnan(value))
+        return column->levels.items[(size_t)value];
+    number_full(buffer, value);
+    return buffer;
 }
 
 const char *column_label(Pool *pool, const Column *column)
@@ -17,16 +32,20 @@ const char *column_label(Pool *pool, const Column *column)
 
 Column *table_find(const Table *table, const char *name, Error *error)
 {
+    for (size_t i = 0; i < table->width; i++) {
+        if (text_same(table->columns[i].name, name))
+            return &table->columns[i];
+    }
+    if (!error)
+        return NULL;
     Pool *pool = pool_new();
     Texts names = {0};
     for (size_t i = 0; i < table->width; i++)
         texts_add(pool, &names, table->columns[i].name);
-    int index = texts_find(names, name);
-    if (index < 0)
-        error_set(error, false, "there is no column '%s'; the nearest is '%s'", name,
-                  texts_nearest(names, name));
+    error_set(error, false, "there is no column '%s'; the nearest is '%s'", name,
+              texts_nearest(names, name));
     pool_free(pool);
-    return index < 0 ? NULL : &table->columns[index];
+    return NULL;
 }
 
 Table *table_like(Pool *pool, const Table *table, size_t rows)

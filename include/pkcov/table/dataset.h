@@ -4,6 +4,15 @@
 
 #include "pkcov/table/table.h"
 
+#include <stdint.h>
+
+/* One thing that the reader decided, and the setting that corrects it. */
+typedef struct {
+    const char *setting;
+    const char *value;
+    Texts choices; /* where the file itself offers them, such as its sheets */
+} Decision;
+
 typedef struct {
     const char *name; /* for titles and messages */
     const char *path;
@@ -15,6 +24,15 @@ typedef struct {
     const size_t *first_records; /* subject i has records first_records[i] up to [i + 1] */
     const Column *id;            /* in `subjects`; NULL if rows are subjects and have no names */
     Texts notes;                 /* what the user should know about the reading */
+    Texts derived;               /* the columns that the user derived */
+    Texts default_derive;        /* what a bundled set derives, as "NAME=EXPR" */
+    const char *format;          /* such as "delimited text" */
+    const char *line_word;       /* what dataset_line counts: "line" or "row" */
+    const uint32_t *lines;
+    size_t subject_count;
+    size_t rows_read; /* before `where` */
+    Decision *decisions;
+    size_t decision_count;
 } Dataset;
 
 /* Where a record stands in the file, for messages. */

@@ -4,6 +4,11 @@
 
 #include "pkcov/table/table.h"
 
+enum {
+    MAX_EXPRESSION_BYTES = 20000,
+    MAX_EXPRESSION_DEPTH = 100
+};
+
 /* The error points at the fault. */
 const Expression *expression_parse(Pool *pool, const char *text, const Table *table, Error *error);
 /* As expression_parse, for an expression that must be true or false. */
@@ -21,5 +26,25 @@ const char *expression_text(const Expression *expression);
 
 /* Recomputes every derived column, left to right. */
 void table_derive(Table *table);
+/*
+ * Appends and computes the column that "NAME=EXPR" defines, and returns it. `table->columns` moves.
+ * A derived column of that name is replaced; a stored one stays, as NAME_FILE. If EXPR reads the
+ * stored column NAME, as in WT=WT/2.2, it converts that column instead.
+ */
+Column *table_add_derived(Pool *pool, Table *table, const char *definition, Error *error);
+
+/* What the inputs of clinical formulas look like in real data. */
+typedef struct {
+    const char *impossible; /* the first input that no patient can have, or NULL */
+    size_t row;             /* where that is */
+    const char *caution;    /* about ages that a formula is not meant for, or NULL */
+} Audit;
+Audit expression_audit(Pool *pool, const Expression *expression, const Table *table);
+
+typedef struct {
+    const char *usage, *help;
+} FunctionHelp;
+/* Every function; `usage` is NULL past the last. */
+FunctionHelp function_help(size_t index);
 
 #endif

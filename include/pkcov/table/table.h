@@ -2,6 +2,7 @@
 #ifndef PKCOV_TABLE_TABLE_H
 #define PKCOV_TABLE_TABLE_H
 
+#include "pkcov/base/number.h"
 #include "pkcov/base/text.h"
 
 typedef enum {
@@ -11,6 +12,8 @@ typedef enum {
     ROLE_EVENT, /* TIME, AMT, DV and the like */
     ROLE_TEXT,  /* free text and dates */
 } Role;
+
+const char *role_name(Role role);
 
 typedef struct Expression Expression;
 
@@ -25,6 +28,8 @@ typedef struct {
     Texts levels;              /* in sorted order; none if the values are plain numbers */
     const double *codes;       /* the number behind each level; NULL if the levels are words */
     const Expression *formula; /* of a derived column, else NULL */
+    const char *about;         /* what it holds, if the source says so */
+    const char *fault;         /* why it must not be computed with, and the remedy; else NULL */
 } Column;
 
 typedef struct {
@@ -35,6 +40,8 @@ typedef struct {
 
 /* The number in a row as the source had it, whatever the column's role. NaN for a word. */
 double column_number(const Column *column, size_t row);
+/* The value in a row as text, in `buffer` or in the column's levels. "NA" if it is missing. */
+const char *column_text(const Column *column, size_t row, char buffer[NUMBER_SIZE]);
 /* The name with its unit, for an axis. */
 const char *column_label(Pool *pool, const Column *column);
 

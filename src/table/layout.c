@@ -1,0 +1,207 @@
+/* Tells titles, header and units from data, by what the columns hold further down. */
+#include "table/rows.h"
+#include "table/vocabulary.h"
+
+#include <strings.h>
+
+size_t row_filled(const Row *row)
+{
+    size_t filled = 0;
+    for (size_t i = 0; i < row->count; i++)
+        filled += row->fields[i].length > 0;
+    return filled;
+}
+
+bool row_is_marked(const Row *row)
+{
+    const char *first = row->fields[0].text;
+    if (strcmp(first, "TABLE") == 0)
+        return row->count > 1 && strcmp(row->fields[1].text, "NO.") == 0;
+    return (*first && strchr("#;@", *first) && !word_is_missing(first)) ||
+           strncmp(first, "TABLE NO.", 9) == 0 || strncmp(first, "//", 2) == 0;
+}
+
+bool sample_add(Pool *pool, Sample *sample, const Row *row)
+{
+    if (row_filled(row) > 0) {
+        size_t size = 0;
+        for (size_t i = 0; i < row->count; i++)
+            size += row->fields[i].length + 1;
+        char *text = pool_alloc(pool, size, 1);
+        Row copy = {POOL_NEW(pool, Field, row->count), row->count, row->line};
+        for (size_t i = 0; i < row->count; i++) {
+            copy.fields[i] = (Field){text, row->fields[i].length};
+            text = mempcpy(text, row->fields[i].text, row->fields[i].length + 1);
+        }
+        PUSH(pool, sample->rows, sample->count) = copy;
+        sample->fields += row->count;
+    }
+    return sample->count < SAMPLE_ROWS && (sample->fields < SAMPLE_FIELDS || sample->count < 20);
+}
+
+size_t sample_width(const Sample *sample, size_t *rows)
+{
+    size_t width = 0;
+    *rows = 0;
+    for (size_t i = sample->count; i-- > 0;) {
+        size_t count = sample->rows[i].count;
+        if (count == width || row_is_marked(&sample->rows[i]))
+            continue;
+        size_t alike = 0;
+        for (size_t j = 0; j <= i; j++)
+            alike += sample->rows[j].count == count;
+        if (alike > *rows || (alike == *rows && width == 1)) {
+            *rows = alike;
+            width = count;
+        }
+    }
+    return width || !sample->count ? width : sample->rows[sample->count - 1].count;
+}
+
+/* A column is numeric if, from its first number down, numbers are not outnumbered by words. */
+static bool *find_numeric_columns(Pool *pool, const Sample *sample, size_t width)
+{
+    bool *numeric = POOL_NEW(pool, bool, width);
+    for (size_t j = 0; j < width; j++) {
+        size_t numbers = 0;
+        size_t words = 0;
+        for (size_t i = 0; i < sample->count; i++) {
+            const Row *row = &sample->rows[i];
+            if (j >= row->count || word_is_blank(row->fields[j].text))
+                continue;
+            if (is_numeral(row->fields[j].text))
+                numbers++;
+            else if (numbers > 0 && !word_is_missing(row->fields[j].text))
+                words++;
+        }
+        numeric[j] = numbers > 0 && numbers >= words;
+    }
+    return numeric;
+}
+
+typedef struct {
+    size_t numbers, words; /* in the numeric columns */
+    size_t filled, known, units;
+    bool names_subject;
+} Tally;
+
+static Tally tally_of(const Row *row, const Layout *layout)
+{
+    Tally tally = {0};
+    for (size_t j = 0; j < row->count; j++) {
+        const char *text = row->fields[j].text;
+        bool numeric = j < layout->width && layout->numeric[j];
+        if (word_is_missing(text))
+            continue;
+        tally.filled++;
+        if (is_numeral(text)) {
+            tally.numbers += numeric;
+            continue;
+        }
+        NameKind kind = name_kind(text);
+        tally.words += numeric;
+        tally.known += kind != NAME_UNKNOWN;
+        tally.units += numeric && word_is_unit(text) && kind == NAME_UNKNOWN;
+        tally.names_subject |= kind == NAME_SUBJECT;
+    }
+    return tally;
+}
+
+/* How much a row looks like the header; 0 if it cannot be. */
+static double header_score(const Row *row, Tally tally, const Layout *layout)
+{
+    bool named = tally.words > tally.numbers || tally.numbers == 0 || tally.names_subject;
+    size_t width = layout->width;
+    if (!named || tally.filled == 0 || (tally.known == 0 && tally.filled == 1 && width > 2))
+        return 0;
+    double filled = tally.filled < width ? tally.filled : width;
+    double score = (filled + tally.known - 0.9 * tally.units - 0.5 * tally.numbers) / width;
+    size_t misfit = row->count > width ? row->count - width : width - row->count;
+    return score * (misfit == 0 ? 1 : misfit == 1 ? 0.8 : 0.3) * (row_is_marked(row) ? 0.95 : 1);
+}
+
+/* The index of the best row above the data, or the sample's size if there is none. */
+static size_t guess_header(const Sample *sample, const Layout *layout)
+{
+    size_t header = sample->count;
+    double best = 0;
+    bool any_numeric = memchr(layout->numeric, true, layout->width) != NULL;
+    for (size_t i = 0; i < sample->count; i++) {
+        const Row *row = &sample->rows[i];
+        Tally tally = tally_of(row, layout);
+        double score = header_score(row, tally, layout);
+        bool prose = row_is_marked(row) || (2 * tally.filled <= layout->width && best < 0.5);
+        if (tally.numbers > 0 && score == 0 && !prose && (row->count >= layout->width || best >= 1))
+            break;
+        /* Among equals the lower row wins, unless it might be data without numbers. */
+        if (score > best || (score == best && tally.words > 0 && score > 0)) {
+            best = score;
+            header = i;
+        }
+        if (!any_numeric && best >= 1)
+            break;
+    }
+    if (header == sample->count)
+        return header;
+    /* Above numbers alone, a row without a name for them is data too. */
+    Tally tally = tally_of(&sample->rows[header], layout);
+    bool fits = sample->rows[header].count == layout->width;
+    return best < 0.3 || (any_numeric && fits && !tally.words && !tally.known) ? sample->count
+                                                                               : header;
+}
+
+static bool find_header(Sheet *sheet, const Sample *sample, const Layout *layout, size_t *header)
+{
+    const char *given = sheet->options->header;
+    *header = given ? sample->count : guess_header(sample, layout);
+    if (!given || text_same(given, "none"))
+        return true;
+    double line;
+    if (!number_parse(given, &line))
+        return FAIL_USAGE(sheet->error, "--header takes a line number or 'none', not '%s'", given);
+    for (*header = 0; *header < sample->count; ++*header) {
+        if (sample->rows[*header].line == line)
+            return true;
+    }
+    return FAIL(sheet->error, "--header: line %s is blank, or not among the first %zu with text",
+                given, sample->count);
+}
+
+/* Units, or a second row of labels: words in every numeric column that has anything. */
+static bool is_second_header(const Row *row, const Layout *layout)
+{
+    Tally tally = tally_of(row, layout);
+    return tally.numbers == 0 && (tally.units > 0 || (tally.words > 1 && !row_is_marked(row)));
+}
+
+/* Without a header, the data start at the first row with numbers where they belong. */
+static size_t find_first_row(const Sample *sample, const Layout *layout)
+{
+    for (size_t i = 0; i < sample->count; i++) {
+        Tally tally = tally_of(&sample->rows[i], layout);
+        if (tally.numbers > tally.words || (tally.filled > 1 && tally.words == 0))
+            return i;
+    }
+    return 0;
+}
+
+bool layout_find(Sheet *sheet, Pool *scratch, const Sample *sample, Layout *layout)
+{
+    size_t alike;
+    size_t header;
+    *layout = (Layout){.width = sample_width(sample, &alike)};
+    layout->numeric = find_numeric_columns(scratch, sample, layout->width);
+    if (!find_header(sheet, sample, layout, &header))
+        return false;
+    if (header == sample->count) {
+        layout->first_row = find_first_row(sample, layout);
+        return true;
+    }
+    layout->header = &sample->rows[header];
+    layout->first_row = header + 1;
+    int units = sheet->options->units;
+    if (layout->first_row < sample->count && units != ANSWER_NO &&
+        (units == ANSWER_YES || is_second_header(layout->header + 1, layout)))
+        layout->units = &sample->rows[layout->first_row++];
+    return true;
+}

@@ -1,0 +1,340 @@
+#include "table/rows.h"
+
+#include "table/vocabulary.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+typedef struct {
+    size_t count, first_line;
+} Skipped;
+
+struct Rows {
+    Pool *scratch;
+    Sheet *sheet;
+    Dialect dialect;
+    Sample sample;
+    Layout layout;
+    bool started;
+    size_t leading;     /* fields before the first column: row names, or NONMEM's C column */
+    size_t least, most; /* the fields that a row may have */
+    bool marks, prose;  /* whether "# ..." and a sentence alone are comments */
+    bool letter_c;      /* whether a leading C is */
+    bool c_column;
+    Skipped comments, headers;
+};
+
+Rows *rows_new(Pool *scratch, Sheet *sheet, Dialect dialect)
+{
+    Rows *rows = POOL_NEW(scratch, Rows, 1);
+    *rows = (Rows){.scratch = scratch, .sheet = sheet, .dialect = dialect};
+    return rows;
+}
+
+static bool is_worksheet(const Rows *rows)
+{
+    return rows->dialect.separator == SEPARATOR_AUTO;
+}
+
+/* The mark of most numbers that only one mark explains. */
+static void find_decimal_mark(Rows *rows)
+{
+    Sheet *sheet = rows->sheet;
+    size_t points = 0;
+    size_t commas = 0;
+    size_t doubtful_points = 0;
+    size_t doubtful_commas = 0;
+    for (size_t i = rows->layout.first_row; i < rows->sample.count; i++) {
+        const Row *row = &rows->sample.rows[i];
+        for (size_t j = 0; j < row->count; j++) {
+            const char *text = row->fields[j].text;
+            double value;
+            if (!strpbrk(text, ".,"))
+                continue;
+            bool point = numeral_parse_loosely(text, '.', &value);
+            bool comma = numeral_parse_loosely(text, ',', &value);
+            points += point && !comma;
+            commas += comma && !point;
+            *(strchr(text, ',') ? &doubtful_commas : &doubtful_points) += point && comma;
+        }
+    }
+    bool by_custom = rows->dialect.separator == SEPARATOR_SEMICOLON && doubtful_commas && !points;
+    if (!sheet->mark_known && !is_worksheet(rows)) {
+        sheet->mark = commas > points || by_custom ? ',' : '.';
+        sheet->mark_known = points + commas > 0 || by_custom ||
+                            (doubtful_points && rows->dialect.separator == SEPARATOR_COMMA);
+    }
+    if (!is_worksheet(rows))
+        sheet_decide(sheet, "decimal", "%s", sheet->mark == ',' ? "comma" : "point");
+}
+
+/* R's write.table has no heading for its row names. An unquoted separator looks much the same. */
+static bool has_unheaded_names(const Rows *rows)
+{
+    const Layout *layout = &rows->layout;
+    if (is_worksheet(rows) || layout->header->count + 1 != layout->width)
+        return false;
+    double last = 0;
+    for (size_t i = layout->first_row; i < rows->sample.count; i++) {
+        const Row *row = &rows->sample.rows[i];
+        double number;
+        if (row->count != layout->width || row->fields[row->count - 1].length == 0)
+            return false;
+        if (!rows->dialect.quoted && !(number_parse(row->fields[0].text, &number) && number > last))
+            return false;
+        last = rows->dialect.quoted ? 0 : number;
+    }
+    const Row *first = &rows->sample.rows[rows->sample.count - 1];
+    if (layout->first_row < rows->sample.count)
+        first = &rows->sample.rows[layout->first_row];
+    return rows->dialect.quoted || rows->dialect.separator == SEPARATOR_TAB ||
+           (rows->dialect.separator == SEPARATOR_SPACE && strcmp(first->fields[1].text, "1") == 0);
+}
+
+static bool starts_with_c(const char *text)
+{
+    return (*text == 'C' || *text == 'c') && !isalpha((unsigned char)text[1]);
+}
+
+/* Decides which rows are comments, from what the first column usually holds. */
+static void find_comment_style(Rows *rows, const char *first_name)
+{
+    size_t marked = 0;
+    size_t spaced = 0;
+    size_t lettered = 0;
+    size_t others = 0;
+    size_t count = rows->sample.count - rows->layout.first_row;
+    for (size_t i = rows->layout.first_row; i < rows->sample.count; i++) {
+        const Row *row = &rows->sample.rows[i];
+        const char *text = row->fields[0].text;
+        marked += row_is_marked(row) && row->count == rows->layout.width;
+        spaced += strchr(text, ' ') && row_filled(row) > 1;
+        lettered += toupper((unsigned char)*text) == 'C';
+        others += toupper((unsigned char)*text) != 'C' && !word_is_missing(text) &&
+                  strcmp(text, "0") != 0 && !row_is_marked(row);
+    }
+    if (rows->sheet->options->comments == ANSWER_NO)
+        return;
+    rows->marks = 2 * marked <= count;
+    rows->prose = spaced == 0 && rows->layout.width > 1;
+    rows->c_column = text_same(first_name, "C") && others == 0 && lettered < count;
+    rows->letter_c = rows->layout.numeric[0] && !rows->c_column;
+}
+
+/* "#ID", "@ID" and "CID" hide a header from NONMEM. */
+static const char *unmarked(const char *name)
+{
+    name += strspn(name, "#@; ");
+    bool hidden = *name == 'C' && word_is_in(name + 1 + strspn(name + 1, " "), " ID ");
+    return hidden ? name + 1 + strspn(name + 1, " ") : name;
+}
+
+static const char *heading(const Row *row, size_t shift, size_t column)
+{
+    size_t at = column + shift;
+    if (!row || at >= row->count)
+        return "";
+    return at == 0 ? unmarked(row->fields[0].text) : row->fields[at].text;
+}
+
+static bool add_columns(Rows *rows, size_t shift, size_t width)
+{
+    Sheet *sheet = rows->sheet;
+    const Layout *layout = &rows->layout;
+    bool has_units = false;
+    for (size_t j = 0; layout->units && j < width; j++)
+        has_units |= word_is_unit(heading(layout->units, shift, j));
+    has_units |= sheet->options->units == ANSWER_YES;
+    /* Between spaces, a blank leaves no trace of which column has no unit. */
+    if (layout->units && layout->units->count != layout->header->count && !is_worksheet(rows))
+        has_units &= rows->dialect.separator != SEPARATOR_SPACE;
+
+    for (size_t j = 0; j < width; j++) {
+        const char *name = heading(layout->header, shift, j);
+        const char *second = heading(layout->units, shift, j);
+        if (!sheet_check_text(sheet, name, layout->header ? layout->header->line : 0) ||
+            !sheet_check_text(sheet, second, layout->units ? layout->units->line : 0) ||
+            !sheet_add_column(sheet, name))
+            return false;
+        Column *column = &sheet->table.columns[j];
+        if (has_units && !word_is_missing(second) && strcmp(second, "-") != 0)
+            column->unit = pool_strdup(sheet->pool, second);
+    }
+    return true;
+}
+
+static void find_columns(Rows *rows, size_t *shift, size_t *width)
+{
+    const Layout *layout = &rows->layout;
+    const Row *header = layout->header;
+    *width = rows->least = rows->most = layout->width;
+    find_comment_style(rows, heading(header, 0, 0));
+    if (!header)
+        return;
+    bool lone_mark = word_is_in(header->fields[0].text, " # @ ; C ");
+    if (lone_mark && header->count == layout->width + 1) {
+        *shift = 1;
+        rows->c_column = false;
+    } else if (rows->c_column) {
+        *shift = rows->leading = 1;
+    } else if (has_unheaded_names(rows)) {
+        rows->leading = 1;
+        sheet_decide(rows->sheet, "names", "the first field of each row is R's row name");
+    }
+    size_t named = header->count;
+    while (named > *shift + 1 && header->fields[named - 1].length == 0)
+        named--;
+    *width = header->count - *shift;
+    rows->least = named - *shift + rows->leading;
+    rows->most = *width + rows->leading;
+}
+
+static void report_layout(Rows *rows)
+{
+    Sheet *sheet = rows->sheet;
+    const Layout *layout = &rows->layout;
+    const char *line = sheet->dataset->line_word;
+    size_t titles =
+        layout->header ? (size_t)(layout->header - rows->sample.rows) : layout->first_row;
+    const char *above =
+        titles == 0 ? "" : pool_printf(rows->scratch, ", below %zu of title", titles);
+    if (layout->header)
+        sheet_decide(sheet, "header", "%s %zu%s", line, layout->header->line, above);
+    else
+        sheet_decide(sheet, "header", "none%s", above);
+    if (layout->units) {
+        sheet_decide(sheet, "units", "%s %zu", line, layout->units->line);
+        if (sheet->options->units == ANSWER_AUTO)
+            sheet_note(sheet, "Units or labels were read from %s %zu; --units no makes it data.",
+                       line, layout->units->line);
+    } else {
+        sheet_decide(sheet, "units", "no row of units");
+    }
+    if (titles > 0 && !sheet->options->header)
+        sheet_note(sheet, "The table starts at %s %zu; what stands above it was taken for a title.",
+                   line, rows->sample.rows[titles].line);
+}
+
+static bool is_same_row(const Row *row, const Row *other)
+{
+    if (!other || row->count != other->count)
+        return false;
+    for (size_t i = 0; i < row->count; i++) {
+        if (!text_same(row->fields[i].text, other->fields[i].text))
+            return false;
+    }
+    return true;
+}
+
+static bool is_comment(const Rows *rows, const Row *row)
+{
+    const char *first = row->fields[0].text;
+    if (rows->c_column && toupper((unsigned char)*first) == 'C')
+        return true;
+    /* C101 may be a subject, except to NONMEM. */
+    if (rows->letter_c && starts_with_c(first))
+        return !isdigit((unsigned char)first[1]) || sheet_holds_records(rows->sheet);
+    return (rows->marks && row_is_marked(row)) ||
+           (rows->prose && strchr(first, ' ') && row_filled(row) == 1);
+}
+
+static bool skips(Rows *rows, const Row *row)
+{
+    const char *first = row->fields[0].text;
+    if (isdigit((unsigned char)*first))
+        return false;
+    if (*first == '\0' && row_filled(row) == 0)
+        return true;
+    Skipped *skipped = &rows->comments;
+    if (is_same_row(row, rows->layout.header) || is_same_row(row, rows->layout.units) ||
+        (strncmp(first, "TABLE", 5) == 0 && row_is_marked(row)))
+        skipped = &rows->headers;
+    else if (!is_comment(rows, row))
+        return false;
+    if (skipped->count++ == 0)
+        skipped->first_line = row->line;
+    return true;
+}
+
+static bool check_width(Rows *rows, const Row *row)
+{
+    size_t count = row->count;
+    /* Empty fields at the end are harmless if they are the file's habit. */
+    while (count > rows->most && row->fields[count - 1].length == 0 &&
+           (row->count == rows->layout.width || is_worksheet(rows)))
+        count--;
+    if (count <= rows->most && (count >= rows->least || is_worksheet(rows)))
+        return true;
+    const char *remedy = count > rows->most ? "put quotes around text that holds the separator"
+                                            : "write a missing value as a dot";
+    return FAIL(rows->sheet->error, "%s %zu has %zu field%s, but %s %zu; %s, or mend that %s",
+                rows->sheet->dataset->line_word, row->line, row->count, row->count == 1 ? "" : "s",
+                rows->layout.header ? "the header has" : "the others have", rows->most, remedy,
+                rows->sheet->dataset->line_word);
+}
+
+static bool take(Rows *rows, const Row *row)
+{
+    Sheet *sheet = rows->sheet;
+    if (skips(rows, row))
+        return true;
+    if ((row->count != rows->most && !check_width(rows, row)) || !sheet_add_row(sheet, row->line))
+        return false;
+    for (size_t j = 0; j < sheet->table.width; j++) {
+        size_t at = j + rows->leading;
+        Field field = at < row->count ? row->fields[at] : (Field){"", 0};
+        if (!sheet_set_text(sheet, j, field.text, field.length))
+            return false;
+    }
+    return true;
+}
+
+static bool start(Rows *rows)
+{
+    Sheet *sheet = rows->sheet;
+    size_t shift = 0;
+    size_t width = 0;
+    rows->started = true;
+    if (rows->sample.count == 0)
+        return FAIL(sheet->error, "it is empty");
+    if (!layout_find(sheet, rows->scratch, &rows->sample, &rows->layout))
+        return false;
+    sheet->headerless = !rows->layout.header;
+    find_decimal_mark(rows);
+    report_layout(rows);
+    find_columns(rows, &shift, &width);
+    if (!add_columns(rows, shift, width))
+        return false;
+    for (size_t i = rows->layout.first_row; i < rows->sample.count; i++) {
+        if (!take(rows, &rows->sample.rows[i]))
+            return false;
+    }
+    const Row *last = &rows->sample.rows[rows->sample.count - 1];
+    for (size_t j = 0; j < width && j + rows->leading < last->count; j++) {
+        const char *text = last->fields[j + rows->leading].text;
+        sheet->raw[j].has_exponents = strlen(text) == 10 && strncmp(text + 6, "E+", 2) == 0;
+    }
+    return true;
+}
+
+bool rows_add(Rows *rows, const Row *row)
+{
+    if (rows->started)
+        return take(rows, row);
+    return sample_add(rows->scratch, &rows->sample, row) || start(rows);
+}
+
+bool rows_finish(Rows *rows)
+{
+    Sheet *sheet = rows->sheet;
+    const char *line = sheet->dataset->line_word;
+    if (!rows->started && !start(rows))
+        return false;
+    sheet_decide(sheet, "comments", "%zu comments and %zu repeated headings skipped",
+                 rows->comments.count, rows->headers.count);
+    if (rows->comments.count)
+        sheet_note(sheet,
+                   "Comment %ss skipped: %zu, the first at %s %zu. --comments no keeps them.", line,
+                   rows->comments.count, line, rows->comments.first_line);
+    return true;
+}

@@ -1,0 +1,58 @@
+/* Rows of text, from a delimited file or a worksheet, with whatever surrounds the table. */
+#ifndef PKCOV_TABLE_ROWS_H
+#define PKCOV_TABLE_ROWS_H
+
+#include "table/sheet.h"
+
+enum {
+    SAMPLE_ROWS = 500,
+    SAMPLE_FIELDS = 100000
+};
+
+typedef struct {
+    const char *text; /* trimmed, and ended by a zero */
+    size_t length;
+} Field;
+
+typedef struct {
+    Field *fields;
+    size_t count;
+    size_t line;
+} Row;
+
+/* The first rows that are not blank. */
+typedef struct {
+    Row *rows;
+    size_t count, fields;
+} Sample;
+
+/* What the source knows about its rows. */
+typedef struct {
+    Separator separator; /* SEPARATOR_AUTO for a worksheet, whose rows have any length */
+    bool quoted;         /* the file starts with a quote, as R writes it */
+} Dialect;
+
+typedef struct {
+    const Row *header, *units; /* either may be NULL */
+    size_t first_row;          /* in the sample, after titles, header and units */
+    size_t width;              /* of most rows */
+    bool *numeric;             /* for each of those columns */
+} Layout;
+
+/* Copies a row, unless it is blank. Returns whether there is room for more. */
+bool sample_add(Pool *pool, Sample *sample, const Row *row);
+/* The commonest number of fields, and in `rows` how many have it. */
+size_t sample_width(const Sample *sample, size_t *rows);
+size_t row_filled(const Row *row);
+/* Whether it starts as comments and the titles of NONMEM's tables do. */
+bool row_is_marked(const Row *row);
+
+bool layout_find(Sheet *sheet, Pool *scratch, const Sample *sample, Layout *layout);
+
+/* Finds the table in the first rows, then passes its rows to the sheet. */
+typedef struct Rows Rows;
+Rows *rows_new(Pool *scratch, Sheet *sheet, Dialect dialect);
+bool rows_add(Rows *rows, const Row *row);
+bool rows_finish(Rows *rows);
+
+#endif

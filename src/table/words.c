@@ -1,0 +1,101 @@
+#include "table/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void release(void *resource)
+{
+    Words *words = resource;
+    free(words->slots);
+    free((void *)words->texts.items);
+}
+
+Words *words_new(Pool *pool)
+{
+    Words *words = POOL_NEW(pool, Words, 1);
+    words->pool = pool;
+    pool_defer(pool, release, words);
+    return words;
+}
+
+/* FNV-1a, with the high bits folded in. */
+static uint32_t hash_of(const char *text, size_t length)
+{
+    uint64_t hash = 0xcbf29ce484222325U;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (unsigned char)text[i]) * 0x100000001b3U;
+    return (uint32_t)(hash ^ hash >> 32);
+}
+
+static void grow(Words *words)
+{
+    size_t count = words->slot_count ? 2 * words->slot_count : 16;
+    WordSlot *slots = must_have(calloc(count, sizeof *slots));
+    for (size_t i = 0; i < words->slot_count; i++) {
+        WordSlot slot = words->slots[i];
+        size_t at = slot.hash & (count - 1);
+        while (slot.number && slots[at].number)
+            at = (at + 1) & (count - 1);
+        if (slot.number)
+            slots[at] = slot;
+    }
+    free(words->slots);
+    words->slots = slots;
+    words->slot_count = count;
+    words->texts.items = must_have(realloc((void *)words->texts.items, count / 2 * sizeof(char *)));
+}
+
+/* Copies go into shared blocks: an allocation each would triple the memory of a text ID. */
+static const char *store(Words *words, const char *text, size_t length)
+{
+    if (length >= words->spare_size) {
+        words->spare_size = length + 64 + words->stored / 4;
+        words->spare = pool_alloc(words->pool, words->spare_size, 1);
+    }
+    const char *copy = memcpy(words->spare, text, length);
+    words->spare += length + 1;
+    words->spare_size -= length + 1;
+    words->stored += length + 1;
+    return copy;
+}
+
+static bool is_same(const char *word, const char *text, size_t length)
+{
+    size_t i = 0;
+    while (i < length && word[i] == text[i])
+        i++;
+    return i == length && word[i] == '\0';
+}
+
+size_t words_add(Words *words, const char *text, size_t length)
+{
+    if (2 * words->texts.count >= words->slot_count)
+        grow(words);
+    uint32_t hash = hash_of(text, length);
+    size_t mask = words->slot_count - 1;
+    size_t at = hash & mask;
+    for (; words->slots[at].number; at = (at + 1) & mask) {
+        WordSlot slot = words->slots[at];
+        if (slot.hash == hash && is_same(words->texts.items[slot.number - 1], text, length))
+            return slot.number - 1;
+    }
+    words->texts.items[words->texts.count++] = store(words, text, length);
+    words->slots[at] = (WordSlot){hash, (uint32_t)words->texts.count};
+    return words->texts.count - 1;
+}
+
+size_t words_add_text(Words *words, const char *text)
+{
+    return words_add(words, text, strlen(text));
+}
+
+size_t words_add_number(Words *words, double number)
+{
+    uint64_t bits;
+    number = number == 0 ? 0 : number;
+    memcpy(&bits, &number, sizeof bits);
+    char key[10];
+    for (size_t i = 0; i < sizeof key; i++, bits >>= 7)
+        key[i] = (char)(0x80 | (bits & 0x7f));
+    return words_add(words, key, sizeof key);
+}

@@ -1,0 +1,30 @@
+/* Numbers distinct strings of bytes in the order of their first appearance. */
+#ifndef PKCOV_TABLE_WORDS_H
+#define PKCOV_TABLE_WORDS_H
+
+#include "pkcov/base/text.h"
+
+#include <stdint.h>
+
+typedef struct {
+    uint32_t hash;
+    uint32_t number; /* the index plus one; 0 in a free slot */
+} WordSlot;
+
+typedef struct {
+    Pool *pool;
+    Texts texts; /* the copies live as long as the pool */
+    WordSlot *slots;
+    size_t slot_count;
+    char *spare;
+    size_t spare_size, stored;
+} Words;
+
+Words *words_new(Pool *pool);
+/* The index of a word, which is added if it is new. The bytes must not include a zero. */
+size_t words_add(Words *words, const char *text, size_t length);
+size_t words_add_text(Words *words, const char *text);
+/* The same for a number. */
+size_t words_add_number(Words *words, double number);
+
+#endif
