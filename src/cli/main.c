@@ -3,7 +3,9 @@
 #include "cli/help.h"
 #include "pkcov/base/files.h"
 #include "pkcov/numeric/matrix.h"
+#include "pkcov/study/data.h"
 #include "pkcov/study/export.h"
+#include "pkcov/tui/launch.h"
 
 #include <signal.h>
 #include <string.h>
@@ -79,6 +81,52 @@ static bool run_file(Pool *pool, Texts words, Error *error)
     return true;
 }
 
+/* An operand that is neither a file nor a bundled set may be a mistyped command. */
+static bool check_operand(Pool *pool, const char *operand, Error *error)
+{
+    Texts bundled = share_list(pool, "data", "csv");
+    if (strcmp(operand, "-") == 0 || file_exists(operand) || texts_find(bundled, operand) >= 0)
+        return true;
+    if (strpbrk(operand, "./"))
+        return FAIL(error, "cannot read %s: there is no such file", operand);
+    Texts names = text_split(pool, "run,lessons", ",");
+    for (size_t i = 0; study_at(i); i++)
+        texts_add(pool, &names, study_at(i)->name);
+    for (size_t i = 0; i < bundled.count; i++)
+        texts_add(pool, &names, bundled.items[i]);
+    return FAIL_USAGE(error, "'%s' is no command, file or bundled set; did you mean '%s'?", operand,
+                      texts_nearest(names, operand));
+}
+
+static bool run_workbench(Pool *pool, Texts words, Error *error)
+{
+    const SettingGroup groups[] = {
+        {launch_settings, 0}, {data_settings, 0}, {seed_settings, 0}, {0}};
+    Arguments arguments;
+    if (!arguments_parse(pool, words, groups, &arguments, error))
+        return false;
+    if (arguments.help) {
+        help_overview(pool);
+        return true;
+    }
+    const char *operand = arguments.operands.count ? arguments.operands.items[0] : NULL;
+    if (operand && !check_operand(pool, operand, error))
+        return false;
+    if (arguments.operands.count > 1)
+        return FAIL_USAGE(error, "unexpected '%s'; the command comes first",
+                          arguments.operands.items[1]);
+    ScenarioFile file = {.whole.options = options_new(pool)};
+    if (operand && !(text_same(path_extension(operand), "ini")
+                         ? scenario_load(pool, operand, &file, error)
+                         : options_set(file.whole.options, data_settings, operand, error)))
+        return false;
+    options_merge(file.whole.options, arguments.options);
+    Launch launch = {.scenario = file.whole};
+    options_fill(pool, arguments.options, (const SettingGroup[]){groups[0], {0}}, &launch.settings);
+    launch.settings.ascii |= !unicode;
+    return workbench_launch(&launch, error);
+}
+
 static bool dispatch(Pool *pool, Texts words, Error *error)
 {
     const char *first = words.count ? words.items[0] : "";
@@ -89,10 +137,8 @@ static bool dispatch(Pool *pool, Texts words, Error *error)
     if (strcmp(first, "run") == 0)
         return run_file(pool, rest, error);
     if (strcmp(first, "--version") == 0)
-        puts("pkcov " PACKAGE_VERSION);
-    else
-        help_overview(pool);
-    return true;
+        return puts("pkcov " PACKAGE_VERSION) >= 0;
+    return run_workbench(pool, words, error);
 }
 
 int main(int count, char **arguments)

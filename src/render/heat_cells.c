@@ -85,13 +85,13 @@ static void draw_facet(Area area, const Map *map, int facet)
             const HeatCell *cell = &heat->facets[facet].cells[index];
             bool current = cursor->shown && facet == cursor->facet && row == cursor->row &&
                            column == cursor->column;
-            Style style = current ? (Style){.ink = INK_MUTED, .shade = 1, .bold = true}
-                                  : cell_style(map, cell);
-            style.reverse = current;
+            Style style = cell_style(map, cell);
+            if (current)
+                style = map->graded ? (Style){.shade = 1, .bold = true} : (Style){.reverse = true};
             style.item = 1 + facet * heat->rows.count * heat->columns.count + index;
             Area place = area_part(area, j * layout->cell_width, i * layout->cell_height,
                                    layout->cell_width, layout->cell_height);
-            draw_cell(place, cell_label(map, cell), style, cell->marked);
+            draw_cell(place, cell_label(map, cell), style, cell->marked || current);
         }
     }
 }
@@ -225,7 +225,11 @@ static void draw_heat(Area area, const Figure *figure, Cursor *cursor)
                area.canvas->look.colours >= 256};
     HeatLayout *layout = &map.layout;
     bool title_row = needs_title_row(heat, layout) && area.height > layout->down * layout->rows + 2;
-    heat_fit_height(layout, area.height - 2 - title_row);
+    /* The labels and the legend give way if that lets every row of a grid of facets show. */
+    int all_rows = layout->down * (layout->rows + layout->title_rows);
+    int height = area.height - 2 - title_row;
+    heat_fit_height(layout, layout->down > 1 && all_rows <= area.height ? max_int(height, all_rows)
+                                                                        : height);
     place_cursor(heat, layout, cursor);
 
     if (heat->row_title && (title_row || layout->title_rows))

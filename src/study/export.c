@@ -7,8 +7,7 @@
 #include <string.h>
 
 enum {
-    TEXT_WIDTH = 80,
-    MAX_THREADS = 256
+    TEXT_WIDTH = 80
 };
 
 const Setting export_settings[] = {

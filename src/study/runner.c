@@ -128,6 +128,11 @@ Team *job_team(Job *job)
     return job->runner->team;
 }
 
+const Options *job_options(const Job *job)
+{
+    return job->request->options;
+}
+
 bool job_wants(const Job *job, const char *outputs)
 {
     for (size_t i = 0; i < job->request->outputs.count; i++) {

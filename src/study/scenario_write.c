@@ -120,7 +120,7 @@ static void add_option(Pool *pool, Texts *words, const Options *options, const S
     }
 }
 
-const char *scenario_command(Pool *pool, const Scenario *scenario)
+Texts scenario_command(Pool *pool, const Scenario *scenario)
 {
     const Study *study = scenario->study;
     const Setting *data = &data_settings[0];
@@ -136,5 +136,5 @@ const char *scenario_command(Pool *pool, const Scenario *scenario)
                 add_option(pool, &words, scenario->options, setting);
         }
     }
-    return texts_join(pool, words, " ");
+    return words;
 }

@@ -75,8 +75,3 @@ const Output *study_output(const Study *study, const char *name, Error *error)
     pool_free(pool);
     return NULL;
 }
-
-#if !__has_include("table/reader.c")
-extern const Setting data_settings[];
-const Setting data_settings[] = {{0}};
-#endif

@@ -28,6 +28,7 @@ typedef struct {
     const char *table;     /* the output to export as CSV */
     const char *follows;   /* a setting that takes the key under the first figure's cursor */
     const char *search;    /* a setting that '/' edits, rather than moving the cursor */
+    bool wide;             /* in a small window the knobs make way, until asked for */
 } View;
 
 typedef struct {

@@ -7,6 +7,10 @@
 
 typedef struct Team Team;
 
+enum {
+    MAX_THREADS = 256
+};
+
 /*
  * Units run in any order, each on one worker, whose number (below team_size) picks its workspace.
  * `merge` is optional. It follows each unit on the same worker, one at a time and in unit order,

@@ -32,7 +32,7 @@ bool scenario_apply(Pool *pool, const Ini *ini, const IniEntry *entry, const Set
 void scenario_write(FILE *stream, const char *path, const Scenario *scenario, Texts inputs);
 /* Adds a note to the result if its data are not those that the scenario was saved with. */
 void scenario_check_inputs(const Scenario *scenario, Result *result);
-/* The command line that gives the same result, quoted for a shell. */
-const char *scenario_command(Pool *pool, const Scenario *scenario);
+/* The command line that gives the same result, quoted for a shell, an option at a time. */
+Texts scenario_command(Pool *pool, const Scenario *scenario);
 
 #endif

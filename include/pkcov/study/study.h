@@ -47,6 +47,7 @@ extern const Setting seed_settings[];
 /* Outlives every result of the job. */
 Pool *job_pool(Job *job);
 Team *job_team(Job *job);
+const Options *job_options(const Job *job);
 /* Whether any of the outputs listed as "a,b" was asked for, so that costly ones can be skipped. */
 bool job_wants(const Job *job, const char *outputs);
 /* Reported with every result. `source` names the data set; the note is copied. */

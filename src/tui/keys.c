@@ -1,0 +1,350 @@
+/* What each key does. The footer and the help are made from the same tables. */
+#include "tui/workbench.h"
+
+#include <string.h>
+
+static void show_tab(Workbench *bench, const Tab *tab)
+{
+    Page *latest = NULL;
+    for (Page *page = bench->pages; page < bench->pages + bench->page_count; page++) {
+        if (page->tab == tab && (!latest || page->visited > latest->visited))
+            latest = page;
+    }
+    if (latest && latest != bench->page)
+        bench_show_page(bench, latest);
+}
+
+static void step_view(Workbench *bench, int direction)
+{
+    size_t at = bench->page - bench->pages;
+    do
+        at = (at + bench->page_count + direction) % bench->page_count;
+    while (bench->pages[at].tab != bench->page->tab);
+    bench_show_page(bench, &bench->pages[at]);
+}
+
+static void next_view(Workbench *bench)
+{
+    step_view(bench, 1);
+}
+
+static void previous_view(Workbench *bench)
+{
+    step_view(bench, -1);
+}
+
+static void step_focus(Workbench *bench, int direction)
+{
+    int first = knobs_shown(bench) ? KNOBS : 0;
+    int count = max_int(1, bench->pane_count - first);
+    bench->one_facet = false;
+    bench->page->focus = first + (bench->page->focus - first + count + direction) % count;
+}
+
+static void next_pane(Workbench *bench)
+{
+    step_focus(bench, 1);
+}
+
+static void previous_pane(Workbench *bench)
+{
+    step_focus(bench, -1);
+}
+
+static void toggle_all_knobs(Workbench *bench)
+{
+    int panes = bench->pane_count;
+    bench->all_knobs = !bench->all_knobs;
+    bench->zoomed = false;
+    bench->page->focus = KNOBS;
+    panes_arrange(bench);
+    if (bench->pane_count > panes)
+        bench_rerun(bench);
+}
+
+static void toggle_zoom(Workbench *bench)
+{
+    bench->zoomed = !bench->zoomed && bench->pane_count > 0;
+    bench->page->focus = bench->zoomed ? pane_current(bench) : bench->page->focus;
+}
+
+static void enter(Workbench *bench)
+{
+    Figure figure;
+    if (bench->page->focus == KNOBS && knob_current(bench))
+        bench_edit(bench, knob_current(bench)->name);
+    else if (pane_figure(bench, pane_current(bench), &figure) && figure_facets(&figure) > 1)
+        bench->one_facet = !bench->one_facet;
+    else
+        toggle_zoom(bench);
+}
+
+static void reset_knob(Workbench *bench)
+{
+    if (bench->page->focus == KNOBS && knob_current(bench))
+        bench_set(bench, knob_current(bench)->name, "");
+}
+
+static void go_back(Workbench *bench)
+{
+    if (bench->one_facet)
+        bench->one_facet = false;
+    else if (bench->zoomed)
+        bench->zoomed = false;
+    else if (bench->all_knobs)
+        toggle_all_knobs(bench);
+    else if (knobs_shown(bench))
+        bench->page->focus = KNOBS;
+}
+
+static void toggle_pin(Workbench *bench)
+{
+    Page *page = bench->page;
+    bool pinning = !page->pinned;
+    if (pinning && (!page->result || bench->stale)) {
+        bench_say(bench, "There is no result to pin yet.");
+        return;
+    }
+    result_free(page->pinned);
+    page->pinned = pinning ? page->result : NULL;
+    bench->flipped = false;
+    if (!pinning)
+        return;
+    Pool *pool = pool_share(page->result->pool);
+    page->pinned_label = texts_join(
+        pool, scenario_command(pool, &(Scenario){page->view->study, bench->options}), " ");
+    page->pinned_label += strlen("pkcov ");
+    bench_say(bench, "Pinned. Change a setting to compare; P flips between the two, p unpins.");
+}
+
+static void flip(Workbench *bench)
+{
+    bench->flipped = !bench->flipped && bench->page->pinned;
+    if (!bench->page->pinned)
+        bench_say(bench, "Pin a result first, with p.");
+}
+
+/* The setting that follows the cursor is not the user's change, so it takes no undo step. */
+static void follow_cursor(Workbench *bench)
+{
+    const char *follows = bench->page->view->follows;
+    bench->remembered = true;
+    if (follows && bench->page->focus == 0 && bench_selection(bench))
+        bench_set(bench, follows, bench_selection(bench));
+}
+
+static bool find(Workbench *bench, const char *text, Error *error)
+{
+    Figure figure;
+    Page *page = bench->page;
+    snprintf(bench->search, sizeof bench->search, "%s", text);
+    bool found = !*text;
+    if (bench->overlay.pool)
+        found |= cursor_find(&bench->overlay.cursor, &bench->overlay.figure, text, false);
+    else if (page->focus == KNOBS)
+        found |= knobs_find(bench, text);
+    else if (pane_figure(bench, page->focus, &figure))
+        found |= cursor_find(&page->cursors[page->focus], &figure, text, false);
+    follow_cursor(bench);
+    return found || FAIL(error, "Nothing here holds '%s'.", text);
+}
+
+void search_open(Workbench *bench)
+{
+    if (bench->page->view->search && !bench->overlay.pool && bench->page->focus != KNOBS)
+        bench_edit(bench, bench->page->view->search);
+    else
+        editor_open(bench, "search", bench->search, find)->fresh = true;
+}
+
+static void toggle_mouse(Workbench *bench)
+{
+    bench->mouse = !bench->mouse;
+    bench_say(bench, bench->mouse ? "Mouse on: click and scroll."
+                                  : "Mouse off: select and copy as usual.");
+}
+
+static void quit(Workbench *bench)
+{
+    if (bench->progress[LANE_CHORE].running && bench->chore.task.kind != TASK_RUN)
+        bench_say(bench, "Still %s. Wait, or press x to stop it and then q.", bench->chore.doing);
+    else
+        bench->quit = true;
+}
+
+static const Binding knob_keys[] = {
+    {'\n', "type", "type a value for the setting", enter},
+    {PRESS_BACKSPACE, NULL, "restore the setting's default", reset_knob},
+    {0},
+};
+
+static const Binding general_keys[] = {
+    {'v', "view", "next view of this tab", next_view},
+    {'\t', "pane", "next pane; Shift-Tab goes back", next_pane},
+    {'e', "export", "export a figure, a table, the scenario or the command", export_menu_open},
+    {'s', "settings", "show every setting, or only this view's", toggle_all_knobs},
+    {'o', "open", "open a data set or a scenario", picker_open},
+    {'p', "pin", "pin this result, to see the next against it; again to unpin", toggle_pin},
+    {'P', NULL, "flip between the pinned result and the current one", flip},
+    {'z', "full", "fill the window with one figure", toggle_zoom},
+    {'V', NULL, "previous view", previous_view},
+    {'w', "views", "list every view", views_open},
+    {'u', "undo", "undo the last change of settings", bench_undo},
+    {'\n', NULL, "enlarge the panel under the cursor; [ and ] pick another", enter},
+    {'/', NULL, "search this pane", search_open},
+    {'!', NULL, "read the notes and the finding in full", notes_open},
+    {'x', NULL, "stop the run", bench_stop},
+    {CONTROL('R'), NULL, "run again, rereading a file that has changed", bench_rerun},
+    {'m', NULL, "mouse on or off", toggle_mouse},
+    {PRESS_BACK_TAB, NULL, NULL, previous_pane},
+    {PRESS_ESCAPE, NULL, "go back", go_back},
+    {'?', NULL, "this help", help_open},
+    {'q', NULL, "quit; Ctrl-C stops a run first", quit},
+    {0},
+};
+
+const Binding **bench_bindings(Workbench *bench, size_t *count)
+{
+    const Page *page = bench->page;
+    const Binding *tables[] = {page->focus == KNOBS ? knob_keys : NULL, page->tab->keys,
+                               general_keys};
+    const Binding **bindings = NULL;
+    *count = 0;
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (const Binding *binding = tables[i]; binding && binding->key; binding++) {
+            bool applies = !binding->views || list_holds(binding->views, page->view->name);
+            for (size_t j = 0; j < *count; j++)
+                applies &= bindings[j]->key != binding->key;
+            if (applies)
+                PUSH(bench->scratch, bindings, *count) = binding;
+        }
+    }
+    return bindings;
+}
+
+const char *key_name(Pool *pool, int key)
+{
+    static const struct {
+        int key;
+        const char *name;
+    } names[] = {{'\n', "Enter"},
+                 {'\t', "Tab"},
+                 {' ', "Space"},
+                 {PRESS_ESCAPE, "Esc"},
+                 {PRESS_BACKSPACE, "Backspace"}};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (names[i].key == key)
+            return names[i].name;
+    }
+    return key < ' ' ? pool_printf(pool, "Ctrl-%c", key + '@') : pool_printf(pool, "%c", key);
+}
+
+static void move(Workbench *bench, int key)
+{
+    Page *page = bench->page;
+    Figure figure;
+    if (page->focus == KNOBS && key != '[' && key != ']')
+        knobs_move(bench, key);
+    else if (pane_figure(bench, pane_current(bench), &figure))
+        cursor_move(&page->cursors[pane_current(bench)], &figure, key);
+    follow_cursor(bench);
+}
+
+static void use_mouse(Workbench *bench, Key key)
+{
+    Page *page = bench->page;
+    Spot spot = bench_spot(bench, key);
+    Figure figure;
+    if (key.y == 0 && spot.style.item && !bench->zoomed) {
+        show_tab(bench, tab_at(spot.style.item - 1));
+        return;
+    }
+    if (area_holds(bench->knob_area, key.x, key.y)) {
+        page->focus = KNOBS;
+        page->knob = spot.style.item ? (int)spot.style.item - 1 : page->knob;
+        if (key.code != PRESS_CLICK || wcschr(L"‹›<>", spot.glyph))
+            move(bench, key.code == PRESS_WHEEL_UP ||
+                                (key.code == PRESS_CLICK && wcschr(L"›>", spot.glyph))
+                            ? PRESS_RIGHT
+                            : PRESS_LEFT);
+    }
+    for (int pane = 0; pane < bench->pane_count; pane++) {
+        if (!area_holds(bench->panes[pane].area, key.x, key.y) ||
+            !pane_figure(bench, pane, &figure))
+            continue;
+        page->focus = pane;
+        int facet = page->cursors[pane].facet;
+        if (key.code == PRESS_CLICK && spot.style.item)
+            cursor_pick(&page->cursors[pane], &figure, spot.style.item - 1);
+        page->cursors[pane].facet = bench->one_facet ? facet : page->cursors[pane].facet;
+        move(bench, key_motion(key.code));
+    }
+}
+
+Spot bench_spot(const Workbench *bench, Key key)
+{
+    const Canvas *canvas = bench->canvas;
+    bool inside =
+        canvas && area_holds((Area){NULL, 0, 0, canvas->width, canvas->height}, key.x, key.y);
+    return inside ? canvas->spots[key.y * canvas->width + key.x] : (Spot){.glyph = L' '};
+}
+
+int key_motion(int key)
+{
+    static const int motions[][2] = {
+        {'k', PRESS_UP},    {'j', PRESS_DOWN},          {'h', PRESS_LEFT},
+        {'l', PRESS_RIGHT}, {PRESS_WHEEL_UP, PRESS_UP}, {PRESS_WHEEL_DOWN, PRESS_DOWN},
+    };
+    for (size_t i = 0; i < COUNT_OF(motions); i++) {
+        if (motions[i][0] == key)
+            return motions[i][1];
+    }
+    return (key <= PRESS_UP && key >= PRESS_END) || key == '[' || key == ']' ? key : 0;
+}
+
+static void press_in_view(Workbench *bench, Key key)
+{
+    size_t count;
+    const Binding **bindings = bench_bindings(bench, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (bindings[i]->key == (key.code == PRESS_DELETE ? PRESS_BACKSPACE : key.code)) {
+            bindings[i]->act(bench);
+            return;
+        }
+    }
+    if (key.code <= PRESS_CLICK && key.code >= PRESS_WHEEL_DOWN)
+        use_mouse(bench, key);
+    else if (key_motion(key.code))
+        move(bench, key_motion(key.code));
+    else if (key.code >= '1' && key.code <= '9')
+        show_tab(bench, tab_at(key.code - '1'));
+}
+
+static void interrupt(Workbench *bench)
+{
+    if (bench->editor.accept)
+        bench->editor.accept = NULL;
+    else if (bench_busy(bench))
+        bench_stop(bench);
+    else
+        bench->quit = true;
+}
+
+void workbench_press(Workbench *bench, Key key)
+{
+    if (key.code == PRESS_NOTHING)
+        return;
+    bench->message[0] = '\0';
+    bench->greeting = bench->remembered = false;
+    if (key.code == CONTROL('L'))
+        bench->repaint = true;
+    else if (key.code == CONTROL('C'))
+        interrupt(bench);
+    else if (bench->editor.accept)
+        editor_press(bench, key.code);
+    else if (bench->overlay.pool)
+        overlay_press(bench, key);
+    else
+        press_in_view(bench, key);
+    bench->remembered = false;
+}

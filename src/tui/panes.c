@@ -1,0 +1,210 @@
+/* Lays out a view's figures and draws each under its title. */
+#include "tui/workbench.h"
+
+#include "pkcov/result/pinned.h"
+
+enum {
+    LARGE_WIDTH = 130,
+    LARGE_HEIGHT = 36,
+    LEAST_ROWS = 8,
+    USUAL_WIDTH = 36,
+    MARGINS = 3
+};
+
+bool bench_is_large(const Workbench *bench)
+{
+    return bench->width >= LARGE_WIDTH && bench->height >= LARGE_HEIGHT;
+}
+
+static const Band *bands_of(const Workbench *bench)
+{
+    const View *view = bench->page->view;
+    return bench_is_large(bench) && view->large[0].figures ? view->large : view->small;
+}
+
+static void add_pane(Workbench *bench, const char *name, int band)
+{
+    const Output *output = study_output(bench->page->view->study, name, NULL);
+    if (output && bench->pane_count < MAX_PANES)
+        bench->panes[bench->pane_count++] = (Pane){output->name, band};
+}
+
+void panes_arrange(Workbench *bench)
+{
+    const Band *bands = bands_of(bench);
+    Page *page = bench->page;
+    bench->pane_count = 0;
+    for (int band = 0; band < MAX_BANDS && bands[band].figures; band++) {
+        Texts names = text_split(bench->scratch, bands[band].figures, ",");
+        for (size_t i = 0; i < names.count; i++)
+            add_pane(bench, names.items[i], band);
+    }
+    if (page->view->aside && knobs_shown(bench))
+        add_pane(bench, page->view->aside, -1);
+    page->focus = clamp_int(page->focus, knobs_shown(bench) ? KNOBS : 0, bench->pane_count - 1);
+}
+
+int pane_current(const Workbench *bench)
+{
+    return max_int(0, bench->page->focus);
+}
+
+bool pane_figure(const Workbench *bench, int pane, Figure *figure)
+{
+    if (pane >= bench->pane_count)
+        return false;
+    const Page *page = bench->page;
+    const Figure *now = result_figure(page->result, bench->panes[pane].name);
+    const Figure *pinned = result_figure(page->pinned, bench->panes[pane].name);
+    if (now && pinned && bench->flipped)
+        *figure = figure_against(bench->scratch, pinned, NULL);
+    else if (now)
+        *figure = figure_against(bench->scratch, now, pinned);
+    if (now && pinned && now->kind == FIGURE_HEAT && pinned->kind == FIGURE_HEAT)
+        figure->heat.limit =
+            now->heat.limit > pinned->heat.limit ? now->heat.limit : pinned->heat.limit;
+    return now != NULL;
+}
+
+static void draw_one_facet(Area area, Figure figure, Cursor *cursor)
+{
+    int facet = clamp_int(cursor->facet, 0, (int)figure_facets(&figure) - 1);
+    if (figure.kind == FIGURE_HEAT) {
+        figure.heat.facets += facet;
+        figure.heat.facet_count = 1;
+    } else {
+        figure.plot.facets += facet;
+        figure.plot.facet_count = 1;
+    }
+    figure_draw(area, &figure, cursor);
+    cursor->facet = facet;
+}
+
+void pane_draw(Workbench *bench, int pane, Area area)
+{
+    Page *page = bench->page;
+    Cursor *cursor = &page->cursors[pane];
+    bool focused = page->focus == pane;
+    Area rule = area_take_top(&area, !bench->zoomed);
+    area = area_part(area, 1, 0, area.width - 2, area.height);
+    bench->panes[pane].area = area;
+    Figure figure;
+    if (!pane_figure(bench, pane, &figure)) {
+        draw_rule(rule, NULL, NULL, focused);
+        return;
+    }
+    cursor->shown = focused || (pane == 0 && page->view->follows);
+    if (bench->one_facet && pane == pane_current(bench) && figure_facets(&figure) > 1)
+        draw_one_facet(area, figure, cursor);
+    else
+        figure_draw(area, &figure, cursor);
+    const char *remark = bench->flipped ? "pinned" : cursor->more;
+    draw_rule(rule, figure.title, bench->stale ? "stale" : remark, focused);
+}
+
+/* Each figure gets the width that it needs; those that can grow share the rest. */
+static void share_width(const Workbench *bench, int first, int count, int total, int *widths)
+{
+    bool grows[MAX_PANES];
+    int growing = 0;
+    int needed = 0;
+    for (int i = 0; i < count; i++) {
+        Figure figure;
+        bool known = count > 1 && pane_figure(bench, first + i, &figure);
+        int natural = known ? figure_width(&figure) : 0;
+        grows[i] = !known || figure.kind != FIGURE_TABLE;
+        widths[i] = max_int(natural + MARGINS, natural ? USUAL_WIDTH * 2 / 3 : USUAL_WIDTH);
+        widths[i] = min_int(widths[i], total);
+        growing += grows[i];
+        needed += widths[i];
+    }
+    int left = total;
+    for (int i = 0; i < count; i++) {
+        if (needed > total)
+            widths[i] = widths[i] * total / needed;
+        else if (grows[i] || growing == 0)
+            widths[i] += (total - needed) / (growing ? growing : count);
+        widths[i] = i + 1 < count ? widths[i] : left;
+        left -= widths[i];
+    }
+}
+
+typedef struct {
+    int first, count;
+    int widths[MAX_PANES];
+    int share, height;
+} Row;
+
+static int natural_height(const Workbench *bench, const Row *row)
+{
+    int height = 1;
+    for (int i = 0; i < row->count; i++) {
+        Figure figure;
+        if (pane_figure(bench, row->first + i, &figure))
+            height = max_int(height, figure_height(&figure, row->widths[i] - MARGINS));
+    }
+    return min_int(height, 1000) + 1;
+}
+
+static void share_height(Row *rows, int count, int total)
+{
+    int shares = 0;
+    int spare = total;
+    for (int i = 0; i < count; i++) {
+        shares += rows[i].share;
+        spare -= rows[i].height;
+    }
+    for (; spare < 0; spare++) {
+        Row *tallest = rows;
+        for (int i = 0; i < count; i++)
+            tallest = rows[i].height > tallest->height ? &rows[i] : tallest;
+        tallest->height--;
+    }
+    int sharing = spare;
+    for (int i = 0; i < count; i++) {
+        sharing += rows[i].share ? rows[i].height : 0;
+        spare += rows[i].share ? rows[i].height : 0;
+    }
+    for (int i = 0; i < count && shares > 0; i++) {
+        if (rows[i].share) {
+            rows[i].height = sharing * rows[i].share / shares;
+            spare -= rows[i].height;
+        }
+    }
+    rows[count - 1].height += spare;
+}
+
+static void draw_row(Workbench *bench, const Row *row, Area area)
+{
+    for (int i = 0, x = 0; i < row->count; x += row->widths[i++]) {
+        bool last = i + 1 == row->count;
+        pane_draw(bench, row->first + i,
+                  area_part(area, x, 0, row->widths[i] - !last, area.height));
+        if (!last)
+            draw_upright(area, x + row->widths[i] - 1);
+    }
+}
+
+void panes_draw(Workbench *bench, Area area)
+{
+    if (bench->zoomed || bench->one_facet) {
+        pane_draw(bench, pane_current(bench), area);
+        return;
+    }
+    Row rows[MAX_BANDS] = {0};
+    int count = 0;
+    for (int pane = 0; pane < bench->pane_count && bench->panes[pane].band >= 0; pane++) {
+        int band = bench->panes[pane].band;
+        if (pane == 0 || band != bench->panes[pane - 1].band)
+            rows[count++] = (Row){.first = pane, .share = bands_of(bench)[band].share};
+        rows[count - 1].count++;
+    }
+    for (int i = 0; i < count; i++) {
+        share_width(bench, rows[i].first, rows[i].count, area.width, rows[i].widths);
+        rows[i].height = rows[i].share ? LEAST_ROWS : natural_height(bench, &rows[i]);
+    }
+    if (count > 0)
+        share_height(rows, count, area.height);
+    for (int i = 0; i < count; i++)
+        draw_row(bench, &rows[i], area_take_top(&area, rows[i].height));
+}

@@ -1,0 +1,199 @@
+#include "tui/workbench.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+Workbench *workbench_new(size_t threads, Look look)
+{
+    Pool *pool = pool_new();
+    Workbench *bench = POOL_NEW(pool, Workbench, 1);
+    bench->pool = pool;
+    bench->scratch = pool_new();
+    bench->option_pool = pool_new();
+    bench->options = options_new(bench->option_pool);
+    bench->engine = engine_new(threads);
+    bench->look = look;
+    bench->folder = ".";
+    for (size_t i = 0; tab_at(i); i++) {
+        for (const View *view = tab_at(i)->views; view->name; view++)
+            PUSH(pool, bench->pages, bench->page_count) =
+                (Page){view, tab_at(i), .focus = view->follows ? 0 : KNOBS};
+    }
+    bench->page = bench->pages;
+    return bench;
+}
+
+void workbench_free(Workbench *bench)
+{
+    engine_free(bench->engine);
+    for (size_t i = 0; i < bench->page_count; i++) {
+        result_free(bench->pages[i].result);
+        result_free(bench->pages[i].pinned);
+    }
+    for (size_t i = 0; i < bench->undo_count; i++)
+        pool_free(bench->undo[i].pool);
+    pool_free(bench->canvas ? bench->canvas->pool : NULL);
+    pool_free(bench->overlay.pool);
+    pool_free(bench->chore.pool);
+    pool_free(bench->option_pool);
+    pool_free(bench->scratch);
+    pool_free(bench->pool);
+}
+
+void workbench_resize(Workbench *bench, int width, int height)
+{
+    bool was_large = bench_is_large(bench);
+    bench->width = width;
+    bench->height = height;
+    if (bench_is_large(bench) != was_large && bench->pane_count > 0)
+        bench_rerun(bench);
+}
+
+void bench_rerun(Workbench *bench)
+{
+    const View *view = bench->page->view;
+    panes_arrange(bench);
+    bench->stale = true;
+    bench->stopped = false;
+    bench->error = (Error){0};
+    bench->progress[LANE_LIVE] = (Progress){.running = view->study != NULL};
+    if (!view->study) {
+        engine_cancel(bench->engine, LANE_LIVE);
+        return;
+    }
+    Task task = {.scenario = {view->study, bench->options}};
+    for (int i = 0; i < bench->pane_count; i++)
+        texts_add(bench->scratch, &task.outputs, bench->panes[i].name);
+    engine_submit(bench->engine, LANE_LIVE, &task);
+}
+
+bool bench_busy(const Workbench *bench)
+{
+    return bench->progress[LANE_LIVE].running || bench->progress[LANE_CHORE].running;
+}
+
+void bench_stop(Workbench *bench)
+{
+    if (bench->progress[LANE_CHORE].running)
+        bench_say(bench, "Stopped: %s.", bench->chore.doing);
+    bench->stopped |= bench_busy(bench);
+    for (Lane lane = 0; lane < LANE_COUNT; lane++) {
+        engine_cancel(bench->engine, lane);
+        bench->progress[lane].running = false;
+    }
+}
+
+Page *bench_page(Workbench *bench, const char *view, Error *error)
+{
+    Texts names = {0};
+    for (size_t i = 0; i < bench->page_count; i++)
+        texts_add(bench->scratch, &names, bench->pages[i].view->name);
+    int index = texts_find(names, view);
+    if (index < 0)
+        error_set(error, true, "there is no view '%s'; did you mean '%s'?", view,
+                  texts_nearest(names, view));
+    return index < 0 ? NULL : &bench->pages[index];
+}
+
+void bench_show_page(Workbench *bench, Page *page)
+{
+    bench->page = page;
+    page->visited = ++bench->visits;
+    bench->all_knobs = bench->one_facet = bench->flipped = false;
+    bench_rerun(bench);
+}
+
+void bench_show(Workbench *bench, const char *view)
+{
+    Page *page = bench_page(bench, view, NULL);
+    if (page)
+        bench_show_page(bench, page);
+}
+
+Chore *bench_new_chore(Workbench *bench, const char *doing, const char *path)
+{
+    Pool *pool = pool_new();
+    Chore chore = {pool, .doing = pool_printf(pool, "%s %s", doing, path)};
+    chore.task.path = pool_strdup(pool, path);
+    pool_free(bench->chore.pool);
+    bench->chore = chore;
+    return &bench->chore;
+}
+
+/* The live run gives way, and starts again after the chore. */
+void bench_start_chore(Workbench *bench)
+{
+    bool interrupted = bench->progress[LANE_LIVE].running;
+    engine_cancel(bench->engine, LANE_LIVE);
+    engine_submit(bench->engine, LANE_CHORE, &bench->chore.task);
+    bench->progress[LANE_CHORE] = (Progress){.running = true};
+    if (interrupted)
+        bench_rerun(bench);
+}
+
+static void take_picture(Workbench *bench, Result *picture)
+{
+    Page *page = bench->page;
+    result_free(page->result);
+    page->result = picture;
+    bench->stale = false;
+    if (picture->source)
+        snprintf(bench->source, sizeof bench->source, "%s", picture->source);
+    Figure figure;
+    const char *followed = page->view->follows ? bench_get(bench, page->view->follows) : "";
+    if (*followed && pane_figure(bench, 0, &figure))
+        cursor_find(&page->cursors[0], &figure, followed, true);
+}
+
+void workbench_collect(Workbench *bench)
+{
+    News news[LANE_COUNT];
+    engine_collect(bench->engine, news);
+    for (Lane lane = 0; lane < LANE_COUNT; lane++) {
+        const Result *newest = news[lane].progress ? news[lane].progress : news[lane].picture;
+        if (newest)
+            bench->progress[lane] = (Progress){true, newest->done, newest->total, newest->unit};
+        bench->progress[lane].running &= !news[lane].ended;
+        result_free(news[lane].progress);
+    }
+    if (news[LANE_LIVE].picture)
+        take_picture(bench, news[LANE_LIVE].picture);
+    if (news[LANE_LIVE].failed) {
+        bench->error = news[LANE_LIVE].error;
+        bench->stale = true;
+    }
+    const News *chore = &news[LANE_CHORE];
+    if (chore->ended)
+        bench->chore.done(bench, chore->picture, chore->failed ? &chore->error : NULL);
+    result_free(chore->picture);
+}
+
+Pool *bench_scratch(Workbench *bench)
+{
+    return bench->scratch;
+}
+
+const Result *bench_result(const Workbench *bench)
+{
+    return bench->page->result;
+}
+
+const char *bench_selection(const Workbench *bench)
+{
+    Figure figure;
+    for (int pane = pane_current(bench);; pane = 0) {
+        const char *key = pane_figure(bench, pane, &figure)
+                              ? cursor_tag(&bench->page->cursors[pane], &figure).key
+                              : NULL;
+        if (key || pane == 0)
+            return key;
+    }
+}
+
+void bench_say(Workbench *bench, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(bench->message, sizeof bench->message, format, arguments);
+    va_end(arguments);
+}
