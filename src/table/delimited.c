@@ -18,8 +18,7 @@ static const char separator_bytes[] = "?,;\t| ";
 /* The file as UTF-8, a chunk at a time. */
 typedef struct {
     FILE *file;
-    iconv_t converter;
-    bool converts;
+    iconv_t converter; /* NULL if the file is UTF-8 */
     char *bytes, *text;
     size_t pending; /* bytes of a character that the last chunk cut */
     size_t size, done, total;
@@ -39,37 +38,22 @@ typedef struct {
     void *context;
 } Splitter;
 
-static void close_input(void *resource)
+static void close_converter(void *converter)
 {
-    Input *input = resource;
-    if (input->file)
-        fclose(input->file);
-    if (input->converts)
-        iconv_close(input->converter);
+    iconv_close(converter);
 }
 
-static Input *open_input(Pool *pool, const char *path, const char *encoding, Error *error)
+static bool open_input(Pool *pool, Input *input, const char *encoding, Error *error)
 {
-    Input *input = POOL_NEW(pool, Input, 1);
-    pool_defer(pool, close_input, input);
     input->text = input->bytes = pool_alloc(pool, CHUNK, 1);
-    if (encoding) {
-        input->converter = iconv_open("UTF-8", encoding);
-        input->converts = (intptr_t)input->converter != -1;
-        input->text = pool_alloc(pool, CHUNK, UTF8_GROWTH);
-        if (!input->converts) {
-            error_set(error, true, "there is no encoding '%s'; `iconv -l` lists them", encoding);
-            return NULL;
-        }
-    }
-    input->file = fopen(path, "rbe");
-    if (!input->file || fseeko(input->file, 0, SEEK_END) != 0) {
-        error_set(error, false, "%s", strerror(errno));
-        return NULL;
-    }
-    input->total = (size_t)ftello(input->file);
-    rewind(input->file);
-    return input;
+    if (!encoding)
+        return true;
+    input->converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)input->converter == -1)
+        return FAIL_USAGE(error, "there is no encoding '%s'; `iconv -l` lists them", encoding);
+    pool_defer(pool, close_converter, input->converter);
+    input->text = pool_alloc(pool, CHUNK, UTF8_GROWTH);
+    return true;
 }
 
 static void read_chunk(Input *input)
@@ -77,7 +61,7 @@ static void read_chunk(Input *input)
     size_t fresh = fread(input->bytes + input->pending, 1, CHUNK - input->pending, input->file);
     input->done += fresh;
     input->size = fresh;
-    if (!input->converts)
+    if (!input->converter)
         return;
     char *from = input->bytes;
     char *to = input->text;
@@ -328,15 +312,15 @@ static bool read_all(Sheet *sheet, Pool *scratch, Input *input)
     return split_last(splitter) && rows_finish(rows);
 }
 
-bool read_delimited(Sheet *sheet, const char *path)
+bool read_delimited(Sheet *sheet, const Opened *opened)
 {
     const char *encoding = sheet->options->encoding;
-    sheet->dataset->format = "delimited text";
     sheet->dataset->line_word = "line";
     sheet_decide(sheet, "encoding", "%s", encoding ? encoding : "UTF-8");
     Pool *scratch = pool_new();
-    Input *input = open_input(scratch, path, encoding, sheet->error);
-    bool read = input && read_all(sheet, scratch, input);
+    Input input = {.file = opened->file, .total = opened->size};
+    bool read =
+        open_input(scratch, &input, encoding, sheet->error) && read_all(sheet, scratch, &input);
     pool_free(scratch);
     return read;
 }

@@ -130,10 +130,10 @@ static const Node *as_parameter(Builder *builder, char parameter, Argument argum
 }
 
 static const Node *build_function(Builder *builder, size_t at, const Function *function,
-                                  const Argument *arguments)
+                                  const Argument *arguments, size_t count)
 {
     Node call = {.op = OP_CALL, .at = at, .function = function};
-    for (; function->parameters[call.count]; call.count++) {
+    for (; call.count < count; call.count++) {
         char parameter = function->parameters[call.count];
         call.operands[call.count] = as_parameter(builder, parameter, arguments[call.count]);
         if (!call.operands[call.count])
@@ -156,16 +156,12 @@ const Node *build_call(Builder *builder, size_t at, const char *name, const Argu
     const Function *function = find_function(builder, at, name);
     if (!function)
         return NULL;
-    if (function->compute == rounded && count == 1) {
-        Argument whole[MAX_ARGUMENTS] = {arguments[0],
-                                         {NULL, build_constant(builder, at, TYPE_NUMBER, 0)}};
-        return build_function(builder, at, function, whole);
-    }
-    if (count != strlen(function->parameters))
+    /* An argument that is left out counts as 0. */
+    if (count != strlen(function->parameters) && !(function->compute == rounded && count == 1))
         return build_fault(builder, at, "write it as %s%s", function->usage,
                            strchr(function->parameters, 'u') ? ", or with \"umol/L\"" : "");
     if (function->compute)
-        return build_function(builder, at, function, arguments);
+        return build_function(builder, at, function, arguments, count);
     if (arguments[0].name)
         return build_fault(builder, arguments[0].value->at, "to compare, write ==");
     if (count == 3)

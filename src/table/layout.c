@@ -59,24 +59,27 @@ size_t sample_width(const Sample *sample, size_t *rows)
 }
 
 /* A column is numeric if, from its first number down, numbers are not outnumbered by words. */
-static bool *find_numeric_columns(Pool *pool, const Sample *sample, size_t width)
+static void survey_columns(Pool *pool, const Sample *sample, Layout *layout)
 {
-    bool *numeric = POOL_NEW(pool, bool, width);
-    for (size_t j = 0; j < width; j++) {
+    layout->numeric = POOL_NEW(pool, bool, layout->width);
+    for (size_t j = 0; j < layout->width; j++) {
+        size_t filled = 0;
         size_t numbers = 0;
         size_t words = 0;
         for (size_t i = 0; i < sample->count; i++) {
             const Row *row = &sample->rows[i];
-            if (j >= row->count || word_is_blank(row->fields[j].text))
+            if (j >= row->count || row->fields[j].length == 0)
                 continue;
+            filled++;
             if (is_numeral(row->fields[j].text))
                 numbers++;
             else if (numbers > 0 && !word_is_missing(row->fields[j].text))
                 words++;
         }
-        numeric[j] = numbers > 0 && numbers >= words;
+        layout->numeric[j] = numbers > 0 && numbers >= words;
+        layout->in_use += filled > 1;
     }
-    return numeric;
+    layout->in_use += layout->in_use == 0;
 }
 
 typedef struct {
@@ -112,10 +115,11 @@ static double header_score(const Row *row, Tally tally, const Layout *layout)
 {
     bool named = tally.words > tally.numbers || tally.numbers == 0 || tally.names_subject;
     size_t width = layout->width;
-    if (!named || tally.filled == 0 || (tally.known == 0 && tally.filled == 1 && width > 2))
+    double in_use = (double)layout->in_use;
+    if (!named || tally.filled == 0 || (tally.known == 0 && tally.filled == 1 && in_use > 2))
         return 0;
-    double filled = tally.filled < width ? tally.filled : width;
-    double score = (filled + tally.known - 0.9 * tally.units - 0.5 * tally.numbers) / width;
+    double filled = fmin((double)tally.filled, in_use);
+    double score = (filled + tally.known - 0.9 * tally.units - 0.5 * tally.numbers) / in_use;
     size_t misfit = row->count > width ? row->count - width : width - row->count;
     return score * (misfit == 0 ? 1 : misfit == 1 ? 0.8 : 0.3) * (row_is_marked(row) ? 0.95 : 1);
 }
@@ -130,7 +134,7 @@ static size_t guess_header(const Sample *sample, const Layout *layout)
         const Row *row = &sample->rows[i];
         Tally tally = tally_of(row, layout);
         double score = header_score(row, tally, layout);
-        bool prose = row_is_marked(row) || (2 * tally.filled <= layout->width && best < 0.5);
+        bool prose = row_is_marked(row) || (2 * tally.filled <= layout->in_use && best < 0.5);
         if (tally.numbers > 0 && score == 0 && !prose && (row->count >= layout->width || best >= 1))
             break;
         /* Among equals the lower row wins, unless it might be data without numbers. */
@@ -190,7 +194,7 @@ bool layout_find(Sheet *sheet, Pool *scratch, const Sample *sample, Layout *layo
     size_t alike;
     size_t header;
     *layout = (Layout){.width = sample_width(sample, &alike)};
-    layout->numeric = find_numeric_columns(scratch, sample, layout->width);
+    survey_columns(scratch, sample, layout);
     if (!find_header(sheet, sample, layout, &header))
         return false;
     if (header == sample->count) {

@@ -1,4 +1,5 @@
 /* Decides what each column is, and turns its cells into numbers or levels. */
+#include "table/dates.h"
 #include "table/levels.h"
 #include "table/sheet.h"
 #include "table/vocabulary.h"
@@ -181,7 +182,7 @@ static Role role_of_words(const Survey *survey)
     }
     if (survey->kind == NAME_CATEGORICAL && levels.count <= MAX_LEVELS)
         return ROLE_CATEGORICAL;
-    if (length > LONG_WORDS * levels.count)
+    if (length > LONG_WORDS * levels.count || is_date_or_time(levels.items[levels.count / 2]))
         return ROLE_TEXT;
     if (levels.count == subjects && subjects > FEW_CODES && !spaced)
         return ROLE_IDENTIFIER;
@@ -199,11 +200,59 @@ static bool counts_rows(const Column *column, size_t rows)
     return rows > 2 * (size_t)FEW_CODES;
 }
 
+static const char *label_of(const RawColumn *raw, double code)
+{
+    for (size_t i = 0; i < raw->label_count; i++) {
+        if (raw->labels[i].code == code)
+            return raw->labels[i].text;
+    }
+    return NULL;
+}
+
+/* Labels for a few values, such as 999 "not done", do not make a category of a measurement. */
+static bool is_labelled(const Survey *survey)
+{
+    double codes[MAX_LEVELS];
+    if (survey->raw->label_count == 0)
+        return false;
+    size_t count =
+        distinct_numbers(survey->column->values, survey->sheet->table.rows, codes, MAX_LEVELS);
+    size_t labelled = 0;
+    double example = 0;
+    for (size_t i = 0; i < count && i < MAX_LEVELS; i++) {
+        if (label_of(survey->raw, codes[i])) {
+            labelled++;
+            example = codes[i];
+        }
+    }
+    bool most = count <= MAX_LEVELS && 2 * labelled > count;
+    if (labelled > 0 && !most)
+        sheet_note(survey->sheet,
+                   "%s: %g is labelled '%s', and was read as a number; --missing %g "
+                   "makes it missing.",
+                   survey->column->name, example, label_of(survey->raw, example), example);
+    return most;
+}
+
+static void apply_labels(const Survey *survey)
+{
+    Column *column = survey->column;
+    for (size_t i = 0; column->codes && i < column->levels.count; i++) {
+        const char *label = label_of(survey->raw, column->codes[i]);
+        if (label && texts_find(column->levels, label) >= 0)
+            label = pool_printf(survey->sheet->pool, "%s (%s)", label, column->levels.items[i]);
+        if (label && *label)
+            column->levels.items[i] = label;
+    }
+}
+
 static Role role_of_numbers(const Survey *survey)
 {
     const Column *column = survey->column;
     const Sheet *sheet = survey->sheet;
     size_t subjects = sheet->dataset->subject_count;
+    if (is_labelled(survey))
+        return ROLE_CATEGORICAL;
     if (survey->kind == NAME_CONTINUOUS || column->decimals > 0 || survey->numbers == 0 ||
         (column->unit && word_is_unit(column->unit)))
         return ROLE_CONTINUOUS;
@@ -267,6 +316,7 @@ static bool assign_role(Survey *survey)
             return false;
         if (survey->words)
             merge_letter_cases(sheet, column);
+        apply_labels(survey);
     }
     column->used = column->role <= ROLE_CATEGORICAL && survey->numbers + survey->words > 0;
     column->used |= column->role <= ROLE_CATEGORICAL && column->fault;

@@ -217,10 +217,10 @@ static void report_layout(Rows *rows)
 
 static bool is_same_row(const Row *row, const Row *other)
 {
-    if (!other || row->count != other->count)
+    if (!other || row->count > other->count)
         return false;
-    for (size_t i = 0; i < row->count; i++) {
-        if (!text_same(row->fields[i].text, other->fields[i].text))
+    for (size_t i = 0; i < other->count; i++) {
+        if (!text_same(i < row->count ? row->fields[i].text : "", other->fields[i].text))
             return false;
     }
     return true;
@@ -289,6 +289,21 @@ static bool take(Rows *rows, const Row *row)
     return true;
 }
 
+/* A worksheet leaves out the blank cells that end a row. */
+static void pad_sample(Rows *rows)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < rows->sample.count; i++)
+        width = rows->sample.rows[i].count > width ? rows->sample.rows[i].count : width;
+    for (size_t i = 0; i < rows->sample.count; i++) {
+        Row *row = &rows->sample.rows[i];
+        Field *fields = POOL_NEW(rows->scratch, Field, width);
+        for (size_t j = 0; j < width; j++)
+            fields[j] = j < row->count ? row->fields[j] : (Field){"", 0};
+        *row = (Row){fields, width, row->line};
+    }
+}
+
 static bool start(Rows *rows)
 {
     Sheet *sheet = rows->sheet;
@@ -297,6 +312,8 @@ static bool start(Rows *rows)
     rows->started = true;
     if (rows->sample.count == 0)
         return FAIL(sheet->error, "it is empty");
+    if (is_worksheet(rows))
+        pad_sample(rows);
     if (!layout_find(sheet, rows->scratch, &rows->sample, &rows->layout))
         return false;
     sheet->headerless = !rows->layout.header;

@@ -36,6 +36,7 @@ typedef struct {
     const Row *header, *units; /* either may be NULL */
     size_t first_row;          /* in the sample, after titles, header and units */
     size_t width;              /* of most rows */
+    size_t in_use;             /* those of them that are not a spreadsheet's empty margin */
     bool *numeric;             /* for each of those columns */
 } Layout;
 

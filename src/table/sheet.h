@@ -7,6 +7,7 @@
 #include "table/words.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -35,7 +36,8 @@ typedef struct {
     char mark;       /* the decimal mark */
     bool mark_known; /* stated or seen, rather than assumed */
     bool headerless;
-    size_t id; /* the subject column, or NO_COLUMN */
+    const char *advice; /* follows the message of any failure */
+    size_t id;          /* the subject column, or NO_COLUMN */
 } Sheet;
 
 #define NO_COLUMN SIZE_MAX
@@ -93,13 +95,31 @@ static inline size_t word_of_cell(double cell)
     return isnan(cell) ? (size_t)(uint32_t)bits - 1 : NO_WORD;
 }
 
-/* The formats. */
-bool read_delimited(Sheet *sheet, const char *path);
+typedef enum {
+    FORMAT_DELIMITED,
+    FORMAT_WORKBOOK,
+    FORMAT_TRANSPORT,
+    FORMAT_SAS,
+    FORMAT_STATA,
+    FORMAT_SPSS,
+} Format;
+
+typedef struct {
+    const char *path;
+    FILE *file; /* at its start */
+    size_t size;
+    Format format;
+} Opened;
+
+bool read_delimited(Sheet *sheet, const Opened *opened);
+bool read_workbook(Sheet *sheet, const Opened *opened);
+bool read_statistical(Sheet *sheet, const Opened *opened);
 
 /* The steps from cells to records, in this order. */
 bool sheet_name_columns(Sheet *sheet);
 bool sheet_clean(Sheet *sheet);
 bool sheet_group(Sheet *sheet);
+void sheet_convert_times(Sheet *sheet);
 bool sheet_assign_roles(Sheet *sheet);
 
 /* Whether the names show that rows are events or visits. */

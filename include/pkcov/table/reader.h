@@ -5,7 +5,8 @@
 #include "pkcov/base/team.h"
 #include "pkcov/table/dataset.h"
 
-#define MAX_FILE_BYTES ((size_t)8 << 30) /* also of an xlsx file's parts, unpacked */
+#define MAX_FILE_BYTES ((size_t)8 << 30)
+#define MAX_UNPACKED_BYTES ((size_t)2 << 30) /* of a part of an xlsx file */
 #define MAX_STREAM_BYTES ((size_t)2 << 30)
 enum {
     MAX_ROWS = 50000000,

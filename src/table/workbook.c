@@ -1,0 +1,228 @@
+/* Finds the sheets, strings and date styles of an xlsx file. */
+#include "table/workbook.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#define EPOCH_1900 (-25569.0)
+#define EPOCH_1904 (-24107.0)
+
+enum {
+    MAX_SHEETS = 10000,
+    MAX_STYLES = 100000,
+};
+
+typedef struct {
+    Workbook *workbook;
+    Texts names, relations;
+    size_t first_visible;
+    const char *relation, *part; /* of the chosen sheet */
+    Words *strings;
+    Words *format_ids;
+    Style *formats;
+    size_t format_count;
+    bool in_cell_styles;
+} Contents;
+
+void runs_start_element(Runs *runs, const char *name)
+{
+    runs->in_guide |= strcmp(name, "rPh") == 0;
+}
+
+void runs_append(Runs *runs, const char *text, size_t length)
+{
+    size_t room = MAX_FIELD_BYTES + 1 - runs->length;
+    length = length < room ? length : room;
+    memcpy(runs->text + runs->length, text, length);
+    runs->length += length;
+}
+
+void runs_end_element(Runs *runs, const char *name, const char *text, size_t length)
+{
+    if (strcmp(name, "t") == 0 && !runs->in_guide)
+        runs_append(runs, text, length);
+    runs->in_guide &= strcmp(name, "rPh") != 0;
+}
+
+const char *runs_take(Runs *runs, size_t *length)
+{
+    size_t end = runs->length;
+    while (end > 0 && isspace((unsigned char)runs->text[end - 1]))
+        end--;
+    runs->text[end] = '\0';
+    runs->length = 0;
+    size_t start = strspn(runs->text, " \t\r\n");
+    *length = end - start;
+    return runs->text + start;
+}
+
+static bool start_in_workbook(void *context, const char *name, const char **attributes)
+{
+    Contents *contents = context;
+    Workbook *workbook = contents->workbook;
+    Pool *pool = workbook->sheet->pool;
+    if (strcmp(name, "workbookPr") == 0 &&
+        list_holds("1,true", xml_attribute(attributes, "date1904")))
+        workbook->epoch = EPOCH_1904;
+    if (strcmp(name, "sheet") != 0)
+        return true;
+    if (contents->first_visible == contents->names.count &&
+        strcasestr(xml_attribute(attributes, "state"), "hidden"))
+        contents->first_visible++;
+    texts_add(pool, &contents->names, pool_strdup(pool, xml_attribute(attributes, "name")));
+    texts_add(pool, &contents->relations, pool_strdup(pool, xml_attribute(attributes, "id")));
+    return contents->names.count <= MAX_SHEETS ||
+           FAIL(workbook->sheet->error, "it has more than %d sheets", MAX_SHEETS);
+}
+
+static bool start_in_relations(void *context, const char *name, const char **attributes)
+{
+    Contents *contents = context;
+    const char *target = xml_attribute(attributes, "Target");
+    if (strcmp(name, "Relationship") == 0 && !contents->part &&
+        strcmp(xml_attribute(attributes, "Id"), contents->relation) == 0)
+        contents->part = pool_printf(contents->workbook->scratch, "%s%s",
+                                     *target == '/' ? "" : "xl/", target + (*target == '/'));
+    return true;
+}
+
+static bool start_in_strings(void *context, const char *name, const char **attributes)
+{
+    (void)attributes;
+    runs_start_element(&((Contents *)context)->workbook->runs, name);
+    return true;
+}
+
+static bool end_in_strings(void *context, const char *name, const char *text, size_t length)
+{
+    Contents *contents = context;
+    Workbook *workbook = contents->workbook;
+    runs_end_element(&workbook->runs, name, text, length);
+    if (strcmp(name, "si") != 0)
+        return true;
+    text = runs_take(&workbook->runs, &length);
+    size_t index = words_add(contents->strings, text, length);
+    texts_add(workbook->scratch, &workbook->strings, contents->strings->texts.items[index]);
+    return workbook->strings.count <= MAX_ROWS ||
+           FAIL(workbook->sheet->error, "it has more than %d different texts", MAX_ROWS);
+}
+
+/* Outside quotes and brackets, d and y show a date, and h and s a time. */
+static Style style_of_code(const char *code)
+{
+    Style style = STYLE_NUMBER;
+    for (; *code; code++) {
+        char letter = (char)tolower((unsigned char)*code);
+        const char *closing = strchr(code + 1, letter == '[' ? ']' : '"');
+        if ((letter == '"' || letter == '[') && closing) {
+            style = strncasecmp(code, "[h", 2) == 0 ? STYLE_CLOCK : style;
+            code = closing;
+        } else if (strchr("\\_*", letter) && code[1]) {
+            code++;
+        } else if (letter == 'd' || letter == 'y') {
+            return STYLE_DATE;
+        } else if (letter == 'h' || letter == 's') {
+            style = STYLE_CLOCK;
+        }
+    }
+    return style;
+}
+
+static Style style_of_builtin(long id)
+{
+    if ((id >= 18 && id <= 21) || (id >= 45 && id <= 47))
+        return STYLE_CLOCK;
+    bool east_asian = (id >= 27 && id <= 36) || (id >= 50 && id <= 58);
+    return (id >= 14 && id <= 22) || east_asian ? STYLE_DATE : STYLE_NUMBER;
+}
+
+static Style *format_numbered(Contents *contents, const char *id)
+{
+    size_t index = words_add_text(contents->format_ids, id);
+    if (index == contents->format_count)
+        PUSH(contents->workbook->scratch, contents->formats, contents->format_count) =
+            style_of_builtin(strtol(id, NULL, 10));
+    return &contents->formats[index];
+}
+
+static bool start_in_styles(void *context, const char *name, const char **attributes)
+{
+    Contents *contents = context;
+    Workbook *workbook = contents->workbook;
+    const char *id = xml_attribute(attributes, "numFmtId");
+    if (strcmp(name, "cellXfs") == 0 || strcmp(name, "cellStyleXfs") == 0)
+        contents->in_cell_styles = strcmp(name, "cellXfs") == 0;
+    else if (strcmp(name, "numFmt") == 0 && workbook->style_count == 0)
+        *format_numbered(contents, id) = style_of_code(xml_attribute(attributes, "formatCode"));
+    else if (strcmp(name, "xf") == 0 && contents->in_cell_styles)
+        PUSH(workbook->scratch, workbook->styles, workbook->style_count) =
+            *format_numbered(contents, id);
+    return workbook->style_count + contents->format_count <= MAX_STYLES ||
+           FAIL(workbook->sheet->error, "it has more than %d styles", MAX_STYLES);
+}
+
+static bool choose_sheet(Contents *contents, size_t *chosen)
+{
+    Sheet *sheet = contents->workbook->sheet;
+    Texts names = contents->names;
+    const char *wanted = sheet->options->sheet;
+    const char *all = texts_join(sheet->pool, names, ", ");
+    double number;
+    *chosen = wanted ? (size_t)texts_find(names, wanted) : contents->first_visible;
+    if (wanted && *chosen >= names.count && number_parse(wanted, &number) && number >= 1 &&
+        number <= (double)names.count)
+        *chosen = (size_t)number - 1;
+    if (*chosen >= names.count)
+        return FAIL(sheet->error, "it has no sheet '%s'; give --sheet one of: %s",
+                    wanted ? wanted : "1", all);
+    contents->relation = contents->relations.items[*chosen];
+    sheet_decide(sheet, "sheet", "%s (%zu of %zu)", names.items[*chosen], *chosen + 1, names.count)
+        ->choices = names;
+    if (!wanted && names.count > 1) {
+        sheet_note(sheet, "Read the sheet %s; --sheet picks another of: %.300s.",
+                   names.items[*chosen], all);
+        sheet->advice =
+            pool_printf(sheet->pool, "That is the sheet %s; --sheet picks another of: %.300s",
+                        names.items[*chosen], all);
+    }
+    return true;
+}
+
+static bool read_parts(Workbook *workbook)
+{
+    static const char strings[] = "xl/sharedStrings.xml";
+    static const char styles[] = "xl/styles.xml";
+    Archive *archive = workbook->archive;
+    Contents contents = {.workbook = workbook,
+                         .strings = words_new(workbook->scratch),
+                         .format_ids = words_new(workbook->scratch)};
+    size_t chosen;
+    if (!archive_has(archive, "xl/workbook.xml"))
+        return FAIL(
+            workbook->sheet->error,
+            "it is a zip archive, but not an xlsx file; unpack it, or save it as xlsx or CSV");
+    return archive_parse(archive, "xl/workbook.xml",
+                         (XmlHandlers){start_in_workbook, NULL, &contents}) &&
+           choose_sheet(&contents, &chosen) &&
+           archive_parse(archive, "xl/_rels/workbook.xml.rels",
+                         (XmlHandlers){start_in_relations, NULL, &contents}) &&
+           (!archive_has(archive, strings) ||
+            archive_parse(archive, strings,
+                          (XmlHandlers){start_in_strings, end_in_strings, &contents})) &&
+           (!archive_has(archive, styles) ||
+            archive_parse(archive, styles, (XmlHandlers){start_in_styles, NULL, &contents})) &&
+           read_worksheet(workbook, contents.part ? contents.part : "");
+}
+
+bool read_workbook(Sheet *sheet, const Opened *opened)
+{
+    Pool *scratch = pool_new();
+    Workbook *workbook = POOL_NEW(scratch, Workbook, 1);
+    workbook->sheet = sheet;
+    workbook->scratch = scratch;
+    workbook->epoch = EPOCH_1900;
+    workbook->archive = archive_open(scratch, sheet, opened->path);
+    bool read = workbook->archive && read_parts(workbook);
+    pool_free(scratch);
+    return read;
+}
