@@ -1,10 +1,9 @@
 /* The type rules of operators. */
-#include "table/levels.h"
+
 #include "table/node.h"
 #include "table/words.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -151,11 +150,6 @@ const Node *build_not(Builder *builder, size_t at, const Node *operand)
                                       .count = 1});
 }
 
-static int compare_words(const void *a, const void *b)
-{
-    return level_compare(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Gives both sides the same levels, in sorted order. */
 static void unify(Builder *builder, const Node *sides[2])
 {
@@ -165,12 +159,10 @@ static void unify(Builder *builder, const Node *sides[2])
         for (size_t i = 0; i < sides[side]->levels.count; i++)
             words_add_text(words, sides[side]->levels.items[i]);
     }
-    Texts levels = words->texts;
-    levels.items = pool_copy(pool, (const void *)levels.items, levels.count, sizeof(char *));
-    qsort((void *)levels.items, levels.count, sizeof(char *), compare_words);
-    double *ranks = POOL_NEW(pool, double, levels.count);
+    Texts levels = {POOL_NEW(pool, const char *, words->texts.count), words->texts.count};
+    const double *ranks = level_ranks(pool, words->texts);
     for (size_t i = 0; i < levels.count; i++)
-        ranks[words_add_text(words, levels.items[i])] = (double)i;
+        levels.items[(size_t)ranks[i]] = words->texts.items[i];
     for (size_t side = 0; side < 2; side++) {
         double *map = POOL_NEW(pool, double, sides[side]->levels.count);
         for (size_t i = 0; i < sides[side]->levels.count; i++)

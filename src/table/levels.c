@@ -7,7 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
-int level_compare(const char *a, const char *b)
+/* Alphabetical, with letter case as the tie-break. */
+static int level_compare(const char *a, const char *b)
 {
     int order = strcasecmp(a, b);
     return order ? order : strcmp(a, b);
@@ -125,13 +126,28 @@ static int compare_levels(const void *a, const void *b, void *levels)
     return level_compare(items[*(const size_t *)a], items[*(const size_t *)b]);
 }
 
+static size_t *sorted_order(Texts levels)
+{
+    size_t *order = must_have(calloc(levels.count + 1, sizeof *order));
+    for (size_t i = 0; i < levels.count; i++)
+        order[i] = i;
+    qsort_r(order, levels.count, sizeof *order, compare_levels, (void *)levels.items);
+    return order;
+}
+
 void column_sort_levels(Pool *pool, Column *column, size_t rows)
 {
-    size_t count = column->levels.count;
-    size_t *order = must_have(calloc(count + 1, sizeof *order));
-    for (size_t i = 0; i < count; i++)
-        order[i] = i;
-    qsort_r(order, count, sizeof *order, compare_levels, (void *)column->levels.items);
-    keep_levels(pool, column, rows, order, count);
+    size_t *order = sorted_order(column->levels);
+    keep_levels(pool, column, rows, order, column->levels.count);
     free(order);
+}
+
+const double *level_ranks(Pool *pool, Texts levels)
+{
+    size_t *order = sorted_order(levels);
+    double *ranks = POOL_NEW(pool, double, levels.count);
+    for (size_t i = 0; i < levels.count; i++)
+        ranks[order[i]] = (double)i;
+    free(order);
+    return ranks;
 }

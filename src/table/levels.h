@@ -4,8 +4,7 @@
 
 #include "pkcov/table/table.h"
 
-/* Alphabetical, with letter case as the tie-break. */
-int level_compare(const char *a, const char *b);
+
 /* The distinct values in rising order. Returns their number, or `most` + 1 if there are more. */
 size_t distinct_numbers(const double *values, size_t rows, double *distinct, size_t most);
 /* Replaces each value that is not missing by its entry in `map`. */

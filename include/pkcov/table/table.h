@@ -45,6 +45,9 @@ const char *column_text(const Column *column, size_t row, char buffer[NUMBER_SIZ
 /* The name with its unit, for an axis. */
 const char *column_label(Pool *pool, const Column *column);
 
+/* Each level's place in alphabetical order, which over 1,000 words of free text are not kept in. */
+const double *level_ranks(Pool *pool, Texts levels);
+
 /* In any letter case. The error names the nearest column; a NULL `error` asks for no message. */
 Column *table_find(const Table *table, const char *name, Error *error);
 /* The same columns, with room for `rows` values of their own. */

@@ -1,45 +1,200 @@
 #include "pkcov/study/studies.h"
 #include "study/data/description.h"
 
-static bool run(Job *job, const void *settings, const void **state, Error *error)
+#define FIELD(name) offsetof(DescribeSettings, name)
+
+enum {
+    MOST_STRATA = 12
+};
+
+static const Setting describe_settings[] = {
+    {"column", .type = SETTING_TEXT, .offset = FIELD(column), .unset = "the first", .argument = "COL",
+     .help = "The column that the histogram shows."},
+    {"by", "colour by", SETTING_TEXT, FIELD(by), .unset = "auto", .argument = "COL",
+     .help = "A category that colours the histograms and scatter plots, or none. By default the stratum POP, if there is one."},
+    {"log-scale", "log scale", SETTING_FLAG, FIELD(log_scale), .initial = "yes",
+     .help = "Correlates and plots the logarithms of positive covariates, as the generation paper does and as MVND models them."},
+    {"sort", .type = SETTING_TEXT, .offset = FIELD(sort), .unset = "file order", .argument = "COL",
+     .help = "The column that orders the table of rows. Missing values come last."},
+    {"descending", .type = SETTING_FLAG, .offset = FIELD(descending),
+     .help = "Sorts the rows from the highest value down."},
+    {"find", .type = SETTING_TEXT, .offset = FIELD(find), .argument = "TEXT",
+     .help = "Lists only the rows that show this text. Unlike the filter, it changes no result."},
+    {"baselines", .type = SETTING_FLAG, .offset = FIELD(baselines),
+     .help = "Lists the one row per subject that the analyses use, rather than every record."},
+    {0},
+};
+
+static bool is_stratum(const Column *column)
 {
-    const Dataset *dataset = data_inspect(job, settings, error);
-    if (!dataset)
-        return false;
-    Pool *pool = job_pool(job);
-    Summary *summaries = POOL_NEW(pool, Summary, dataset->subjects->width);
-    *state = pool_copy(pool, &(Description){dataset, summaries}, 1, sizeof(Description));
-    return summarise_columns(pool, job_team(job), dataset->subjects, summaries);
+    return column->role == ROLE_CATEGORICAL && column->levels.count <= MOST_STRATA;
 }
 
-static void build_columns(const void *state, Figure *figure)
+static bool choose_strata(Description *description, Error *error)
+{
+    const char *name = description->settings->by;
+    const Column *by = table_find(description->dataset->subjects, name ? name : "POP", error);
+    description->by = by && is_stratum(by) ? by : NULL;
+    if (description->by || !name || text_same(name, "none"))
+        return true;
+    if (by)
+        error_set(error, false, "%s is not a category of up to %d levels", by->name, MOST_STRATA);
+    return FAIL_WITHIN(error, "--by: ");
+}
+
+static void choose_plotted(Description *description)
+{
+    const Table *subjects = description->dataset->subjects;
+    Plotted *plotted = &description->plotted;
+    for (size_t i = 0; i < subjects->width; i++) {
+        const Column *column = &subjects->columns[i];
+        Moments moments = description->summaries[i].moments;
+        if (!description->shown && column->used)
+            description->shown = column;
+        if (!column->used || column->role != ROLE_CONTINUOUS || !(moments.sd > 0))
+            continue;
+        if (plotted->count == MOST_PLOTTED) {
+            plotted->left_off++;
+            continue;
+        }
+        plotted->logged[plotted->count] = description->settings->log_scale && moments.min > 0;
+        plotted->columns[plotted->count++] = column;
+    }
+    if (!description->shown)
+        description->shown = subjects->columns;
+}
+
+/* Moving the cursor reruns the study, which must not go through the data again. */
+static const void *recall(Job *job, const char *slot, const char *key, const Description *description,
+                          void *(*make)(Pool *, Team *, const Description *))
+{
+    key = pool_printf(job_pool(job), "%s\n%s", data_key(job, &description->settings->data), key);
+    void *value = job_recall(job, slot, key);
+    if (value)
+        return value;
+    Pool *pool = pool_new();
+    value = make(pool, job_team(job), description);
+    if (value)
+        job_remember(job, slot, key, value, pool);
+    pool_free(pool);
+    return value;
+}
+
+static bool run(Job *job, const void *given, const void **state, Error *error)
+{
+    const DescribeSettings *settings = given;
+    Pool *pool = job_pool(job);
+    Description *description = POOL_NEW(pool, Description, 1);
+    *state = description;
+    description->settings = settings;
+    description->dataset = data_inspect(job, &settings->data, error);
+    if (!description->dataset)
+        return false;
+    const Table *subjects = description->dataset->subjects;
+    description->summaries = recall(job, "summaries", "", description, summarise_columns);
+    if (!description->summaries)
+        return false;
+
+    /* In the workbench the cursor's column may just have gone, with its file or its formula. */
+    if (settings->column) {
+        description->shown = table_find(subjects, settings->column, error);
+        if (!description->shown && !job_wants(job, "summary") && job_wants(job, "histogram"))
+            return FAIL_WITHIN(error, "--column: ");
+    }
+    choose_plotted(description);
+    if (job_wants(job, "histograms,scatter") && !choose_strata(description, error))
+        return false;
+    if (job_wants(job, "correlation,scatter"))
+        description->correlations = recall(job, "correlations", settings->log_scale ? "log" : "",
+                                           description, correlate);
+    if (job_wants(job, "rows")) {
+        if (settings->sort && !table_find(subjects, settings->sort, error))
+            return FAIL_WITHIN(error, "--sort: ");
+        const char *key = pool_printf(pool, "%d %d %s\n%s", settings->descending, settings->baselines,
+                                      settings->sort ? settings->sort : "",
+                                      settings->find ? settings->find : "");
+        description->order = recall(job, "order of rows", key, description, order_rows);
+    }
+    return true;
+}
+
+static const char *headline(Pool *pool, const Description *description)
+{
+    const Dataset *dataset = description->dataset;
+    const Table *subjects = dataset->subjects;
+    size_t used = 0;
+    size_t missing = 0;
+    for (size_t i = 0; i < subjects->width; i++) {
+        used += subjects->columns[i].used;
+        missing += subjects->columns[i].used ? subjects->rows - description->summaries[i].present : 0;
+    }
+    Texts parts = {0};
+    texts_printf(pool, &parts, "%zu subject%s", subjects->rows, subjects->rows == 1 ? "" : "s");
+    if (dataset->records->rows > subjects->rows)
+        texts_printf(pool, &parts, "%zu records", dataset->records->rows);
+    texts_printf(pool, &parts, "%zu covariate%s", used, used == 1 ? "" : "s");
+    if (missing)
+        texts_printf(pool, &parts, "%zu missing value%s", missing, missing == 1 ? "" : "s");
+    else
+        texts_add(pool, &parts, "no missing values");
+    if (description->settings->data.refinement.where)
+        texts_printf(pool, &parts, "where %s", description->settings->data.refinement.where);
+    return texts_join(pool, parts, ", ");
+}
+
+static void summarise(const void *state, Result *result)
 {
     const Description *description = state;
-    const Table *subjects = description->dataset->subjects;
-    Grid *grid = figure_table(figure, "Columns", "column,role,n,missing,mean,sd,median,min,max");
-    for (size_t i = 0; i < subjects->width; i++) {
-        const Summary *summary = &description->summaries[i];
-        grid_add(grid, cell_text(subjects->columns[i].name));
-        grid_add(grid, cell_text(role_name(subjects->columns[i].role)));
-        grid_add(grid, cell_count(summary->present));
-        grid_add(grid, cell_count(subjects->rows - summary->present));
-        grid_add(grid, cell_number(summary->moments.mean, 4));
-        grid_add(grid, cell_number(summary->moments.sd, 4));
-        grid_add(grid, cell_number(summary->median, 4));
-        grid_add(grid, cell_number(summary->moments.min, 4));
-        grid_add(grid, cell_number(summary->moments.max, 4));
+    const Dataset *dataset = description->dataset;
+    Pool *pool = result->pool;
+    result->headline = headline(pool, description);
+
+    Texts all = {0};
+    Texts strata = {0};
+    texts_add(pool, &all, "");
+    texts_add(pool, &strata, "");
+    texts_add(pool, &strata, "none");
+    for (size_t i = 0; i < dataset->subjects->width; i++) {
+        const Column *column = &dataset->subjects->columns[i];
+        texts_add(pool, &all, column->name);
+        if (is_stratum(column))
+            texts_add(pool, &strata, column->name);
+    }
+    result_add_hint(result, "column", description->shown->name, all);
+    result_add_hint(result, "sort", NULL, all);
+    result_add_hint(result, "by", description->by ? description->by->name : "none", strata);
+    result_add_hint(result, "id", dataset->id ? dataset->id->name : "none", all);
+    for (size_t i = 0; i < dataset->decision_count; i++) {
+        Decision decision = dataset->decisions[i];
+        if (decision.choices.count)
+            result_add_hint(result, decision.setting, decision.value, decision.choices);
     }
 }
+
+static const Output outputs[] = {
+    {"columns", true, build_columns, "each column's role and summary, over one baseline per subject"},
+    {"summary", false, build_summary, "the same for people, with shares and shapes"},
+    {"levels", true, build_levels, "the subjects in each level of each category"},
+    {"rows", true, build_rows, "the records as they were read, with derived columns"},
+    {"reading", true, build_reading, "how the file was read, and the option that corrects each decision"},
+    {"notes", false, build_notes, "where the data come from, and what to know about them"},
+    {"histogram", false, build_histogram, "the distribution of --column"},
+    {"histograms", false, build_histograms, "every continuous covariate, coloured --by a stratum"},
+    {"correlation", false, build_correlation, "Pearson's correlation of the continuous covariates"},
+    {"scatter", false, build_scatter, "each pair of continuous covariates, with a loess line"},
+    {"functions", true, build_functions, "the functions of --derive and --where"},
+    {0},
+};
 
 const Study describe_study = {
     .name = "describe",
     .summary = "what was read, one line per column",
-    .groups = (const SettingGroup[]){{data_settings, 0}, {0}},
-    .settings_size = sizeof(DataSettings),
+    .groups = (const SettingGroup[]){{data_settings, FIELD(data)}, {describe_settings, 0}, {0}},
+    .settings_size = sizeof(DescribeSettings),
     .needs_data = true,
-    .outputs =
-        (const Output[]){{"columns", true, build_columns, "each column's role and summary"}, {0}},
-    .report = "columns",
-    .figure = "columns",
+    .outputs = outputs,
+    .report = "summary",
+    .figure = "histograms",
     .run = run,
+    .summarise = summarise,
 };

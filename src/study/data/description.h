@@ -5,9 +5,20 @@
 #include "pkcov/numeric/stats.h"
 #include "pkcov/study/data.h"
 
+#include <math.h>
+
 enum {
-    SPARK_BINS = 16
+    SPARK_BINS = 14,
+    MOST_PLOTTED = 40, /* covariates in one figure */
 };
+
+typedef struct {
+    DataSettings data;
+    const char *column, *by;
+    bool log_scale;
+    const char *sort, *find;
+    bool descending, baselines;
+} DescribeSettings;
 
 /* Of a column's baselines. The numbers are NaN for words. */
 typedef struct {
@@ -16,14 +27,69 @@ typedef struct {
     double median;
     double spark[SPARK_BINS];
     size_t *counts; /* of each level of a category, else NULL */
+ uint32_t *by_size; /* the levels, commonest first */
 } Summary;
 
+/* The continuous covariates in use that are not constant. */
 typedef struct {
+    const Column *columns[MOST_PLOTTED];
+    bool logged[MOST_PLOTTED];
+    size_t count, left_off;
+} Plotted;
+
+/* The rows to list. */
+typedef struct {
+    const uint32_t *rows; /* NULL for all of them as they stand */
+    size_t count;
+} RowOrder;
+
+typedef struct {
+    const DescribeSettings *settings;
     const Dataset *dataset;
     const Summary *summaries;
+    const Column *shown; /* in the histogram */
+    const Column *by;    /* NULL without strata */
+    Plotted plotted;
+    const double *correlations; /* if they were asked for, as is the order */
+    const RowOrder *order;
 } Description;
 
-/* One for each column. False if cancelled. */
-bool summarise_columns(Pool *pool, Team *team, const Table *table, Summary *summaries);
+/* These make `summaries`, `correlations` and `order`, or return NULL if cancelled. */
+void *summarise_columns(Pool *pool, Team *team, const Description *description);
+void *correlate(Pool *pool, Team *team, const Description *description);
+void *order_rows(Pool *pool, Team *team, const Description *description);
+
+static inline const Summary *summary_of(const Description *description, const Column *column)
+{
+    return &description->summaries[column - description->dataset->subjects->columns];
+}
+
+static inline double level_percent(const Summary *summary, size_t level)
+{
+    return 100.0 * (double)summary->counts[level] / (double)summary->present;
+}
+
+/* The level of `by`, one more where it is missing, or 0 without strata. */
+static inline size_t stratum_of(const Column *by, size_t row)
+{
+    return !by ? 0 : isnan(by->values[row]) ? by->levels.count : (size_t)(int)by->values[row];
+}
+
+/* Points in the stratum's colour, with its label. */
+Series stratum_series(const Column *by, size_t stratum);
+/* With too few covariates, it makes the figure say so. */
+bool can_plot(Figure *figure, const Description *description, const char *title, size_t least);
+
+void build_columns(const void *state, Figure *figure);
+void build_summary(const void *state, Figure *figure);
+void build_levels(const void *state, Figure *figure);
+void build_histogram(const void *state, Figure *figure);
+void build_histograms(const void *state, Figure *figure);
+void build_correlation(const void *state, Figure *figure);
+void build_scatter(const void *state, Figure *figure);
+void build_rows(const void *state, Figure *figure);
+void build_reading(const void *state, Figure *figure);
+void build_notes(const void *state, Figure *figure);
+void build_functions(const void *state, Figure *figure);
 
 #endif

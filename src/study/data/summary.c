@@ -1,3 +1,4 @@
+#include "pkcov/numeric/order.h"
 #include "study/data/description.h"
 
 #include <math.h>
@@ -8,6 +9,15 @@ typedef struct {
     const Table *table;
     Summary *summaries;
 } Summariser;
+
+static void order_levels(Pool *pool, Summary *summary, size_t count)
+{
+    double keys[MAX_LEVELS];
+    for (size_t i = 0; i < count; i++)
+        keys[i] = 0 - (double)summary->counts[i];
+    summary->by_size = POOL_NEW(pool, uint32_t, count);
+    order_rising(keys, count, summary->by_size);
+}
 
 static void summarise(void *context, size_t unit, size_t worker)
 {
@@ -38,10 +48,14 @@ static void summarise(void *context, size_t unit, size_t worker)
                         SPARK_BINS);
     summary->median = stats_quantile(numbers, count, 0.5);
     free(numbers);
+ if (summary->counts)
+ order_levels(summariser->pool, summary, column->levels.count);
 }
 
-bool summarise_columns(Pool *pool, Team *team, const Table *table, Summary *summaries)
+void *summarise_columns(Pool *pool, Team *team, const Description *description)
 {
-    Summariser summariser = {pool, table, summaries};
-    return team_run(team, &(Work){.units = table->width, .run = summarise, .context = &summariser});
+    const Table *table = description->dataset->subjects;
+    Summariser summariser = {pool, table, POOL_NEW(pool, Summary, table->width)};
+    Work work = {.units = table->width, .run = summarise, .context = &summariser};
+    return team_run(team, &work) ? summariser.summaries : NULL;
 }
