@@ -9,8 +9,8 @@ static bool take_entry(Pool *pool, Dataset *dataset, const IniEntry *entry, Erro
     bool unused = strcmp(entry->key, "unused") == 0;
     if (strcmp(entry->key, "credit") == 0) {
         dataset->credit = entry->value;
-    } else if (strcmp(entry->key, "note") == 0) {
-        texts_add(pool, &dataset->notes, entry->value);
+    } else if (strcmp(entry->key, "synthetic") == 0) {
+        dataset->synthetic = true;
     } else if (strcmp(entry->key, "derive") == 0) {
         texts_add(pool, &dataset->default_derive, entry->value);
     } else {

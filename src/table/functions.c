@@ -46,7 +46,7 @@ static const Function plain_functions[] = {
     {"abs", "n", apply_fabs, "abs(x)", "absolute value"},
     {"floor", "n", apply_floor, "floor(x)", "rounded down"},
     {"ceiling", "n", apply_ceil, "ceiling(x)", "rounded up"},
-    {"round", "nn", rounded, "round(x, digits)", "to 0 decimals, if digits is left out"},
+    {"round", "nn", rounded, "round(x, digits)", "digits may be left out"},
     {"pmin", "nn", smaller, "pmin(x, y)", "the smaller, row by row"},
     {"pmax", "nn", larger, "pmax(x, y)", "the larger, row by row"},
     {"min", "nn", smaller, "min(x, y)", "the same as pmin"},

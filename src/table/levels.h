@@ -4,7 +4,6 @@
 
 #include "pkcov/table/table.h"
 
-
 /* The distinct values in rising order. Returns their number, or `most` + 1 if there are more. */
 size_t distinct_numbers(const double *values, size_t rows, double *distinct, size_t most);
 /* Replaces each value that is not missing by its entry in `map`. */

@@ -347,8 +347,8 @@ bool rows_finish(Rows *rows)
     const char *line = sheet->dataset->line_word;
     if (!rows->started && !start(rows))
         return false;
-    sheet_decide(sheet, "comments", "%zu comments and %zu repeated headings skipped",
-                 rows->comments.count, rows->headers.count);
+    sheet_decide(sheet, "comments", "skipped: %zu, and %zu repeated headers", rows->comments.count,
+                 rows->headers.count);
     if (rows->comments.count)
         sheet_note(sheet,
                    "Comment %ss skipped: %zu, the first at %s %zu. --comments no keeps them.", line,

@@ -26,8 +26,9 @@ typedef struct {
     Texts notes;                 /* what the user should know about the reading */
     Texts derived;               /* the columns that the user derived */
     Texts default_derive;        /* what a bundled set derives, as "NAME=EXPR" */
-    const char *format;          /* such as "delimited text" */
-    const char *line_word;       /* what dataset_line counts: "line" or "row" */
+    bool synthetic;
+    const char *format;    /* such as "delimited text" */
+    const char *line_word; /* what dataset_line counts: "line" or "row" */
     const uint32_t *lines;
     size_t subject_count;
     size_t rows_read; /* before `where` */

@@ -7,7 +7,7 @@
 
 enum {
     RARE = 5, /* subjects in a level */
-    LEVELS_SHOWN = 4,
+    LEVELS_SHOWN = 3,
 };
 
 static const char *role_shown(const Column *column)
@@ -24,8 +24,8 @@ void build_columns(const void *state, Figure *figure)
 {
     const Description *description = state;
     const Table *subjects = description->dataset->subjects;
-    Grid *grid = figure_table(figure, "Columns",
-                              "column,role,n,missing,mean,sd,median,min,max,unit,used,varies,levels");
+    Grid *grid = figure_table(
+        figure, "Columns", "column,role,n,missing,mean,sd,median,min,max,unit,used,varies,levels");
     for (size_t i = 0; i < subjects->width; i++) {
         const Column *column = &subjects->columns[i];
         const Summary *summary = &description->summaries[i];
@@ -71,10 +71,8 @@ static const char *shares_text(Pool *pool, const Column *column, const Summary *
     size_t count = column->levels.count;
     for (size_t i = 0; i < count && i < LEVELS_SHOWN; i++) {
         size_t level = summary->by_size[i];
-        texts_printf(pool, &shares, "%s%s %.*f%%", column->levels.items[level],
-                     column->codes ? ":" : "", count > 2 ? 0 : 1, level_percent(summary, level));
-        if (summary->present == 0)
-            return "";
+        texts_printf(pool, &shares, "%s%s %.1f%%", column->levels.items[level],
+                     column->codes ? ":" : "", level_percent(summary, level));
     }
     if (count > LEVELS_SHOWN)
         texts_printf(pool, &shares, "+%zu more", count - LEVELS_SHOWN);
@@ -89,13 +87,14 @@ static void add_findings(Pool *pool, Texts *sentences, const Column *column, con
     if (summary->present == 0)
         texts_add(pool, sentences, "It has no values.");
     else if (summary->counts)
-        texts_printf(pool, sentences, "The commonest level, and so the reference, is %s.",
+        texts_printf(pool, sentences, "%s is the commonest level, and so the reference.",
                      column->levels.items[summary->by_size[0]]);
     if (rare > 0 && summary->present >= 10 * (size_t)RARE)
         texts_printf(pool, sentences, "%zu level%s under %d subjects: expect a large rRMSE there.",
                      rare, rare == 1 ? " has" : "s have", RARE);
     if (column->role == ROLE_CONTINUOUS && summary->moments.min > 0 && !column->formula &&
-        summary->moments.mean - summary->median > 0.05 * summary->moments.sd && summary->present >= 100)
+        summary->moments.mean - summary->median > 0.05 * summary->moments.sd &&
+        summary->present >= 100)
         texts_add(pool, sentences, "Right-skewed; MVND models its logarithm.");
     if (column->varies && column->role != ROLE_EVENT)
         texts_add(pool, sentences, "It varies within subjects; the first value is the baseline.");
@@ -134,6 +133,8 @@ static const char *readout(Pool *pool, const Description *description, const Col
 static const char *words_text(Pool *pool, const Description *description, const Column *column)
 {
     const Summary *summary = summary_of(description, column);
+    if (summary->present == 0)
+        return "no values";
     if (summary->counts)
         return shares_text(pool, column, summary);
     if (column == description->dataset->id)
@@ -141,7 +142,7 @@ static const char *words_text(Pool *pool, const Description *description, const 
     if (column->levels.count > 0)
         return pool_printf(pool, "%zu different, such as %.60s", column->levels.count,
                            column->levels.items[0]);
-    return summary->present ? NULL : "no values";
+    return NULL;
 }
 
 static Cell brief(double number, const Column *column)
@@ -150,35 +151,48 @@ static Cell brief(double number, const Column *column)
     return exact ? cell_rounded(number, 0) : cell_number(number, 3);
 }
 
+static void add_summary_row(Grid *grid, const Description *description, const Column *column)
+{
+    Pool *pool = grid->pool;
+    const Summary *summary = summary_of(description, column);
+    const char *words = words_text(pool, description, column);
+    size_t missing = description->dataset->subjects->rows - summary->present;
+    Ink ink = column->used ? INK_PLAIN : INK_MUTED;
+    Cell name = cell_inked(cell_text(column_label(pool, column)), column->fault ? INK_BAD : ink);
+    name.mark = column->fault ? '!' : '\0';
+    grid_add(grid, name);
+    grid_add(grid, cell_inked(cell_text(role_shown(column)), ink));
+    grid_add(grid,
+             cell_inked(cell_text(column->used ? "yes" : "no"), column->used ? INK_GOOD : ink));
+    grid_add(grid, cell_inked(cell_count(missing), missing && column->used ? INK_BAD : ink));
+    Cell numbers[] = {cell_number(summary->moments.mean, 3), cell_number(summary->moments.sd, 3),
+                      brief(summary->median, column), brief(summary->moments.min, column),
+                      brief(summary->moments.max, column)};
+    for (size_t j = 0; j < COUNT_OF(numbers); j++) {
+        Cell spanning = {.kind = j == 0 ? CELL_TEXT : CELL_BLANK, .text = words, .spans = j == 0};
+        grid_add(grid, cell_inked(words ? spanning : numbers[j], ink));
+    }
+    bool shaped = !words && column->role == ROLE_CONTINUOUS;
+    grid_add(grid, shaped ? cell_inked(cell_spark(summary->spark, SPARK_BINS),
+                                       column->used ? INK_ACCENT : ink)
+                          : cell_blank());
+    grid_tag(grid, column->name, readout(pool, description, column));
+}
+
 void build_summary(const void *state, Figure *figure)
 {
     const Description *description = state;
     const Table *subjects = description->dataset->subjects;
-    Pool *pool = figure->pool;
-    Grid *grid = figure_table(figure, "Columns", "name,role,use,miss,mean,SD,median,min,max,shape");
+    const char *title = pool_printf(
+        figure->pool, "%zu columns, over %zu subjects%s", subjects->width, subjects->rows,
+        description->settings->data.refinement.where ? " (filtered)" : "");
+    Grid *grid = figure_table(figure, title, "name,role,use,miss,mean,SD,median,min,max,shape");
     grid->frozen = 1;
-    for (size_t i = 0; i < subjects->width; i++) {
-        const Column *column = &subjects->columns[i];
-        const Summary *summary = &description->summaries[i];
-        const char *words = words_text(pool, description, column);
-        size_t missing = subjects->rows - summary->present;
-        Ink ink = column->used ? INK_PLAIN : INK_MUTED;
-        Cell name = cell_inked(cell_text(column_label(pool, column)), column->fault ? INK_BAD : ink);
-        name.mark = column->fault ? '!' : '\0';
-        grid_add(grid, name);
-        grid_add(grid, cell_inked(cell_text(role_shown(column)), ink));
-        grid_add(grid, cell_inked(cell_text(column->used ? "yes" : "no"), column->used ? INK_GOOD : ink));
-        grid_add(grid, cell_inked(cell_count(missing), missing && column->used ? INK_BAD : ink));
-        Cell numbers[] = {cell_number(summary->moments.mean, 3), cell_number(summary->moments.sd, 3),
-                          brief(summary->median, column), brief(summary->moments.min, column),
-                          brief(summary->moments.max, column)};
-        for (size_t j = 0; j < COUNT_OF(numbers); j++) {
-            Cell spanning = {.kind = j == 0 ? CELL_TEXT : CELL_BLANK, .text = words, .spans = j == 0};
-            grid_add(grid, cell_inked(words ? spanning : numbers[j], ink));
+    /* What can be a covariate comes first. */
+    for (int others = 0; others < 2; others++) {
+        for (size_t i = 0; i < subjects->width; i++) {
+            if ((subjects->columns[i].role > ROLE_CATEGORICAL) == others)
+                add_summary_row(grid, description, &subjects->columns[i]);
         }
-        bool shaped = !words && column->role == ROLE_CONTINUOUS;
-        grid_add(grid, shaped ? cell_inked(cell_spark(summary->spark, SPARK_BINS),
-                                           column->used ? INK_ACCENT : ink) : cell_blank());
-        grid_tag(grid, column->name, readout(pool, description, column));
     }
 }

@@ -8,12 +8,14 @@ enum {
 };
 
 static const Setting describe_settings[] = {
-    {"column", .type = SETTING_TEXT, .offset = FIELD(column), .unset = "the first", .argument = "COL",
-     .help = "The column that the histogram shows."},
+    {"column", .type = SETTING_TEXT, .offset = FIELD(column), .unset = "the first",
+     .argument = "COL", .help = "The column that the histogram shows."},
     {"by", "colour by", SETTING_TEXT, FIELD(by), .unset = "auto", .argument = "COL",
-     .help = "A category that colours the histograms and scatter plots, or none. By default the stratum POP, if there is one."},
+     .help = "A category that colours the histograms and scatter plots, or none. By default the "
+             "stratum POP, if there is one."},
     {"log-scale", "log scale", SETTING_FLAG, FIELD(log_scale), .initial = "yes",
-     .help = "Correlates and plots the logarithms of positive covariates, as the generation paper does and as MVND models them."},
+     .help = "Correlates and plots the logarithms of positive covariates, as the generation paper "
+             "does and as MVND models them."},
     {"sort", .type = SETTING_TEXT, .offset = FIELD(sort), .unset = "file order", .argument = "COL",
      .help = "The column that orders the table of rows. Missing values come last."},
     {"descending", .type = SETTING_FLAG, .offset = FIELD(descending),
@@ -65,7 +67,8 @@ static void choose_plotted(Description *description)
 }
 
 /* Moving the cursor reruns the study, which must not go through the data again. */
-static const void *recall(Job *job, const char *slot, const char *key, const Description *description,
+static const void *recall(Job *job, const char *slot, const char *key,
+                          const Description *description,
                           void *(*make)(Pool *, Team *, const Description *))
 {
     key = pool_printf(job_pool(job), "%s\n%s", data_key(job, &description->settings->data), key);
@@ -104,15 +107,15 @@ static bool run(Job *job, const void *given, const void **state, Error *error)
     choose_plotted(description);
     if (job_wants(job, "histograms,scatter") && !choose_strata(description, error))
         return false;
-    if (job_wants(job, "correlation,scatter"))
-        description->correlations = recall(job, "correlations", settings->log_scale ? "log" : "",
-                                           description, correlate);
+    if (job_wants(job, "correlation,correlations,scatter"))
+        description->correlations =
+            recall(job, "correlations", settings->log_scale ? "log" : "", description, correlate);
     if (job_wants(job, "rows")) {
         if (settings->sort && !table_find(subjects, settings->sort, error))
             return FAIL_WITHIN(error, "--sort: ");
-        const char *key = pool_printf(pool, "%d %d %s\n%s", settings->descending, settings->baselines,
-                                      settings->sort ? settings->sort : "",
-                                      settings->find ? settings->find : "");
+        const char *key =
+            pool_printf(pool, "%d %d %s\n%s", settings->descending, settings->baselines,
+                        settings->sort ? settings->sort : "", settings->find ? settings->find : "");
         description->order = recall(job, "order of rows", key, description, order_rows);
     }
     return true;
@@ -126,10 +129,12 @@ static const char *headline(Pool *pool, const Description *description)
     size_t missing = 0;
     for (size_t i = 0; i < subjects->width; i++) {
         used += subjects->columns[i].used;
-        missing += subjects->columns[i].used ? subjects->rows - description->summaries[i].present : 0;
+        missing +=
+            subjects->columns[i].used ? subjects->rows - description->summaries[i].present : 0;
     }
     Texts parts = {0};
-    texts_printf(pool, &parts, "%zu subject%s", subjects->rows, subjects->rows == 1 ? "" : "s");
+    texts_printf(pool, &parts, "%zu %ssubject%s", subjects->rows,
+                 dataset->synthetic ? "synthetic " : "", subjects->rows == 1 ? "" : "s");
     if (dataset->records->rows > subjects->rows)
         texts_printf(pool, &parts, "%zu records", dataset->records->rows);
     texts_printf(pool, &parts, "%zu covariate%s", used, used == 1 ? "" : "s");
@@ -172,15 +177,18 @@ static void summarise(const void *state, Result *result)
 }
 
 static const Output outputs[] = {
-    {"columns", true, build_columns, "each column's role and summary, over one baseline per subject"},
+    {"columns", true, build_columns,
+     "each column's role and summary, over one baseline per subject"},
     {"summary", false, build_summary, "the same for people, with shares and shapes"},
     {"levels", true, build_levels, "the subjects in each level of each category"},
     {"rows", true, build_rows, "the records as they were read, with derived columns"},
-    {"reading", true, build_reading, "how the file was read, and the option that corrects each decision"},
+    {"reading", true, build_reading,
+     "how the file was read, and the option that corrects each decision"},
     {"notes", false, build_notes, "where the data come from, and what to know about them"},
     {"histogram", false, build_histogram, "the distribution of --column"},
     {"histograms", false, build_histograms, "every continuous covariate, coloured --by a stratum"},
     {"correlation", false, build_correlation, "Pearson's correlation of the continuous covariates"},
+    {"correlations", true, build_correlations, "the same as a table"},
     {"scatter", false, build_scatter, "each pair of continuous covariates, with a loess line"},
     {"functions", true, build_functions, "the functions of --derive and --where"},
     {0},

@@ -26,8 +26,8 @@ typedef struct {
     Moments moments;
     double median;
     double spark[SPARK_BINS];
-    size_t *counts; /* of each level of a category, else NULL */
- uint32_t *by_size; /* the levels, commonest first */
+    size_t *counts;    /* of each level of a category, else NULL */
+    uint32_t *by_size; /* the levels, commonest first */
 } Summary;
 
 /* The continuous covariates in use that are not constant. */
@@ -86,6 +86,7 @@ void build_levels(const void *state, Figure *figure);
 void build_histogram(const void *state, Figure *figure);
 void build_histograms(const void *state, Figure *figure);
 void build_correlation(const void *state, Figure *figure);
+void build_correlations(const void *state, Figure *figure);
 void build_scatter(const void *state, Figure *figure);
 void build_rows(const void *state, Figure *figure);
 void build_reading(const void *state, Figure *figure);

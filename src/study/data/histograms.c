@@ -31,7 +31,7 @@ static void add_histogram(Figure *figure, const Description *description, const 
     Bins bins = choose_bins(column, summary_of(description, column)->moments);
     size_t strata = by ? by->levels.count + 1 : 1;
     double *centres = POOL_NEW(figure->pool, double, bins.count);
-    double *heights = POOL_NEW(figure->pool, double, bins.count * strata);
+    double *heights = POOL_NEW(figure->pool, double, bins.count *strata);
     bool *seen = POOL_NEW(figure->pool, bool, strata);
     for (size_t i = 0; i < bins.count; i++)
         centres[i] = bins.start + ((double)i + 0.5) * bins.width;
@@ -41,7 +41,8 @@ static void add_histogram(Figure *figure, const Description *description, const 
             continue;
         size_t stratum = stratum_of(by, row);
         seen[stratum] = true;
-        heights[stratum * bins.count + (place < (double)bins.count ? (int)place : (int)bins.count - 1)]++;
+        heights[stratum * bins.count +
+                (place < (double)bins.count ? (int)place : (int)bins.count - 1)]++;
     }
     figure_add_plot_facet(figure, title, (Axis){.label = title ? column->unit : NULL}, (Axis){0});
     for (size_t i = 0; i < strata; i++) {
@@ -55,7 +56,8 @@ static void add_histogram(Figure *figure, const Description *description, const 
     }
 }
 
-static void build_bars(Figure *figure, const Column *column, const Summary *summary, const char *title)
+static void build_bars(Figure *figure, const Column *column, const Summary *summary,
+                       const char *title)
 {
     figure_bars(figure, title, (Axis){0});
     size_t count = column->levels.count;
@@ -66,7 +68,8 @@ static void build_bars(Figure *figure, const Column *column, const Summary *summ
                                      .ink = INK_ACCENT, .text = text});
     }
     if (count > MOST_BARS)
-        figure->caption = pool_printf(figure->pool, "The commonest %d of %zu levels", MOST_BARS, count);
+        figure->caption =
+            pool_printf(figure->pool, "The commonest %d of %zu levels", MOST_BARS, count);
 }
 
 void build_histogram(const void *state, Figure *figure)
@@ -74,7 +77,8 @@ void build_histogram(const void *state, Figure *figure)
     const Description *description = state;
     const Column *column = description->shown;
     const Summary *summary = summary_of(description, column);
-    const char *title = pool_printf(figure->pool, "%s, subjects", column_label(figure->pool, column));
+    const char *title =
+        pool_printf(figure->pool, "%s, subjects", column_label(figure->pool, column));
     if (summary->present && summary->counts) {
         build_bars(figure, column, summary, title);
     } else if (summary->present && column->levels.count == 0 && column->role != ROLE_IDENTIFIER) {
@@ -84,8 +88,9 @@ void build_histogram(const void *state, Figure *figure)
         const Dataset *dataset = description->dataset;
         figure_prose(figure, dataset->name);
         figure_add_paragraph(figure, "%s %s, so there is no distribution to show.", column->name,
-                             !summary->present ? "has no values"
-                             : column->role == ROLE_IDENTIFIER ? "is an identifier" : "holds text");
+                             !summary->present                 ? "has no values"
+                             : column->role == ROLE_IDENTIFIER ? "is an identifier"
+                                                               : "holds text");
         if (dataset->credit)
             figure_add_paragraph(figure, "%s", dataset->credit);
     }
@@ -96,7 +101,8 @@ void build_histograms(const void *state, Figure *figure)
     const Description *description = state;
     const Plotted *plotted = &description->plotted;
     const Column *by = description->by;
-    const char *title = pool_printf(figure->pool, "Subjects%s%s", by ? " by " : "", by ? by->name : "");
+    const char *title =
+        pool_printf(figure->pool, "Subjects%s%s", by ? " by " : "", by ? by->name : "");
     if (!can_plot(figure, description, title, 1))
         return;
     figure_plot(figure, title);
@@ -108,8 +114,8 @@ bool can_plot(Figure *figure, const Description *description, const char *title,
 {
     const Plotted *plotted = &description->plotted;
     if (plotted->left_off)
-        figure->caption = pool_printf(figure->pool, "The first %zu of %zu covariates", plotted->count,
-                                      plotted->count + plotted->left_off);
+        figure->caption = pool_printf(figure->pool, "The first %zu of %zu covariates",
+                                      plotted->count, plotted->count + plotted->left_off);
     if (plotted->count >= least)
         return true;
     figure_prose(figure, title);

@@ -26,7 +26,10 @@ static void correlate_with_earlier(void *context, size_t unit, size_t worker)
     size_t i = unit / count;
     size_t j = unit % count;
     if (j <= i)
-        correlator->correlations[unit] = i == j ? 1 : stats_correlation(correlator->values[i], correlator->values[j], correlator->rows);
+        correlator->correlations[unit] =
+            i == j
+                ? 1
+                : stats_correlation(correlator->values[i], correlator->values[j], correlator->rows);
 }
 
 void *correlate(Pool *pool, Team *team, const Description *description)
@@ -56,7 +59,10 @@ static const char *scale_title(Pool *pool, const char *what, const Plotted *plot
     size_t logged = 0;
     for (size_t i = 0; i < plotted->count; i++)
         logged += plotted->logged[i];
-    return pool_printf(pool, "%s%s", what, logged == 0 ? "" : logged == plotted->count ? ", log scale" : ", log if positive");
+    return pool_printf(pool, "%s%s", what,
+                       logged == 0                ? ""
+                       : logged == plotted->count ? ", log scale"
+                                                  : ", log if positive");
 }
 
 void build_correlation(const void *state, Figure *figure)
@@ -83,10 +89,28 @@ void build_correlation(const void *state, Figure *figure)
             double r = description->correlations[(i + 1) * plotted->count + j];
             const char *pair = pool_printf(pool, "%s:%s", columns.items[j], rows.items[i]);
             const char *readout = pool_printf(
-                pool, "%s and %s correlate at %.2f: a straight line in one explains %.0f%% of the "
-                "other's variance.", columns.items[j], rows.items[i], r, 100 * r * r);
-            cells[i * columns.count + j] = (HeatCell){!isnan(r), r, r < 0 ? INK_NEGATIVE : INK_POSITIVE,
-                                                      .tag = {pair, isnan(r) ? NULL : readout}};
+                pool,
+                "%s and %s correlate at %.2f: a straight line in one explains %.0f%% of the "
+                "other's variance.",
+                columns.items[j], rows.items[i], r, 100 * r * r);
+            cells[i * columns.count + j] =
+                (HeatCell){!isnan(r), r, r < 0 ? INK_NEGATIVE : INK_POSITIVE,
+                           .tag = {pair, isnan(r) ? NULL : readout}};
+        }
+    }
+}
+
+void build_correlations(const void *state, Figure *figure)
+{
+    const Description *description = state;
+    const Plotted *plotted = &description->plotted;
+    Grid *grid =
+        figure_table(figure, scale_title(figure->pool, "Correlation", plotted), "pair,correlation");
+    for (size_t j = 0; j < plotted->count; j++) {
+        for (size_t i = j + 1; i < plotted->count; i++) {
+            grid_add(grid, cell_text(pool_printf(figure->pool, "%s:%s", plotted->columns[j]->name,
+                                                 plotted->columns[i]->name)));
+            grid_add(grid, cell_rounded(description->correlations[i * plotted->count + j], 3));
         }
     }
 }
@@ -134,7 +158,8 @@ static void add_curve(Figure *figure, Pool *scratch, const Plotted *plotted, con
     const double *y = gather(scratch, plotted->columns[up], points, plotted->logged[up]);
     Moments range = stats_moments(x, points->count);
     for (size_t i = 0; i < CURVE_POINTS; i++)
-        at[i] = fmin(range.max, range.min + (range.max - range.min) * (double)i / (CURVE_POINTS - 1));
+        at[i] =
+            fmin(range.max, range.min + (range.max - range.min) * (double)i / (CURVE_POINTS - 1));
     loess(x, y, points->count, at, fitted, CURVE_POINTS);
     for (size_t i = 0; i < CURVE_POINTS; i++) {
         at[i] = plotted->logged[across] ? exp(at[i]) : at[i];
@@ -150,8 +175,10 @@ static void add_pair(Figure *figure, const Description *description, const Point
     const Column *x = plotted->columns[across];
     const Column *y = plotted->columns[up];
     double r = description->correlations[up * plotted->count + across];
-    const char *title = pool_printf(figure->pool, isnan(r) ? "%s by %s" : "%s by %s, r %.2f", y->name, x->name, r);
-    figure_add_plot_facet(figure, title, (Axis){column_label(figure->pool, x), .log = plotted->logged[across]},
+    const char *title =
+        pool_printf(figure->pool, isnan(r) ? "%s by %s" : "%s by %s, r %.2f", y->name, x->name, r);
+    figure_add_plot_facet(figure, title,
+                          (Axis){column_label(figure->pool, x), .log = plotted->logged[across]},
                           (Axis){y->unit, .log = plotted->logged[up]});
     Pool *scratch = pool_new();
     const double *xs = gather(scratch, x, points, false);
@@ -184,6 +211,7 @@ void build_scatter(const void *state, Figure *figure)
     }
     size_t rows = description->dataset->subjects->rows;
     if (count < plotted->count || points.count < rows)
-        figure->caption = pool_printf(figure->pool, "Shown: %zu of %zu covariates, %zu of %zu subjects",
-                                      count, plotted->count + plotted->left_off, points.count, rows);
+        figure->caption =
+            pool_printf(figure->pool, "Shown: %zu of %zu covariates, %zu of %zu subjects", count,
+                        plotted->count + plotted->left_off, points.count, rows);
 }

@@ -33,11 +33,12 @@ void build_functions(const void *state, Figure *figure)
 {
     (void)state;
     Grid *grid = figure_table(figure, "Functions", "function,result");
-    figure->caption = "Years, kg and cm. Creatinine: \"mg/dL\" or \"umol/L\". Coded sex: female = SEX == 2";
+    figure->caption = "Years, kg, cm; \"mg/dL\" or \"umol/L\". If sex is coded: female = SEX == 2";
     for (size_t i = 0; function_help(i).usage; i++) {
         FunctionHelp function = function_help(i);
         grid_add(grid, cell_inked(cell_text(function.usage), INK_ACCENT));
         grid_add(grid, cell_text(function.help));
-        grid_tag(grid, function.usage, pool_printf(figure->pool, "%s: %s.", function.usage, function.help));
+        grid_tag(grid, function.usage,
+                 pool_printf(figure->pool, "%s: %s.", function.usage, function.help));
     }
 }

@@ -73,7 +73,8 @@ void *order_rows(Pool *pool, Team *team, const Description *description)
     for (size_t i = 0; i < table->rows; i++)
         rows[i] = (uint32_t)(settings->descending ? table->rows - 1 - i : i);
     if (settings->sort)
-        sort_rows(scratch, table_find(table, settings->sort, NULL), table->rows, settings->descending, rows);
+        sort_rows(scratch, table_find(table, settings->sort, NULL), table->rows,
+                  settings->descending, rows);
     if (settings->find) {
         bool *matches = POOL_NEW(scratch, bool, table->rows);
         for (size_t i = 0; i < table->width && !team_cancelled(team); i++)
@@ -111,8 +112,8 @@ void build_rows(const void *state, Figure *figure)
     if (settings->find)
         title = pool_printf(pool, "%s of %zu show '%s'", title, table->rows, settings->find);
     if (settings->sort)
-        title = pool_printf(pool, "%s, by %s %s", title, settings->descending ? "falling" : "rising",
-                            settings->sort);
+        title = pool_printf(pool, "%s, by %s %s", title,
+                            settings->descending ? "falling" : "rising", settings->sort);
     Grid *grid = figure_table(figure, title, description->dataset->line_word);
     for (size_t i = 0; i < table->width; i++)
         grid_add_heading(grid, table->columns[i].name, NULL);

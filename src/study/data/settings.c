@@ -9,7 +9,7 @@ static const char *const answers[] = {"auto", "yes", "no", NULL};
 const Setting data_settings[] = {
     {"data", .type = SETTING_PATH, .offset = offsetof(DataSettings, data),
      .initial = "hypertension", .argument = "DATA",
-     .help = "The data: a text, xlsx, SAS, Stata or SPSS file, - for standard input, or the name "
+     .help = "A text, xlsx, SAS, Stata or SPSS file, - for standard input, or the name "
              "of a bundled set."},
     {"id", .type = SETTING_TEXT, .offset = READ(id), .unset = "auto", .argument = "COL",
      .help = "The column that tells subjects apart. Each subject gives one baseline row. With "

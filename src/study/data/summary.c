@@ -48,8 +48,8 @@ static void summarise(void *context, size_t unit, size_t worker)
                         SPARK_BINS);
     summary->median = stats_quantile(numbers, count, 0.5);
     free(numbers);
- if (summary->counts)
- order_levels(summariser->pool, summary, column->levels.count);
+    if (summary->counts)
+        order_levels(summariser->pool, summary, column->levels.count);
 }
 
 void *summarise_columns(Pool *pool, Team *team, const Description *description)
