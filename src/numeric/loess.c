@@ -5,7 +5,6 @@
 #include "pkcov/numeric/loess.h"
 
 #include "pkcov/numeric/order.h"
-#include "pkcov/numeric/random.h"
 
 #include <math.h>
 
@@ -32,23 +31,17 @@ typedef struct {
 
 static void take_points(Smoother *smoother, const double *x, const double *y, size_t count)
 {
-    size_t complete = 0;
-    for (size_t i = 0; i < count; i++)
-        complete += isfinite(x[i] + y[i]) != 0;
-    size_t wanted = complete < MAX_POINTS ? complete : MAX_POINTS;
-    double *kept_x = POOL_NEW(smoother->pool, double, wanted);
-    double *kept_y = POOL_NEW(smoother->pool, double, wanted);
-    Random random;
-    random_start(&random, 0, "loess", 0);
-    for (size_t i = 0, kept = 0; kept < wanted; i++) {
-        if (!isfinite(x[i] + y[i]))
-            continue;
-        if (complete == wanted - kept || random_below(&random, complete) < wanted - kept) {
-            kept_x[kept] = x[i];
-            kept_y[kept++] = y[i];
-        }
-        complete--;
+    size_t *complete = POOL_NEW(smoother->pool, size_t, count);
+    size_t pairs = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (isfinite(x[i] + y[i]))
+            complete[pairs++] = i;
     }
+    size_t wanted = pairs < MAX_POINTS ? pairs : MAX_POINTS;
+    size_t *rows = order_sample(smoother->pool, pairs, wanted);
+    for (size_t i = 0; i < wanted; i++)
+        rows[i] = complete[rows[i]];
+    const double *kept_x = order_take(smoother->pool, x, rows, wanted);
     uint32_t *order = POOL_NEW(smoother->pool, uint32_t, wanted);
     order_rising(kept_x, wanted, order);
     smoother->count = wanted;
@@ -56,7 +49,7 @@ static void take_points(Smoother *smoother, const double *x, const double *y, si
     smoother->y = POOL_NEW(smoother->pool, double, wanted);
     for (size_t i = 0; i < wanted; i++) {
         smoother->x[i] = kept_x[order[i]];
-        smoother->y[i] = kept_y[order[i]];
+        smoother->y[i] = y[rows[order[i]]];
     }
 }
 

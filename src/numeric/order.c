@@ -71,6 +71,37 @@ double *order_sorted(Pool *pool, const double *values, size_t count)
     return sorted;
 }
 
+double *order_take(Pool *pool, const double *values, const size_t *indices, size_t count)
+{
+    double *taken = POOL_NEW(pool, double, count);
+    for (size_t i = 0; i < count; i++)
+        taken[i] = values[indices[i]];
+    return taken;
+}
+
+size_t *order_sample(Pool *pool, size_t count, size_t wanted)
+{
+    size_t *indices = POOL_NEW(pool, size_t, wanted);
+    Random random;
+    random_start(&random, 0, "sample", 0);
+    for (size_t i = 0, kept = 0; kept < wanted; i++) {
+        if (count == wanted || random_below(&random, count - i) < wanted - kept)
+            indices[kept++] = i;
+    }
+    return indices;
+}
+
+size_t *order_shuffled(Pool *pool, size_t count, Random *random)
+{
+    size_t *indices = POOL_NEW(pool, size_t, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t other = random_below(random, i + 1);
+        indices[i] = indices[other];
+        indices[other] = i;
+    }
+    return indices;
+}
+
 Ladder ladder_new(Pool *pool, const double *rising, size_t count)
 {
     double *rungs = POOL_NEW(pool, double, count + 2);

@@ -1,14 +1,19 @@
-/* Sorting and searching numbers, in time that grows linearly with their count. */
+/* Sorting, sampling and searching numbers, in time that grows linearly with their count. */
 #ifndef PKCOV_NUMERIC_ORDER_H
 #define PKCOV_NUMERIC_ORDER_H
 
 #include "pkcov/base/pool.h"
-
-#include <stdint.h>
+#include "pkcov/numeric/random.h"
 
 /* The indices of `values` from the lowest to the highest. Ties keep their order. */
 void order_rising(const double *values, size_t count, uint32_t *order);
 double *order_sorted(Pool *pool, const double *values, size_t count);
+double *order_take(Pool *pool, const double *values, const size_t *indices, size_t count);
+
+/* `wanted` of the indices below `count`, rising: a random sample, but the same at every call. */
+size_t *order_sample(Pool *pool, size_t count, size_t wanted);
+/* The indices below `count`, in random order. */
+size_t *order_shuffled(Pool *pool, size_t count, Random *random);
 
 /* Rising numbers with an index of equal bins, for many searches. */
 typedef struct {

@@ -1,0 +1,89 @@
+/* Virtual subjects by any method, on demand and in blocks. */
+#ifndef PKCOV_GENERATE_POPULATION_H
+#define PKCOV_GENERATE_POPULATION_H
+
+#include "pkcov/generate/source.h"
+
+typedef enum {
+    METHOD_BS,
+    METHOD_MVND,
+    METHOD_CD,
+    METHOD_SEQ,
+    METHOD_COUNT,
+} MethodKind;
+
+/* As typed, in the order of MethodKind, and NULL-terminated. */
+extern const char *const method_names[];
+/* As printed. */
+const char *method_label(MethodKind kind);
+
+/* How the methods work. */
+typedef struct {
+    size_t donors;      /* of CD */
+    const char *strata; /* a category, each of whose levels gets a model of its own */
+    Texts correlations; /* of MVND, as "WT:SCR=0.6" */
+    bool truncate;      /* keeps MVND within the source's range */
+    bool drop_incomplete;
+} Tuning;
+
+/* Whom to draw. */
+typedef struct {
+    Texts ranges;       /* as "AGE=55:77" */
+    Texts requirements; /* conditions */
+    Texts quotas;       /* as "SEX=F:0.5" or "AGE>=65:0.3" */
+    const Table *given; /* some columns; subject i takes row i, starting over at the end */
+} Target;
+
+typedef struct {
+    MethodKind method;
+    size_t subjects; /* in a replicate; CD's guard against separation depends on it */
+    Tuning tuning;
+    Target target;
+    /*
+     * Leaves the method's faults in view, for scoring. Otherwise values are rounded as the source's
+     * are, impossible combinations are redrawn, and a target too far from the source is refused.
+     */
+    bool raw;
+} Recipe;
+
+/* What the source must hold for this recipe. */
+bool recipe_needs(Pool *pool, const Recipe *recipe, const Table *subjects, SourceOptions *options,
+                  Error *error);
+
+/* Immutable, so any number of threads may draw from it. */
+typedef struct Population Population;
+
+const Population *population_new(Pool *pool, const Source *source, const Recipe *recipe, Team *team,
+                                 Error *error);
+
+const Source *population_source(const Population *population);
+const Recipe *population_recipe(const Population *population);
+/* The columns of every block, with the decimals to write them by. */
+const Table *population_columns(const Population *population);
+/* For each column, whether the target sets it. */
+const bool *population_steered(const Population *population);
+/* How far the target lies from the source, and what share of the draws meets it. */
+Texts population_notes(const Population *population);
+
+enum {
+    POPULATION_BLOCK = 1024
+};
+
+/* Names a sample. The same ticket always gives the same subjects. */
+typedef struct {
+    size_t seed, replicate, subjects;
+} Ticket;
+
+static inline size_t ticket_blocks(Ticket ticket)
+{
+    return (ticket.subjects + POPULATION_BLOCK - 1) / POPULATION_BLOCK;
+}
+
+/* One block of subjects, derived columns included. Fails if the target cannot be met. */
+Table *population_draw(Pool *pool, const Population *population, Ticket ticket, size_t index,
+                       Error *error);
+/* The first `count` subjects, in one table. */
+Table *population_draw_first(Pool *pool, const Population *population, Ticket ticket, size_t count,
+                             Team *team, Error *error);
+
+#endif

@@ -1,0 +1,39 @@
+/* A source made from the figures of a paper's table; docs/generation.md describes the file. */
+#ifndef PKCOV_GENERATE_PUBLISHED_H
+#define PKCOV_GENERATE_PUBLISHED_H
+
+#include "pkcov/generate/source.h"
+
+typedef enum {
+    CLAIM_MEAN,
+    CLAIM_SD,
+    CLAIM_MIN,
+    CLAIM_Q1,
+    CLAIM_MEDIAN,
+    CLAIM_Q3,
+    CLAIM_MAX,
+    CLAIM_OF_NUMBER,
+    CLAIM_SHARE = CLAIM_OF_NUMBER,
+    CLAIM_CORRELATION,
+} ClaimKind;
+
+/* One figure of the table. */
+typedef struct {
+    const char *covariate; /* as "WT", "SEX=F" or "WT:SCR" */
+    const char *stratum;   /* NULL for everyone */
+    ClaimKind kind;
+    double value;
+    const char *columns[2];
+    int levels[2]; /* -1 for a number */
+} Claim;
+
+/* `definitions` add derived columns. The source's table is one sample of the stated size. */
+Source *published_source(Pool *pool, const char *path, Texts definitions, Error *error);
+
+/* NULL past the last. */
+const Claim *published_claim(const Published *published, size_t index);
+const char *claim_statistic(const Claim *claim);
+/* The same figure, of virtual subjects. */
+double claim_measure(const Published *published, const Claim *claim, const Table *table);
+
+#endif

@@ -1,0 +1,43 @@
+/* Multinomial logistic regression, of which logistic regression is the case of two levels. */
+#ifndef PKCOV_NUMERIC_MULTINOMIAL_H
+#define PKCOV_NUMERIC_MULTINOMIAL_H
+
+#include "pkcov/base/team.h"
+#include "pkcov/numeric/design.h"
+#include "pkcov/numeric/factor.h"
+#include "pkcov/numeric/random.h"
+
+/* An offset's coefficient that rules a level out. */
+#define MULTINOMIAL_NEVER (-300.0)
+
+/*
+ * Pseudo-rows against separation (White, Daniel and Royston): every predictor at `centre` but one,
+ * moved `down` or `up`, once per level. The arrays have an entry per coefficient.
+ */
+typedef struct {
+    double *centre, *down, *up;
+    size_t predictors; /* that move */
+    double weight;     /* of all the rows together */
+} PseudoRows;
+
+/* Half an SD about the mean, within the range, over the rows of designs with the same terms. */
+PseudoRows pseudo_rows(Pool *pool, const Design *designs, const double *shares, size_t count);
+
+typedef struct {
+    size_t levels, width;
+    double *coefficients; /* `width` for each level */
+    Factor information;   /* of the second level's coefficients, if there are just two levels */
+} Multinomial;
+
+Multinomial multinomial_new(Pool *pool, size_t levels, size_t width);
+/*
+ * Estimates all but the offsets' coefficients, which the caller sets first. A level that no row has
+ * is ruled out. The commonest levels of a large design are sampled, and weighted to make up for it.
+ */
+void multinomial_fit(Pool *pool, Multinomial *model, const Design *design, const double *response,
+                     const PseudoRows *pseudo, const Team *team);
+/* Draws a level for each row. `scratch` holds (levels + 1) * rows numbers. */
+void multinomial_draw(const Multinomial *model, const Design *design, Random *random,
+                      double *scratch, double *drawn);
+
+#endif

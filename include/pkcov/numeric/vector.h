@@ -1,0 +1,25 @@
+/* Loops over arrays, with the widest vector instructions that the processor has. */
+#ifndef PKCOV_NUMERIC_VECTOR_H
+#define PKCOV_NUMERIC_VECTOR_H
+
+#include <stddef.h>
+
+/* Compiles a function twice and picks at start-up, which ThreadSanitizer cannot survive. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
+#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTORISED
+#endif
+
+void vector_fill(double *x, size_t count, double value);
+/* sum += factor (x - centre) */
+void vector_add(double *restrict sum, const double *restrict x, size_t count, double factor,
+                double centre);
+/* The sum of weights (x - centre). */
+double vector_dot(const double *weights, const double *x, size_t count, double centre);
+double vector_sum(const double *x, size_t count);
+/* In place. */
+void vector_exp(double *x, size_t count);
+void vector_log(double *x, size_t count);
+
+#endif

@@ -1,0 +1,58 @@
+/* The settings and the loader of every study that draws virtual subjects. */
+#ifndef PKCOV_STUDY_POPULATION_H
+#define PKCOV_STUDY_POPULATION_H
+
+#include "pkcov/generate/population.h"
+#include "pkcov/study/data.h"
+
+typedef struct {
+    int method;      /* a MethodKind */
+    size_t subjects; /* 0: as many as are given, or else as the source has */
+} DrawSettings;
+
+typedef struct {
+    Target target;
+    const char *given, *published;
+} TargetSettings;
+
+extern const Setting method_settings[];   /* `method`, in DrawSettings */
+extern const Setting subjects_settings[]; /* `subjects`, in DrawSettings */
+extern const Setting tuning_settings[];   /* in Tuning */
+extern const Setting target_settings[];   /* in TargetSettings */
+
+/* The Generate tab's population. */
+typedef struct {
+    DataSettings data;
+    DrawSettings draw;
+    Tuning tuning;
+    TargetSettings aim;
+} PopulationSettings;
+
+/* The setting groups of a PopulationSettings that lies at `offset`. */
+#define POPULATION_GROUPS(offset)                                           \
+    {data_settings, (offset) + offsetof(PopulationSettings, data)},         \
+        {method_settings, (offset) + offsetof(PopulationSettings, draw)},   \
+        {subjects_settings, (offset) + offsetof(PopulationSettings, draw)}, \
+        {target_settings, (offset) + offsetof(PopulationSettings, aim)},    \
+    {                                                                       \
+        tuning_settings, (offset) + offsetof(PopulationSettings, tuning)    \
+    }
+
+/*
+ * Loads the data and fits the method, or recalls both, and reports the notes to the job. `needed`
+ * names columns to have even if they are not in use. Sets `subjects` to the size of a replicate.
+ */
+const Population *population_load(Job *job, const PopulationSettings *settings, Texts needed,
+                                  size_t *subjects, Error *error);
+
+/*
+ * For a study that wants only some columns of a data set, drawn by `method` without a target, as
+ * raw values. A derived column among them is computed from the columns it needs.
+ */
+const Population *population_of_columns(Job *job, const DataSettings *data, MethodKind method,
+                                        Texts columns, Error *error);
+
+/* Tells the workbench the values to offer for `subjects` and `strata`. */
+void population_add_hints(const Source *source, size_t default_subjects, Result *result);
+
+#endif

@@ -1,0 +1,34 @@
+/* A recipe's target, read and checked against the source. */
+#ifndef PKCOV_GENERATE_AIM_H
+#define PKCOV_GENERATE_AIM_H
+
+#include "generate/method.h"
+
+typedef struct {
+    const char *text;
+    size_t column;
+    double low, high;
+} Range;
+
+typedef struct {
+    Table *columns; /* the source's, with decimals enough for the target's values */
+    Range *ranges;
+    size_t range_count;
+    Table *given; /* the source's columns, without values where they are not given; or NULL */
+    Correlation *correlations;
+    size_t correlation_count;
+    Texts notes;
+} Aim;
+
+bool aim_read(Pool *pool, const Source *source, const Recipe *recipe, Aim *aim, Error *error);
+/*
+ * Notes how far a column's values from `low` to `high` lie outside the source. Unless the recipe is
+ * raw, refuses children from adults, and a distance greater than the source's own width.
+ */
+bool aim_check_reach(Pool *pool, const Source *source, const Recipe *recipe, Range range,
+                     Texts *notes, Error *error);
+
+/* The index of the level that `text` names, in any letter case or as a number. */
+bool level_find(const Column *column, const char *text, size_t *level, Error *error);
+
+#endif

@@ -1,0 +1,83 @@
+#include "generate/columns.h"
+
+#include "pkcov/numeric/order.h"
+#include "pkcov/numeric/vector.h"
+
+#include <math.h>
+#include <strings.h>
+
+Table *columns_view(Pool *pool, const Table *table, const size_t *columns, size_t count)
+{
+    Table *view = POOL_NEW(pool, Table, 1);
+    *view = (Table){POOL_NEW(pool, Column, count), count, table->rows};
+    for (size_t i = 0; i < count; i++)
+        view->columns[i] = table->columns[columns[i]];
+    return view;
+}
+
+const Table *columns_thinned(Pool *pool, const Table *table, size_t most)
+{
+    if (table->rows <= most)
+        return table;
+    return table_take(pool, table, order_sample(pool, table->rows, most), most);
+}
+
+void columns_copy_row(Table *to, size_t to_row, const Table *from, size_t from_row)
+{
+    for (size_t c = 0; c < to->width; c++)
+        to->columns[c].values[to_row] = from->columns[c].values[from_row];
+}
+
+Moments *columns_moments(Pool *pool, const Table *table)
+{
+    Moments *moments = POOL_NEW(pool, Moments, table->width);
+    for (size_t c = 0; c < table->width; c++)
+        moments[c] = stats_moments(table->columns[c].values, table->rows);
+    return moments;
+}
+
+Design columns_design(Pool *pool, const Table *table)
+{
+    Design design = {POOL_NEW(pool, Term, table->width), table->width, table->rows};
+    for (size_t c = 0; c < table->width; c++) {
+        const Column *column = &table->columns[c];
+        design.terms[c] = (Term){column->values, column->levels.count};
+        if (!is_category(column))
+            design.terms[c].centre = stats_moments(column->values, table->rows).mean;
+    }
+    return design;
+}
+
+int columns_find_age(const Table *table)
+{
+    int found = -1;
+    for (size_t c = table->width; c-- > 0;) {
+        const Column *column = &table->columns[c];
+        if (is_category(column) || strncasecmp(column->name, "AGE", 3) != 0)
+            continue;
+        if (found < 0 || !text_same(table->columns[found].name, "AGE"))
+            found = (int)c;
+    }
+    return found;
+}
+
+double *column_counts(Pool *pool, const Column *column, size_t rows)
+{
+    double *counts = POOL_NEW(pool, double, column->levels.count);
+    for (size_t i = 0; i < rows; i++) {
+        if (!isnan(column->values[i]))
+            counts[(size_t)column->values[i]]++;
+    }
+    return counts;
+}
+
+VECTORISED void column_round(Column *column, size_t rows, bool positive)
+{
+    double scale = pow(10, column->decimals);
+    double least = positive ? 1 : -INFINITY;
+    double *values = column->values;
+    for (size_t i = 0; i < rows; i++) {
+        double units = rint(values[i] * scale);
+        values[i] = (units < least && values[i] > 0 ? least : units) / scale;
+    }
+}

@@ -1,0 +1,221 @@
+/* Divides a target between the method, which is steered, and the sieve, which redraws. */
+#include "generate/population.h"
+
+#include "generate/columns.h"
+
+#include <math.h>
+
+/* A further range is left to the sieve if at least this share of the source lies in it. */
+static const double COMMON = 0.05;
+
+const char *const method_names[] = {"bs", "mvnd", "cd", "seq", NULL};
+static const Method *const methods[METHOD_COUNT] = {&bs_method, &mvnd_method, &cd_method,
+                                                    &seq_method};
+
+const char *method_label(MethodKind kind)
+{
+    return methods[kind]->label;
+}
+
+/* Where a source column stands in the frame, or -1. */
+static int framed_place(const Population *population, size_t column)
+{
+    for (size_t k = 0; k < population->framed_count; k++) {
+        if (population->framed[k] == column)
+            return (int)k;
+    }
+    return -1;
+}
+
+static void add_bounds(Pool *pool, Sieve *sieve, Range range)
+{
+    PUSH(pool, sieve->criteria, sieve->count) = (Criterion){
+        CRITERION_BOUNDS, range.text, .column = range.column, .low = range.low, .high = range.high};
+}
+
+static bool place_given(Pool *pool, Population *population, Steer *steers, Error *error)
+{
+    const Table *given = population->aim.given;
+    for (size_t c = 0; given && c < given->width; c++) {
+        const Column *column = &given->columns[c];
+        if (!column->values)
+            continue;
+        population->steered[c] = true;
+        if (population->method->steers) {
+            steers[framed_place(population, c)].kind = STEER_GIVEN;
+            continue;
+        }
+        if (!is_category(column))
+            return FAIL(error,
+                        "%s cannot fit subjects to a given %s, only to given categories; use "
+                        "seq, cd or mvnd on subject data",
+                        population->method->label, column->name);
+        const char *text = pool_printf(pool, "%s is as given", column->name);
+        PUSH(pool, population->sieve.criteria, population->sieve.count) =
+            (Criterion){CRITERION_AS_GIVEN, text, .column = c};
+    }
+    return true;
+}
+
+static double share_within(const Source *source, Range range)
+{
+    const double *values = source->table->columns[range.column].values;
+    size_t count = 0;
+    for (size_t i = 0; i < source->table->rows; i++)
+        count += values[i] >= range.low && values[i] <= range.high;
+    return (double)count / (double)source->table->rows;
+}
+
+/*
+ * Steered columns hardly depend on each other, while sifting keeps every dependence. So after the
+ * first one, a range is steered only if sifting could not fill it.
+ */
+static bool place_ranges(Pool *pool, Population *population, Steer *steers, Error *error)
+{
+    const Source *source = population->source;
+    const Aim *aim = &population->aim;
+    bool first = !aim->given;
+    for (size_t i = 0; i < 2 * aim->range_count; i++) {
+        Range range = aim->ranges[i < aim->range_count ? i : i - aim->range_count];
+        const Column *column = &source->table->columns[range.column];
+        Moments seen = source->moments[range.column];
+        double share = share_within(source, range);
+        bool beyond = range.low < seen.min || range.high > seen.max;
+        bool rare = share < COMMON || (beyond && share < 0.5);
+        if (rare != (i < aim->range_count))
+            continue;
+        population->steered[range.column] = true;
+        if (population->method->steers && !column->formula && (first || rare)) {
+            steers[framed_place(population, range.column)] =
+                (Steer){STEER_RANGED, range.low, range.high};
+            first = false;
+        } else if (population->method == &bs_method && !column->formula && beyond) {
+            return FAIL(
+                error,
+                "BS cannot extrapolate: it only resamples real subjects, whose %s runs from "
+                "%g to %g. Keep the range within that, or use seq, cd or mvnd",
+                column->name, seen.min, seen.max);
+        } else {
+            add_bounds(pool, &population->sieve, range);
+        }
+    }
+    return true;
+}
+
+static bool place_criteria(Pool *pool, Population *population, Error *error)
+{
+    const Source *source = population->source;
+    const Recipe *recipe = &population->recipe;
+    for (size_t i = 0; i < recipe->target.requirements.count; i++) {
+        if (!sieve_require(pool, &population->sieve, recipe->target.requirements.items[i],
+                           source->table, error))
+            return false;
+    }
+    for (size_t k = 0;
+         recipe->tuning.truncate && recipe->method == METHOD_MVND && k < source->modelled_count;
+         k++) {
+        size_t c = source->modelled[k];
+        const char *text =
+            pool_printf(pool, "%s is within the source's range", source->table->columns[c].name);
+        if (!population->steered[c] && !is_category(&source->table->columns[c]))
+            add_bounds(pool, &population->sieve,
+                       (Range){text, c, source->moments[c].min, source->moments[c].max});
+    }
+    return quotas_read(pool, recipe->target.quotas, source->table, &population->quotas, error);
+}
+
+static void choose_frame(Pool *pool, Population *population)
+{
+    const Source *source = population->source;
+    population->method = source->published ? &published_method : methods[population->recipe.method];
+    population->framed = source->modelled;
+    population->framed_count = source->modelled_count;
+    if (!population->method->whole_rows)
+        return;
+    population->framed_count = source->table->width;
+    population->framed = POOL_NEW(pool, size_t, source->table->width);
+    for (size_t c = 0; c < source->table->width; c++)
+        population->framed[c] = c;
+}
+
+static bool fit_method(Pool *pool, Population *population, const Steer *steers, Team *team,
+                       Error *error)
+{
+    const Aim *aim = &population->aim;
+    const Recipe *recipe = &population->recipe;
+    Frame *frame = POOL_NEW(pool, Frame, 1);
+    *frame = (Frame){columns_view(pool, aim->columns, population->framed, population->framed_count),
+                     steers, .subjects = recipe->subjects, .donors = recipe->tuning.donors,
+                     .published = population->source->published};
+    if (aim->given && population->method->steers)
+        frame->given = columns_view(pool, aim->given, population->framed, population->framed_count);
+    for (size_t i = 0; i < aim->correlation_count; i++) {
+        Correlation pair = aim->correlations[i];
+        PUSH(pool, frame->correlations, frame->correlation_count) =
+            (Correlation){framed_place(population, pair.first),
+                          framed_place(population, pair.second), pair.value};
+    }
+    error_set(error, false, "stopped");
+    if (!recipe->tuning.strata || frame->published) {
+        population->draw = population->method->draw;
+        population->model = population->method->fit(pool, frame, team, error);
+        return population->model != NULL;
+    }
+    Column *strata = table_find(aim->columns, recipe->tuning.strata, error);
+    if (!strata)
+        return false;
+    int place = framed_place(population, (size_t)(strata - aim->columns->columns));
+    if (!is_category(strata) || place < 0)
+        return FAIL(error, "strata need a category of the source, and %s is %s", strata->name,
+                    is_category(strata) ? "derived, which only BS can stratify by"
+                                        : "a number (see --categorical)");
+    strata->used = true;
+    population->draw = strata_draw;
+    population->model = strata_fit(pool, population->method, frame, (size_t)place, team, error);
+    return population->model != NULL;
+}
+
+const Population *population_new(Pool *pool, const Source *source, const Recipe *recipe, Team *team,
+                                 Error *error)
+{
+    Population *population = POOL_NEW(pool, Population, 1);
+    *population = (Population){source, *recipe, .acceptance = 1};
+    population->steered = POOL_NEW(pool, bool, source->table->width);
+    choose_frame(pool, population);
+    Steer *steers = POOL_NEW(pool, Steer, population->framed_count);
+    if (!aim_read(pool, source, recipe, &population->aim, error) ||
+        !place_given(pool, population, steers, error) ||
+        !place_ranges(pool, population, steers, error) ||
+        !place_criteria(pool, population, error) ||
+        !fit_method(pool, population, steers, team, error))
+        return NULL;
+    bool asked = population->sieve.count > 0 || population->quotas.count > 0;
+    if (!recipe->raw)
+        sieve_require_sense(pool, &population->sieve, source);
+    return !asked || population_try(pool, population, team, error) ? population : NULL;
+}
+
+const Source *population_source(const Population *population)
+{
+    return population->source;
+}
+
+const Recipe *population_recipe(const Population *population)
+{
+    return &population->recipe;
+}
+
+const Table *population_columns(const Population *population)
+{
+    return population->aim.columns;
+}
+
+const bool *population_steered(const Population *population)
+{
+    return population->steered;
+}
+
+Texts population_notes(const Population *population)
+{
+    return population->aim.notes;
+}

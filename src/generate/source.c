@@ -1,0 +1,154 @@
+#include "pkcov/generate/source.h"
+
+#include "generate/carry.h"
+#include "generate/columns.h"
+#include "generate/gaps.h"
+#include "generate/holes.h"
+#include "pkcov/table/expression.h"
+
+#include <math.h>
+
+enum {
+    MIN_SUBJECTS = 2,
+    MAX_COLUMNS = 500,
+    MAX_LEVELS = 500,
+    MAX_COEFFICIENTS = 2000, /* numbers and levels together */
+};
+
+static bool mark(const Table *table, Texts names, bool *marks, Error *error)
+{
+    for (size_t i = 0; i < names.count; i++) {
+        const Column *column = table_find(table, names.items[i], error);
+        if (!column)
+            return false;
+        marks[column - table->columns] = true;
+    }
+    return true;
+}
+
+/* The columns asked for, and those that the derived ones among them are computed from. */
+static Table *choose_columns(Pool *pool, const Table *subjects, const SourceOptions *options,
+                             Error *error)
+{
+    bool *chosen = POOL_NEW(pool, bool, subjects->width);
+    if (!mark(subjects, options->shown, chosen, error) ||
+        !mark(subjects, options->needed, chosen, error) ||
+        !mark(subjects, options->steered, chosen, error))
+        return NULL;
+    for (size_t c = subjects->width; c-- > 0;) {
+        const Column *column = &subjects->columns[c];
+        chosen[c] |= column->used;
+        if (chosen[c] && column->formula &&
+            !mark(subjects, expression_columns(column->formula), chosen, error))
+            return NULL;
+    }
+    size_t *columns = NULL, count = 0;
+    for (size_t c = 0; c < subjects->width; c++) {
+        if (chosen[c])
+            PUSH(pool, columns, count) = c;
+    }
+    Table *table = columns_view(pool, subjects, columns, count);
+    for (size_t c = 0; c < count; c++) {
+        Column *column = &table->columns[c];
+        column->used |= texts_find(options->shown, column->name) >= 0;
+        if (column->fault) {
+            error_set(error, false, "%s", column->fault);
+            return NULL;
+        }
+    }
+    return table;
+}
+
+static bool check_size(const Table *table, Error *error)
+{
+    if (table->width == 0)
+        return FAIL(error, "there is no covariate to generate; name some with --columns");
+    if (table->rows < MIN_SUBJECTS)
+        return FAIL(error, "generating needs at least %d source subjects, and there %s",
+                    MIN_SUBJECTS, table->rows ? "is only one" : "are none");
+    size_t coefficients = 0;
+    for (size_t c = 0; c < table->width; c++) {
+        const Column *column = &table->columns[c];
+        coefficients += is_category(column) ? column->levels.count : 1;
+        if (column->levels.count > MAX_LEVELS)
+            return FAIL(error,
+                        "%s has %zu levels, and the limit is %d; leave it out with --exclude",
+                        column->name, column->levels.count, MAX_LEVELS);
+    }
+    if (table->width > MAX_COLUMNS || coefficients > MAX_COEFFICIENTS)
+        return FAIL(error,
+                    "%zu covariates with %zu numbers and levels are too many (the limits are "
+                    "%d and %d); choose some with --columns",
+                    table->width, coefficients, MAX_COLUMNS, MAX_COEFFICIENTS);
+    return true;
+}
+
+static Table *complete_rows(Pool *pool, Table *table, Texts *notes)
+{
+    size_t *rows = POOL_NEW(pool, size_t, table->rows);
+    size_t count = 0;
+    for (size_t i = 0; i < table->rows; i++) {
+        bool complete = true;
+        for (size_t c = 0; c < table->width; c++)
+            complete &= table->columns[c].formula || !isnan(table->columns[c].values[i]);
+        if (complete)
+            rows[count++] = i;
+    }
+    if (count == table->rows)
+        return table;
+    texts_printf(pool, notes, "Dropped %zu of %zu subjects for missing values.",
+                 table->rows - count, table->rows);
+    return table_take(pool, table, rows, count);
+}
+
+static bool fill_holes(Pool *pool, Table *table, Texts *notes, Team *team, Error *error)
+{
+    size_t *plain = NULL, plain_count = 0, total = 0;
+    Texts counts = {0};
+    for (size_t c = 0; c < table->width; c++) {
+        Column *column = &table->columns[c];
+        if (column->formula)
+            continue;
+        PUSH(pool, plain, plain_count) = c;
+        size_t missing = table->rows - stats_moments(column->values, table->rows).count;
+        if (missing == table->rows)
+            return FAIL(error, "%s has no values; leave it out with --exclude", column->name);
+        if (missing == 0)
+            continue;
+        total += missing;
+        texts_printf(pool, &counts, "%s %zu", column->name, missing);
+        column->values = pool_copy(pool, column->values, table->rows, sizeof(double));
+    }
+    if (total == 0)
+        return true;
+    if (!holes_fill(columns_view(pool, table, plain, plain_count), team))
+        return FAIL(error, "stopped");
+    for (size_t c = 0; c < table->width; c++) {
+        if (table->columns[c].formula)
+            table->columns[c].values = POOL_NEW(pool, double, table->rows);
+    }
+    table_derive(table);
+    texts_printf(pool, notes, "Filled %zu missing value%s by chained equations (%s).", total,
+                 total == 1 ? "" : "s", texts_join(pool, counts, ", "));
+    return true;
+}
+
+const Source *source_new(Pool *pool, const Table *subjects, const SourceOptions *options,
+                         Team *team, Error *error)
+{
+    Source *source = POOL_NEW(pool, Source, 1);
+    Table *table = choose_columns(pool, subjects, options, error);
+    if (table && options->drop_incomplete)
+        table = complete_rows(pool, table, &source->notes);
+    if (!table || !check_size(table, error) ||
+        !fill_holes(pool, table, &source->notes, team, error))
+        return NULL;
+    source->origin = pool_copy(pool, subjects, 1, sizeof *subjects);
+    source->table = table;
+    source->moments = columns_moments(pool, table);
+    bool *steered = POOL_NEW(pool, bool, table->width);
+    mark(table, options->steered, steered, error);
+    carries_find(pool, source, steered);
+    source->gaps = gaps_find(pool, table);
+    return source;
+}

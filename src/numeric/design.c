@@ -1,0 +1,121 @@
+#include "pkcov/numeric/design.h"
+
+#include "pkcov/numeric/factor.h"
+#include "pkcov/numeric/order.h"
+#include "pkcov/numeric/vector.h"
+
+#include <string.h>
+
+size_t design_width(const Design *design, size_t terms)
+{
+    size_t width = 1;
+    for (size_t t = 0; t < terms; t++)
+        width += term_width(&design->terms[t]);
+    return width;
+}
+
+Design design_take(Pool *pool, const Design *design, const size_t *rows, size_t count)
+{
+    Term *terms = pool_copy(pool, design->terms, design->count, sizeof(Term));
+    for (size_t t = 0; t < design->count; t++) {
+        if (terms[t].values)
+            terms[t].values = order_take(pool, terms[t].values, rows, count);
+    }
+    return (Design){terms, design->count, count};
+}
+
+static bool is_estimated(const Term *term)
+{
+    return term->values && !term->offset;
+}
+
+VECTORISED static void add_levels(double *restrict sum, const double *restrict levels,
+                                  const double *restrict coefficients, size_t rows)
+{
+    for (size_t i = 0; i < rows; i++)
+        sum[i] += coefficients[(int)levels[i]];
+}
+
+void design_predict(const Design *design, const double *coefficients, double *predictions)
+{
+    vector_fill(predictions, design->rows, *coefficients++);
+    for (size_t t = 0; t < design->count; t++) {
+        const Term *term = &design->terms[t];
+        if (term->values && term->levels)
+            add_levels(predictions, term->values, coefficients, design->rows);
+        else if (term->values)
+            vector_add(predictions, term->values, design->rows, *coefficients, term->centre);
+        coefficients += term_width(term);
+    }
+}
+
+void design_correlate(const Design *design, const double *y, double *products)
+{
+    *products++ = vector_sum(y, design->rows);
+    for (size_t t = 0; t < design->count; t++) {
+        const Term *term = &design->terms[t];
+        memset(products, 0, term_width(term) * sizeof *products);
+        if (is_estimated(term) && term->levels == 2) {
+            products[1] = vector_dot(y, term->values, design->rows, 0);
+        } else if (is_estimated(term) && term->levels) {
+            for (size_t i = 0; i < design->rows; i++)
+                products[(int)term->values[i]] += y[i];
+            products[0] = 0;
+        } else if (is_estimated(term)) {
+            products[0] = vector_dot(y, term->values, design->rows, term->centre);
+        }
+        products += term_width(term);
+    }
+}
+
+/* The rows of the last term, a category whose coefficients start at `start`. */
+static void gram_category(const Design *design, const double *weights, size_t start, double *gram)
+{
+    const Term *last = &design->terms[design->count - 1];
+    for (size_t i = 0; i < design->rows; i++)
+        gram[packed_row(start + (int)last->values[i])] += weights[i];
+    size_t place = 1;
+    for (const Term *term = design->terms; term <= last; place += term_width(term++)) {
+        if (!is_estimated(term))
+            continue;
+        for (size_t i = 0; i < design->rows; i++) {
+            double *row = gram + packed_row(start + (int)last->values[i]) + place;
+            if (term->levels)
+                row[(int)term->values[i]] += weights[i];
+            else
+                row[0] += weights[i] * (term->values[i] - term->centre);
+        }
+        for (size_t level = 0; term->levels && level < last->levels; level++)
+            gram[packed_row(start + level) + place] = 0;
+    }
+    memset(gram + packed_row(start), 0, (start + 1) * sizeof *gram);
+}
+
+void design_gram(const Design *design, const double *weights, size_t first, double *gram)
+{
+    Pool *pool = pool_new();
+    double *weighted = POOL_NEW(pool, double, design->rows);
+    if (!weights) {
+        double *ones = POOL_NEW(pool, double, design->rows);
+        vector_fill(ones, design->rows, 1);
+        weights = ones;
+    }
+    gram[0] = vector_sum(weights, design->rows);
+    size_t start = design_width(design, first);
+    for (size_t t = first; t < design->count; t++) {
+        const Term *term = &design->terms[t];
+        size_t end = start + term_width(term);
+        Design so_far = {design->terms, t + 1, design->rows};
+        memset(gram + packed_row(start), 0, (packed_row(end) - packed_row(start)) * sizeof *gram);
+        if (is_estimated(term) && (term->levels == 0 || term->levels == 2)) {
+            double centre = term->levels ? 0 : term->centre;
+            for (size_t i = 0; i < design->rows; i++)
+                weighted[i] = weights[i] * (term->values[i] - centre);
+            design_correlate(&so_far, weighted, gram + packed_row(end - 1));
+        } else if (is_estimated(term)) {
+            gram_category(&so_far, weights, start, gram);
+        }
+        start = end;
+    }
+    pool_free(pool);
+}

@@ -1,0 +1,75 @@
+#include "pkcov/numeric/vector.h"
+
+#include <math.h>
+
+/* glibc has vector forms of these, but declares them only under -ffast-math. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+__attribute__((simd("notinbranch"))) double exp(double);
+__attribute__((simd("notinbranch"))) double log(double);
+#endif
+
+/* Separate running sums let the compiler vectorise without reordering any addition. */
+enum {
+    LANES = 8
+};
+
+static double sum_lanes(const double lanes[LANES])
+{
+    double sum = 0;
+    for (size_t lane = 0; lane < LANES; lane++)
+        sum += lanes[lane];
+    return sum;
+}
+
+VECTORISED void vector_fill(double *x, size_t count, double value)
+{
+    for (size_t i = 0; i < count; i++)
+        x[i] = value;
+}
+
+VECTORISED void vector_add(double *restrict sum, const double *restrict x, size_t count,
+                           double factor, double centre)
+{
+    for (size_t i = 0; i < count; i++)
+        sum[i] += factor * (x[i] - centre);
+}
+
+VECTORISED double vector_dot(const double *weights, const double *x, size_t count, double centre)
+{
+    double lanes[LANES] = {0};
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES) {
+        for (size_t lane = 0; lane < LANES; lane++)
+            lanes[lane] += weights[i + lane] * (x[i + lane] - centre);
+    }
+    double sum = sum_lanes(lanes);
+    for (; i < count; i++)
+        sum += weights[i] * (x[i] - centre);
+    return sum;
+}
+
+VECTORISED double vector_sum(const double *x, size_t count)
+{
+    double lanes[LANES] = {0};
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES) {
+        for (size_t lane = 0; lane < LANES; lane++)
+            lanes[lane] += x[i + lane];
+    }
+    double sum = sum_lanes(lanes);
+    for (; i < count; i++)
+        sum += x[i];
+    return sum;
+}
+
+VECTORISED void vector_exp(double *x, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        x[i] = exp(x[i]);
+}
+
+VECTORISED void vector_log(double *x, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        x[i] = log(x[i]);
+}

@@ -1,0 +1,126 @@
+#include "pkcov/score/summary.h"
+
+#include "pkcov/numeric/vector.h"
+
+#include <math.h>
+
+const char *statistic_name(StatisticKind kind)
+{
+    static const char *const names[] = {"mean",  "sd",         "median",
+                                        "range", "covariance", "proportion"};
+    return names[kind];
+}
+
+static bool is_scored_number(const Column *column)
+{
+    return column->used && column->levels.count == 0;
+}
+
+Statistics statistics_list(Pool *pool, const Table *table, int extrapolated)
+{
+    Statistics list = {0};
+    const Column *columns = table->columns;
+    for (size_t c = 0; c < table->width; c++) {
+        if (!is_scored_number(&columns[c]) || (int)c == extrapolated)
+            continue;
+        for (StatisticKind kind = STATISTIC_MEAN; kind <= STATISTIC_RANGE; kind++)
+            PUSH(pool, list.items, list.count) = (Statistic){kind, columns[c].name, c};
+    }
+    for (size_t a = 0; a < table->width; a++) {
+        for (size_t b = a + 1; b < table->width; b++) {
+            if (!is_scored_number(&columns[a]) || !is_scored_number(&columns[b]))
+                continue;
+            const char *name = pool_printf(pool, "%s:%s", columns[a].name, columns[b].name);
+            PUSH(pool, list.items, list.count) = (Statistic){STATISTIC_COVARIANCE, name, a, b};
+        }
+    }
+    for (size_t c = 0; c < table->width; c++) {
+        for (size_t level = 0; columns[c].used && level < columns[c].levels.count; level++) {
+            const char *name =
+                pool_printf(pool, "%s=%s", columns[c].name, columns[c].levels.items[level]);
+            PUSH(pool, list.items, list.count) = (Statistic){STATISTIC_PROPORTION, name, c, level};
+        }
+    }
+    return list;
+}
+
+/* A derived value that cannot be computed counts as the mean. */
+VECTORISED static void centre(const double *values, size_t rows, double mean, double *centred)
+{
+    for (size_t i = 0; i < rows; i++)
+        centred[i] = isnan(values[i]) ? 0 : values[i] - mean;
+}
+
+VECTORISED static double share_of(const double *values, size_t rows, double level)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < rows; i++)
+        count += values[i] == level;
+    return (double)count / (double)rows;
+}
+
+static double covariance(const Table *table, const Moments *moments, Statistic statistic,
+                         double *scratch)
+{
+    size_t rows = table->rows, a = statistic.column, b = statistic.other;
+    centre(table->columns[a].values, rows, moments[a].mean, scratch);
+    centre(table->columns[b].values, rows, moments[b].mean, scratch + rows);
+    return vector_dot(scratch, scratch + rows, rows, 0) / ((double)rows - 1);
+}
+
+static double measure(Statistic statistic, const Table *table, const Moments *moments,
+                      double *scratch)
+{
+    const double *values = table->columns[statistic.column].values;
+    Moments own = moments[statistic.column];
+    switch (statistic.kind) {
+    case STATISTIC_MEAN:
+        return own.mean;
+    case STATISTIC_SD:
+        return own.sd;
+    case STATISTIC_MEDIAN:
+        return stats_quantile(scratch, stats_present(values, table->rows, scratch), 0.5);
+    case STATISTIC_RANGE:
+        return own.max - own.min;
+    case STATISTIC_COVARIANCE:
+        return covariance(table, moments, statistic, scratch);
+    default:
+        return share_of(values, table->rows, (double)statistic.other);
+    }
+}
+
+void statistics_measure(Statistics statistics, const Table *table, double *values, Moments *moments)
+{
+    Pool *pool = pool_new();
+    double *scratch = POOL_NEW(pool, double, 2 * table->rows);
+    for (size_t c = 0; c < table->width; c++) {
+        if (is_scored_number(&table->columns[c]))
+            moments[c] = stats_moments(table->columns[c].values, table->rows);
+    }
+    for (size_t s = 0; s < statistics.count; s++)
+        values[s] = measure(statistics.items[s], table, moments, scratch);
+    pool_free(pool);
+}
+
+void errors_add(Errors *errors, double simulated, double original)
+{
+    double error = simulated - original;
+    if (!isfinite(error))
+        return;
+    errors->count++;
+    errors->sum += error;
+    errors->squares += error * error;
+}
+
+Score errors_score(Errors errors, StatisticKind kind, double original)
+{
+    double count = (double)errors.count, bias = errors.sum / count;
+    double unit = original != 0 ? original / 100 : kind == STATISTIC_PROPORTION ? 0.01 : 1;
+    return (Score){
+        .rbias = bias / unit,
+        .rrmse = sqrt(errors.squares / count) / fabs(unit),
+        .absolute = original == 0,
+        .mean = original + bias,
+        .sd = count > 1 ? sqrt(fmax(0, errors.squares - count * bias * bias) / (count - 1)) : NAN,
+    };
+}

@@ -1,0 +1,280 @@
+/* pkcov compare: how well each method reproduces real subjects. */
+#include "study/generation/compare.h"
+
+#include "pkcov/numeric/loess.h"
+#include "pkcov/study/studies.h"
+
+enum {
+    MOST_VALUES = 200000000, /* in one replicate, which is held for its medians */
+    MOST_RELATED = 5,        /* numbers whose pairs are all checked */
+};
+
+static const char joint_outputs[] = "joint,energy,verdict";
+static const char donor_outputs[] = "donors,sensitivity";
+static const char replicate_outputs[] =
+    "statistics,errors,extremes,summaries,categories,covariances,worst,vpc,vpc-all";
+static const char sample_outputs[] = "histograms,scatter";
+static const size_t donor_counts[] = {1, 2, 5, 10, 20, 50, 100, 200};
+
+typedef struct {
+    DataSettings data;
+    unsigned methods;
+    size_t replicates, seed;
+    SplitSettings split;
+    DrawSettings draw;
+    Tuning tuning;
+    Texts axes;
+} CompareSettings;
+
+static const Setting compare_settings[] = {
+    {
+        .name = "methods",
+        .type = SETTING_CHOICES,
+        .offset = offsetof(CompareSettings, methods),
+        .initial = "all",
+        .choices = method_names,
+        .stops = "all|bs,mvnd,cd|bs|mvnd|cd|seq|cd,seq",
+        .help =
+            "BS resamples subjects, MVND draws from one normal, CD draws each covariate given all "
+            "others (the paper's three); seq builds them one at a time.",
+    },
+    {
+        .name = "replicates",
+        .type = SETTING_COUNT,
+        .offset = offsetof(CompareSettings, replicates),
+        .initial = "30",
+        .min = 1,
+        .max = 1e7,
+        .stops = "1|5|10|30|100|300|1000|3000|10000",
+        .help =
+            "How many virtual populations each method makes. rBias is their mean error, and rRMSE "
+            "their typical one. The paper used 30.",
+    },
+    {0},
+};
+
+static bool choose_entrants(Job *job, const CompareSettings *settings, Comparison *comparison,
+                            Error *error)
+{
+    static const char *const bs_excuse =
+        "BS cannot extrapolate: it only resamples the subjects it has seen";
+    Pool *pool = job_pool(job);
+    for (MethodKind method = 0; method < METHOD_COUNT; method++) {
+        if (!(settings->methods >> method & 1))
+            continue;
+        if (method == METHOD_BS && comparison->split.extrapolated >= 0)
+            job_note(job, "%s.", bs_excuse);
+        else
+            PUSH(pool, comparison->entrants, comparison->entrant_count) =
+                (Entrant){method, settings->tuning.donors};
+    }
+    if (comparison->entrant_count == 0)
+        return FAIL(error, "%s; choose mvnd, cd or seq", bs_excuse);
+    if (!job_wants(job, replicate_outputs) && !job_wants(job, sample_outputs) &&
+        !job_wants(job, joint_outputs))
+        comparison->entrant_count = 0;
+    comparison->method_count = comparison->entrant_count;
+    for (size_t i = 0; job_wants(job, donor_outputs) && i < COUNT_OF(donor_counts); i++) {
+        if (i == 0 || donor_counts[i] <= comparison->split.train->table->rows)
+            PUSH(pool, comparison->entrants, comparison->entrant_count) =
+                (Entrant){METHOD_CD, donor_counts[i]};
+    }
+    return true;
+}
+
+static bool fit_entrants(Job *job, Comparison *comparison, Error *error)
+{
+    for (size_t e = 0; e < comparison->entrant_count; e++) {
+        Entrant *entrant = &comparison->entrants[e];
+        Recipe recipe = comparison->recipe;
+        recipe.method = entrant->method;
+        recipe.tuning.donors = entrant->donors;
+        const char *slot = pool_printf(job_pool(job), "%s %zu", method_names[entrant->method],
+                                       e < comparison->method_count ? 0 : entrant->donors);
+        job_progress(job, NULL, e, comparison->entrant_count, "methods fitted");
+        const Kept *fitted =
+            load_population(job, slot, comparison->split.learnt, &recipe, NULL, error);
+        if (!fitted)
+            return FAIL_WITHIN(error, "%s: ", method_label(entrant->method));
+        entrant->population = fitted->value;
+    }
+    return true;
+}
+
+static void add_relation(Pool *pool, Comparison *comparison, size_t x, size_t y)
+{
+    const Table *real = comparison->split.real;
+    Relation relation = {x, y};
+    Moments along = comparison->moments[x];
+    for (size_t i = 0; i < CURVE_POINTS; i++)
+        relation.at[i] = along.max - (along.max - along.min) * (double)(CURVE_POINTS - 1 - i) /
+                                         (CURVE_POINTS - 1);
+    relation.at[0] = along.min;
+    loess(real->columns[x].values, real->columns[y].values, real->rows, relation.at, relation.real,
+          CURVE_POINTS);
+    PUSH(pool, comparison->relations, comparison->relation_count) = relation;
+}
+
+static void measure_real(Job *job, Comparison *comparison)
+{
+    Pool *pool = job_pool(job);
+    const Table *real = comparison->split.real;
+    const Numbers *numbers = &comparison->numbers;
+    comparison->statistics = statistics_list(pool, real, comparison->split.extrapolated);
+    comparison->originals = POOL_NEW(pool, double, comparison->statistics.count);
+    comparison->moments = POOL_NEW(pool, Moments, real->width);
+    statistics_measure(comparison->statistics, real, comparison->originals, comparison->moments);
+    if (numbers->count > 1 && job_wants(job, "vpc,vpc-all"))
+        add_relation(pool, comparison, numbers->x, numbers->y);
+    for (size_t b = 1; job_wants(job, "vpc-all") && b < numbers->count && b < MOST_RELATED; b++) {
+        for (size_t a = 0; a < b; a++)
+            add_relation(pool, comparison, numbers->columns[a], numbers->columns[b]);
+    }
+}
+
+static bool prepare(Job *job, const CompareSettings *settings, Comparison *comparison, Error *error)
+{
+    Split *split = &comparison->split;
+    Recipe *recipe = &comparison->recipe;
+    *recipe =
+        (Recipe){.subjects = settings->draw.subjects, .tuning = settings->tuning, .raw = true};
+    if (!split_load(job, &settings->data, settings->split, recipe, split, error))
+        return false;
+    const Table *whole = split->whole->table;
+    recipe->subjects = recipe->subjects ? recipe->subjects : whole->rows;
+    if (recipe->subjects < 2 || recipe->subjects * whole->width > MOST_VALUES)
+        return FAIL(error, "with these covariates, compare takes from 2 to %zu subjects",
+                    MOST_VALUES / whole->width);
+    comparison->steered = POOL_NEW(job_pool(job), bool, whole->width);
+    if (split->extrapolated >= 0)
+        comparison->steered[split->extrapolated] = true;
+    if (split->divided)
+        job_note(job, "Learning from %zu subjects, and scoring against %zu.",
+                 split->train->table->rows, split->real->rows);
+    Texts axes = job_wants(job, "vpc,scatter") ? settings->axes : (Texts){0};
+    return numbers_find(job_pool(job), whole, axes, &comparison->numbers, error) &&
+           choose_entrants(job, settings, comparison, error);
+}
+
+static bool run(Job *job, const void *options, const void **state, Error *error)
+{
+    const CompareSettings *settings = options;
+    Comparison *comparison = POOL_NEW(job_pool(job), Comparison, 1);
+    *comparison = (Comparison){.seed = settings->seed, .replicates = settings->replicates};
+    *state = comparison;
+    if (!prepare(job, settings, comparison, error))
+        return false;
+    bool scores = job_wants(job, replicate_outputs) || job_wants(job, donor_outputs);
+    if (scores || job_wants(job, sample_outputs)) {
+        comparison->replicates = scores ? settings->replicates : 1;
+        measure_real(job, comparison);
+        if (!fit_entrants(job, comparison, error) ||
+            !compare_run_replicates(job, comparison, error))
+            return false;
+    }
+    comparison->replicates = settings->replicates;
+    return !job_wants(job, joint_outputs) || compare_run_folds(job, comparison, error);
+}
+
+static size_t add_first_samples(const Comparison *comparison, Sample *samples)
+{
+    for (size_t m = 0; m < comparison->method_count; m++) {
+        const Entrant *entrant = &comparison->entrants[m];
+        samples[m] =
+            (Sample){method_label(entrant->method), ink_series(entrant->method), entrant->first};
+    }
+    return comparison->method_count;
+}
+
+static void build_histograms(const void *state, Figure *figure)
+{
+    const Comparison *comparison = state;
+    const Split *split = &comparison->split;
+    Sample samples[METHOD_COUNT + 2] = {{split->divided ? "test" : "real", INK_MUTED, split->real}};
+    size_t count = 1;
+    if (split->divided)
+        samples[count++] = (Sample){"train", INK_PLAIN, split->train->table};
+    count += add_first_samples(comparison, samples + count);
+    plot_sample_histograms(figure, &comparison->numbers, samples, count);
+}
+
+static void build_scatter(const void *state, Figure *figure)
+{
+    const Comparison *comparison = state;
+    Sample samples[METHOD_COUNT];
+    size_t count = add_first_samples(comparison, samples);
+    plot_sample_scatter(figure, &comparison->numbers, comparison->split.real,
+                        comparison->split.whole, comparison->steered, samples, count);
+}
+
+static void summarise(const void *state, Result *result)
+{
+    const Comparison *comparison = state;
+    const Table *whole = comparison->split.whole->table;
+    if (comparison->folds > 0)
+        result->headline = joint_headline(result->pool, comparison);
+    else if (comparison->entrants->done > 0)
+        result->headline = largest_error(result->pool, comparison);
+    population_add_hints(comparison->split.whole, whole->rows, result);
+    numbers_add_hint(&comparison->numbers, whole, result);
+    Texts numbers = {0};
+    texts_add(result->pool, &numbers, "");
+    for (size_t k = 0; k < comparison->numbers.count; k++) {
+        const Column *column = &whole->columns[comparison->numbers.columns[k]];
+        if (!column->formula)
+            texts_add(result->pool, &numbers, column->name);
+    }
+    int extrapolated = comparison->split.extrapolated;
+    result_add_hint(result, "extrapolate",
+                    extrapolated >= 0 ? whole->columns[extrapolated].name : NULL, numbers);
+    result_add_hint(result, "train", comparison->split.train_text, (Texts){0});
+}
+
+const Study compare_study = {
+    .name = "compare",
+    .summary = "rBias and rRMSE of generation methods",
+    .groups =
+        (const SettingGroup[]){
+            {data_settings, offsetof(CompareSettings, data)},
+            {compare_settings, 0},
+            {subjects_settings, offsetof(CompareSettings, draw)},
+            {split_settings, offsetof(CompareSettings, split)},
+            {tuning_settings, offsetof(CompareSettings, tuning)},
+            {seed_settings, offsetof(CompareSettings, seed)},
+            {axes_settings, offsetof(CompareSettings, axes)},
+            {0},
+        },
+    .settings_size = sizeof(CompareSettings),
+    .needs_data = true,
+    .outputs =
+        (const Output[]){
+            {"statistics", true, compare_statistics,
+             "rBias and rRMSE of each statistic, then its mean and SD over the replicates"},
+            {"errors", true, compare_errors, "the same scores, with the methods side by side"},
+            {"joint", true, compare_joint,
+             "energy distance to unseen real subjects, and the percentages copied and implausible"},
+            {"extremes", true, compare_extremes,
+             "the lowest and highest values that each method made"},
+            {"donors", true, compare_donors, "CD's errors by its number of donors"},
+            {"summaries", false, compare_summaries, "heat map of means, SDs, medians and ranges"},
+            {"categories", false, compare_categories, "heat map of proportions"},
+            {"covariances", false, compare_covariances, "heat maps of covariances"},
+            {"worst", false, compare_worst_covariances, "the heat map with the worst covariance"},
+            {"vpc", false, compare_vpc,
+             "the real loess line of one pair, in the band of the replicates' lines"},
+            {"vpc-all", false, compare_vpc_all,
+             "the same for every pair of the first five numbers"},
+            {"histograms", false, build_histograms,
+             "the first replicate's distributions over the real ones"},
+            {"scatter", false, build_scatter,
+             "the first replicate over the real subjects, with the implausible marked"},
+            {"sensitivity", false, compare_sensitivity, "CD's errors against its number of donors"},
+            {"energy", false, compare_energy, "the energy distances as bars"},
+            {"verdict", false, compare_verdict, "which method suits the data, and why"},
+            {0},
+        },
+    .report = "errors,joint,verdict",
+    .figure = "summaries",
+    .run = run,
+    .summarise = summarise,
+};

@@ -1,0 +1,102 @@
+#ifndef PKCOV_STUDY_GENERATION_COMPARE_H
+#define PKCOV_STUDY_GENERATION_COMPARE_H
+
+#include "pkcov/score/summary.h"
+#include "study/generation/load.h"
+#include "study/generation/pictures.h"
+
+enum {
+    CURVE_POINTS = 40,
+    MOST_CURVES = 200, /* replicates whose loess lines are kept */
+    MOST_FOLDS = 10,
+};
+
+typedef struct {
+    int scenario;
+    const char *train, *test, *extrapolate;
+} SplitSettings;
+
+extern const Setting split_settings[];
+
+/* The data, divided into what the methods learn from and what they are scored against. */
+typedef struct {
+    const Source *whole;
+    const Kept *learnt;
+    const Source *train; /* `whole`, unless `divided` */
+    const Table *real;
+    bool divided;
+    const char *train_text;
+    int extrapolated; /* a column, or -1 */
+    SourceOptions options;
+} Split;
+
+/* Adds the range to extrapolate over to the recipe. */
+bool split_load(Job *job, const DataSettings *data, SplitSettings settings, Recipe *recipe,
+                Split *split, Error *error);
+
+/* Two numbers whose relation is followed by loess. */
+typedef struct {
+    size_t x, y;
+    double at[CURVE_POINTS], real[CURVE_POINTS];
+} Relation;
+
+/* A method, and how its replicates have fared so far. */
+typedef struct {
+    MethodKind method;
+    size_t donors;
+    const Population *population;
+    size_t done;
+    Errors *errors;    /* by statistic */
+    double *min, *max; /* by column, over all replicates */
+    size_t odd;
+    const Table *first; /* the start of the first replicate */
+    double *curves;     /* by replicate, relation and point */
+    /* The joint scores, fold by fold. */
+    double energies[MOST_FOLDS], copied[MOST_FOLDS], implausible[MOST_FOLDS];
+} Entrant;
+
+typedef struct {
+    Split split;
+    Recipe recipe;
+    size_t seed, replicates;
+    Numbers numbers;
+    bool *steered;
+    Statistics statistics;
+    double *originals;
+    Moments *moments; /* of the real subjects */
+    Relation *relations;
+    size_t relation_count;
+    Entrant *entrants; /* the methods, then CD with each number of donors */
+    size_t method_count, entrant_count;
+    size_t folds;
+    double floors[MOST_FOLDS];
+} Comparison;
+
+static inline Score score_of(const Comparison *comparison, const Entrant *entrant, size_t statistic)
+{
+    return errors_score(entrant->errors[statistic], comparison->statistics.items[statistic].kind,
+                        comparison->originals[statistic]);
+}
+
+bool compare_run_replicates(Job *job, Comparison *comparison, Error *error);
+bool compare_run_folds(Job *job, Comparison *comparison, Error *error);
+
+void compare_statistics(const void *state, Figure *figure);
+void compare_errors(const void *state, Figure *figure);
+void compare_extremes(const void *state, Figure *figure);
+void compare_summaries(const void *state, Figure *figure);
+void compare_categories(const void *state, Figure *figure);
+void compare_covariances(const void *state, Figure *figure);
+void compare_worst_covariances(const void *state, Figure *figure);
+void compare_vpc(const void *state, Figure *figure);
+void compare_vpc_all(const void *state, Figure *figure);
+void compare_donors(const void *state, Figure *figure);
+void compare_sensitivity(const void *state, Figure *figure);
+void compare_joint(const void *state, Figure *figure);
+void compare_energy(const void *state, Figure *figure);
+void compare_verdict(const void *state, Figure *figure);
+
+const char *largest_error(Pool *pool, const Comparison *comparison);
+const char *joint_headline(Pool *pool, const Comparison *comparison);
+
+#endif

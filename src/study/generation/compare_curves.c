@@ -1,0 +1,153 @@
+/* The visual predictive check (the paper's Fig. 3a), and CD's sensitivity to its donors. */
+#include "study/generation/compare.h"
+
+#include <math.h>
+
+static const double BAND = 0.8;
+
+typedef struct {
+    double low[CURVE_POINTS], high[CURVE_POINTS];
+} Envelope;
+
+/* Where most replicates have no subject, there is no band. */
+static Envelope envelope_of(const Comparison *comparison, const Entrant *entrant, size_t relation)
+{
+    Envelope envelope;
+    size_t kept = entrant->done < MOST_CURVES ? entrant->done : MOST_CURVES;
+    for (size_t point = 0; point < CURVE_POINTS; point++) {
+        double values[MOST_CURVES];
+        for (size_t r = 0; r < kept; r++)
+            values[r] =
+                entrant->curves[(r * comparison->relation_count + relation) * CURVE_POINTS + point];
+        size_t present = stats_present(values, kept, values);
+        present = 2 * present >= kept ? present : 0;
+        envelope.low[point] = stats_quantile(values, present, (1 - BAND) / 2);
+        envelope.high[point] = stats_quantile(values, present, (1 + BAND) / 2);
+    }
+    return envelope;
+}
+
+static void widen(Axis *axis, const double *values)
+{
+    Moments moments = stats_moments(values, CURVE_POINTS);
+    axis->min = fmin(axis->min, moments.min);
+    axis->max = fmax(axis->max, moments.max);
+}
+
+static void add_relation(Figure *figure, const Comparison *comparison, size_t r, bool named)
+{
+    const Relation *relation = &comparison->relations[r];
+    const Column *x = &comparison->split.real->columns[relation->x];
+    const Column *y = &comparison->split.real->columns[relation->y];
+    Envelope envelopes[METHOD_COUNT];
+    Axis up = {column_label(figure->pool, y), INFINITY, -INFINITY};
+    widen(&up, relation->real);
+    for (size_t m = 0; m < comparison->method_count; m++) {
+        envelopes[m] = envelope_of(comparison, &comparison->entrants[m], r);
+        widen(&up, envelopes[m].low);
+        widen(&up, envelopes[m].high);
+    }
+    up = up.min < up.max ? up : (Axis){up.label};
+    for (size_t m = 0; m < comparison->method_count; m++) {
+        const char *label = method_label(comparison->entrants[m].method);
+        figure_add_plot_facet(
+            figure, named ? pool_printf(figure->pool, "%s %s:%s", label, x->name, y->name) : label,
+            (Axis){column_label(figure->pool, x)}, up);
+        figure_add_series(figure,
+                          (Series){SERIES_BAND, INK_ACCENT, "80% of the replicates", CURVE_POINTS,
+                                   relation->at, envelopes[m].low, envelopes[m].high});
+        figure_add_series(figure, (Series){SERIES_LINE, INK_PLAIN, "real", CURVE_POINTS,
+                                           relation->at, relation->real});
+    }
+}
+
+/* The first relation is the chosen pair; any others are all the pairs. */
+void compare_vpc(const void *state, Figure *figure)
+{
+    const Comparison *comparison = state;
+    if (!numbers_suffice(&comparison->numbers, 2, figure))
+        return;
+    figure_plot(figure, "Predictive check: loess lines");
+    add_relation(figure, comparison, 0, false);
+}
+
+void compare_vpc_all(const void *state, Figure *figure)
+{
+    const Comparison *comparison = state;
+    if (!numbers_suffice(&comparison->numbers, 2, figure))
+        return;
+    figure_plot(figure, "Predictive check of every pair")->facet_columns = comparison->method_count;
+    for (size_t r = 1; r < comparison->relation_count; r++)
+        add_relation(figure, comparison, r, true);
+}
+
+/* Averages over the covariates, in percent. */
+typedef struct {
+    double summaries;    /* rRMSE of means, SDs, medians and ranges */
+    double correlations; /* bias of covariances, as a share of the real SDs' product */
+    double distinct;     /* values, as a share of the subjects */
+} Sensitivity;
+
+static Sensitivity sensitivity_of(const Comparison *comparison, const Entrant *entrant)
+{
+    Errors summaries = {0}, correlations = {0}, distinct = {0};
+    for (size_t s = 0; s < comparison->statistics.count; s++) {
+        Statistic statistic = comparison->statistics.items[s];
+        Score score = score_of(comparison, entrant, s);
+        const Column *column = &entrant->first->columns[statistic.column];
+        if (statistic.kind <= STATISTIC_RANGE && !score.absolute)
+            errors_add(&summaries, score.rrmse, 0);
+        if (statistic.kind == STATISTIC_MEAN && !column->formula)
+            errors_add(&distinct,
+                       100 * (double)count_distinct(column, entrant->first->rows) /
+                           (double)entrant->first->rows,
+                       0);
+        if (statistic.kind == STATISTIC_COVARIANCE)
+            errors_add(&correlations,
+                       100 * fabs(score.mean - comparison->originals[s]) /
+                           (comparison->moments[statistic.column].sd *
+                            comparison->moments[statistic.other].sd),
+                       0);
+    }
+    return (Sensitivity){summaries.sum / (double)summaries.count,
+                         correlations.sum / (double)correlations.count,
+                         distinct.sum / (double)distinct.count};
+}
+
+void compare_donors(const void *state, Figure *figure)
+{
+    const Comparison *comparison = state;
+    Grid *grid = figure_table(figure, "CD by its number of donors, in percent",
+                              "donors,summary_rrmse,correlation_bias,distinct");
+    for (size_t e = comparison->method_count; e < comparison->entrant_count; e++) {
+        Sensitivity own = sensitivity_of(comparison, &comparison->entrants[e]);
+        grid_add(grid, cell_count(comparison->entrants[e].donors));
+        grid_add(grid, cell_rounded(own.summaries, 1));
+        grid_add(grid, cell_rounded(own.correlations, 1));
+        grid_add(grid, cell_rounded(own.distinct, 1));
+    }
+}
+
+void compare_sensitivity(const void *state, Figure *figure)
+{
+    const Comparison *comparison = state;
+    if (!numbers_suffice(&comparison->numbers, 1, figure))
+        return;
+    size_t count = comparison->entrant_count - comparison->method_count;
+    double *donors = POOL_NEW(figure->pool, double, count);
+    double *summaries = POOL_NEW(figure->pool, double, count);
+    double *correlations = POOL_NEW(figure->pool, double, count);
+    for (size_t i = 0; i < count; i++) {
+        const Entrant *entrant = &comparison->entrants[comparison->method_count + i];
+        Sensitivity own = sensitivity_of(comparison, entrant);
+        donors[i] = (double)entrant->donors;
+        summaries[i] = own.summaries;
+        correlations[i] = own.correlations;
+    }
+    figure_plot(figure, "CD's errors by its number of donors");
+    figure_add_plot_facet(figure, NULL, (Axis){"donors K", .log = true}, (Axis){"%"});
+    figure_add_series(
+        figure, (Series){SERIES_LINE, ink_series(0), "summary rRMSE", count, donors, summaries});
+    figure_add_series(figure, (Series){SERIES_LINE, ink_series(1), "correlation bias", count,
+                                       donors, correlations});
+}

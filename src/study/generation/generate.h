@@ -1,0 +1,29 @@
+#ifndef PKCOV_STUDY_GENERATION_GENERATE_H
+#define PKCOV_STUDY_GENERATION_GENERATE_H
+
+#include "study/generation/pictures.h"
+
+typedef struct {
+    size_t subjects, outside, unseen;
+} Oddities;
+
+typedef struct {
+    const Population *population;
+    const Source *source;
+    const char *label; /* of the method */
+    Ticket ticket;
+    const Table *preview; /* the first subjects of the first replicate */
+    Numbers numbers;
+    Grid *subjects, *nonmem; /* of the preview */
+    Texts control;
+    Oddities oddities;
+} Generation;
+
+void generate_summary(const void *state, Figure *figure);
+void generate_match(const void *state, Figure *figure);
+/* How the population stands to its source, a sentence for each point. */
+Texts describe_support(Pool *pool, const Generation *generation);
+/* NULL if the preview is the whole replicate. */
+const char *preview_caption(Pool *pool, const Generation *generation);
+
+#endif

@@ -1,0 +1,180 @@
+#include "study/generation/pictures.h"
+
+#include "pkcov/numeric/order.h"
+
+#include <math.h>
+
+enum {
+    BINS = 24,
+    MOST_FACETS = 12,
+    MOST_POINTS = 3000,
+    MOST_AXIS_STOPS = 12, /* numbers whose pairs the arrow keys visit */
+};
+
+const Setting axes_settings[] = {
+    {
+        .name = "axes",
+        .type = SETTING_NAMES,
+        .unset = "the first two",
+        .argument = "X,Y",
+        .help = "The two numbers to plot against each other.",
+    },
+    {0},
+};
+
+bool numbers_find(Pool *pool, const Table *table, Texts axes, Numbers *numbers, Error *error)
+{
+    *numbers = (Numbers){.columns = POOL_NEW(pool, size_t, table->width + 2)};
+    for (size_t c = 0; c < table->width; c++) {
+        if (table->columns[c].used && table->columns[c].levels.count == 0)
+            numbers->columns[numbers->count++] = c;
+    }
+    numbers->x = numbers->columns[0];
+    numbers->y = numbers->columns[1];
+    if (axes.count != 0 && axes.count != 2)
+        return FAIL_USAGE(error, "axes takes two columns, as in AGE,WT");
+    for (size_t i = 0; i < axes.count; i++) {
+        const Column *column = table_find(table, axes.items[i], error);
+        if (!column)
+            return FAIL_WITHIN(error, "axes: ");
+        if (column->levels.count || !column->used)
+            return FAIL(error, "axes: %s is not one of the numbers in use", column->name);
+        *(i ? &numbers->y : &numbers->x) = (size_t)(column - table->columns);
+    }
+    return true;
+}
+
+void numbers_add_hint(const Numbers *numbers, const Table *table, Result *result)
+{
+    Texts pairs = {0};
+    size_t count = numbers->count < MOST_AXIS_STOPS ? numbers->count : MOST_AXIS_STOPS;
+    for (size_t a = 0; a < count; a++) {
+        for (size_t b = a + 1; b < count; b++)
+            texts_printf(result->pool, &pairs, "%s,%s", table->columns[numbers->columns[a]].name,
+                         table->columns[numbers->columns[b]].name);
+    }
+    result_add_hint(result, "axes", pairs.count ? pairs.items[0] : NULL, pairs);
+}
+
+bool numbers_suffice(const Numbers *numbers, size_t needed, Figure *figure)
+{
+    if (numbers->count >= needed)
+        return true;
+    figure_prose(figure, "Nothing to draw");
+    figure_add_paragraph(figure, "This figure needs %s continuous covariate%s.",
+                         needed > 1 ? "two" : "a", needed > 1 ? "s" : "");
+    return false;
+}
+
+/* Bins are a whole number of the column's steps wide, so that none catches more values than
+ * another. */
+static void add_histograms(Figure *figure, size_t c, const Sample *samples, size_t count)
+{
+    const Column *column = &samples->table->columns[c];
+    double min = INFINITY, max = -INFINITY;
+    for (size_t s = 0; s < count; s++) {
+        Moments moments =
+            stats_moments(samples[s].table->columns[c].values, samples[s].table->rows);
+        min = fmin(min, moments.min);
+        max = fmax(max, moments.max);
+    }
+    if (!isfinite(max - min))
+        return;
+    double step = pow(10, -column->decimals);
+    double start = (rint(min / step) - 0.5) * step;
+    double width = step * ceil((max - start) / step / BINS + 1e-9);
+    size_t bins = (size_t)fmin(BINS, floor((max - start) / width) + 1);
+    double centres[BINS];
+    for (size_t bin = 0; bin < bins; bin++)
+        centres[bin] = start + ((double)bin + 0.5) * width;
+    figure_add_plot_facet(figure, column->name, (Axis){column_label(figure->pool, column)},
+                          (Axis){"%"});
+    for (size_t s = 0; s < count; s++) {
+        const Table *table = samples[s].table;
+        double heights[BINS] = {0};
+        stats_histogram(table->columns[c].values, table->rows, start, start + (double)bins * width,
+                        heights, bins);
+        for (size_t bin = 0; bin < bins; bin++)
+            heights[bin] *= 100 / (double)table->rows;
+        figure_add_series(figure, (Series){s ? SERIES_OUTLINE : SERIES_HISTOGRAM, samples[s].ink,
+                                           samples[s].label, bins, centres, heights});
+    }
+}
+
+void plot_sample_histograms(Figure *figure, const Numbers *numbers, const Sample *samples,
+                            size_t count)
+{
+    if (!numbers_suffice(numbers, 1, figure))
+        return;
+    figure_plot(figure, "Real and virtual distributions");
+    for (size_t k = 0; k < numbers->count && k < MOST_FACETS; k++)
+        add_histograms(figure, numbers->columns[k], samples, count);
+    if (numbers->count > MOST_FACETS)
+        figure->caption =
+            pool_printf(figure->pool, "The first %d of %zu numbers; choose others with --columns.",
+                        MOST_FACETS, numbers->count);
+}
+
+/* With flags, only the rows that are odd, or only the others. */
+static void add_points(Figure *figure, const Numbers *numbers, Sample sample,
+                       const unsigned char *flags, bool odd)
+{
+    const Table *table = sample.table;
+    size_t wanted = table->rows < MOST_POINTS ? table->rows : MOST_POINTS, count = 0;
+    size_t *rows = order_sample(figure->pool, table->rows, wanted);
+    for (size_t i = 0; i < wanted; i++) {
+        if (!flags || (flags[rows[i]] != 0) == odd)
+            rows[count++] = rows[i];
+    }
+    figure_add_series(
+        figure, (Series){SERIES_POINTS, sample.ink, sample.label, count,
+                         order_take(figure->pool, table->columns[numbers->x].values, rows, count),
+                         order_take(figure->pool, table->columns[numbers->y].values, rows, count)});
+}
+
+/* One scale for all facets, so that they can be compared. */
+static Axis common_axis(Pool *pool, const Table *real, size_t c, const Sample *samples,
+                        size_t count)
+{
+    Axis axis = {column_label(pool, &real->columns[c]), INFINITY, -INFINITY};
+    for (size_t s = 0; s <= count; s++) {
+        const Table *table = s < count ? samples[s].table : real;
+        Moments moments = stats_moments(table->columns[c].values, table->rows);
+        axis.min = fmin(axis.min, moments.min);
+        axis.max = fmax(axis.max, moments.max);
+    }
+    return axis.min < axis.max ? axis : (Axis){axis.label};
+}
+
+void plot_sample_scatter(Figure *figure, const Numbers *numbers, const Table *real,
+                         const Source *source, const bool *steered, const Sample *samples,
+                         size_t count)
+{
+    if (!numbers_suffice(numbers, 2, figure))
+        return;
+    figure_plot(figure, "Real and virtual subjects");
+    figure->caption = "Implausible: outside the real range, or levels never seen together.";
+    Axis x = common_axis(figure->pool, real, numbers->x, samples, count);
+    Axis y = common_axis(figure->pool, real, numbers->y, samples, count);
+    for (size_t s = 0; s < count; s++) {
+        const Table *table = samples[s].table;
+        unsigned char *flags = POOL_NEW(figure->pool, unsigned char, table->rows);
+        size_t odd = source_mark_odd(source, table, steered, flags);
+        figure_add_plot_facet(
+            figure, pool_printf(figure->pool, "%s: %zu implausible", samples[s].label, odd), x, y);
+        add_points(figure, numbers, (Sample){"real", INK_MUTED, real}, NULL, false);
+        add_points(figure, numbers, (Sample){"virtual", INK_ACCENT, table}, flags, false);
+        add_points(figure, numbers, (Sample){"implausible", INK_BAD, table}, flags, true);
+    }
+}
+
+size_t count_distinct(const Column *column, size_t rows)
+{
+    Pool *pool = pool_new();
+    const double *sorted = order_sorted(pool, column->values, rows);
+    size_t distinct = 0;
+    for (size_t i = 0; i < rows; i++)
+        distinct += !isnan(sorted[i]) && (i == 0 || sorted[i] != sorted[i - 1]);
+    pool_free(pool);
+    return distinct;
+}

@@ -1,0 +1,37 @@
+/* Real against virtual subjects: the figures that generate and compare share. */
+#ifndef PKCOV_STUDY_GENERATION_PICTURES_H
+#define PKCOV_STUDY_GENERATION_PICTURES_H
+
+#include "pkcov/study/population.h"
+
+typedef struct {
+    const char *label;
+    Ink ink;
+    const Table *table;
+} Sample;
+
+/* The table of one setting, `axes`, which fills a Texts. */
+extern const Setting axes_settings[];
+
+/* The numbers in use, and the two that `axes` picks for plots of a pair. */
+typedef struct {
+    size_t *columns, count;
+    size_t x, y; /* meaningful if there are at least two */
+} Numbers;
+
+bool numbers_find(Pool *pool, const Table *table, Texts axes, Numbers *numbers, Error *error);
+void numbers_add_hint(const Numbers *numbers, const Table *table, Result *result);
+/* False, with the reason in the figure, if there are fewer than `needed`. */
+bool numbers_suffice(const Numbers *numbers, size_t needed, Figure *figure);
+
+/* The first sample is filled, and the others are outlines. */
+void plot_sample_histograms(Figure *figure, const Numbers *numbers, const Sample *samples,
+                            size_t count);
+/* A facet for each virtual sample, over `real`. Implausible subjects are judged by `source`. */
+void plot_sample_scatter(Figure *figure, const Numbers *numbers, const Table *real,
+                         const Source *source, const bool *steered, const Sample *samples,
+                         size_t count);
+
+size_t count_distinct(const Column *column, size_t rows);
+
+#endif

@@ -1,0 +1,310 @@
+#include "study/generation/records.h"
+
+#include "pkcov/numeric/order.h"
+#include "pkcov/table/expression.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    LONGEST_LABEL = 20, /* in NONMEM 7 */
+    LONGEST_LINE = 76,
+    MISSING_CODE = -99,
+};
+
+const Setting regimen_settings[] = {
+    {
+        .name = "dose",
+        .type = SETTING_TEXT,
+        .offset = offsetof(Regimen, dose),
+        .argument = "EXPR",
+        .help = "Adds a dose record at time 0 to the NONMEM table: an amount, such as 100 or 5*WT.",
+    },
+    {
+        .name = "doses",
+        .type = SETTING_COUNT,
+        .offset = offsetof(Regimen, doses),
+        .initial = "1",
+        .min = 1,
+        .max = 10000,
+        .step = 1,
+        .help = "How many doses each subject gets. Those after the first become ADDL and II.",
+    },
+    {
+        .name = "interval",
+        .type = SETTING_REAL,
+        .offset = offsetof(Regimen, interval),
+        .initial = "24",
+        .min = 0.001,
+        .max = 1e6,
+        .stops = "4|6|8|12|24|48|168",
+        .help = "The time between doses.",
+    },
+    {
+        .name = "infusion",
+        .type = SETTING_REAL,
+        .offset = offsetof(Regimen, infusion),
+        .initial = "0",
+        .max = 1e6,
+        .stops = "0|0.25|0.5|1|2|4|24",
+        .help = "How long each dose is infused, which sets RATE. 0 is a bolus or an oral dose.",
+    },
+    {
+        .name = "samples",
+        .type = SETTING_REALS,
+        .offset = offsetof(Regimen, samples),
+        .max = 1e9,
+        .help = "Adds a sampling record to the NONMEM table at each of these times after the first "
+                "dose, as in 1,2,4,8. One at a dose's time is a trough.",
+    },
+    {0},
+};
+
+typedef enum {
+    FIELD_REP,
+    FIELD_ID,
+    FIELD_TIME,
+    FIELD_AMT,
+    FIELD_RATE,
+    FIELD_II,
+    FIELD_ADDL,
+    FIELD_DV,
+    FIELD_EVID,
+    FIELD_MDV,
+    FIELD_COVARIATE,
+} FieldKind;
+
+static const char *const field_names[] = {"REP", "ID",   "TIME", "AMT",  "RATE",
+                                          "II",  "ADDL", "DV",   "EVID", "MDV"};
+static const char reserved_labels[] =
+    "REP,ID,TIME,AMT,RATE,II,ADDL,DV,EVID,MDV,SS,CMT,PCMT,CALL,CONT,L1,L2,"
+    "DATE,DAT1,DAT2,DAT3,DROP,SKIP,PRED,RES,WRES,THETA,ETA,EPS,ERR,F,Y,T,A";
+
+typedef struct {
+    FieldKind kind;
+    size_t column;
+} Field;
+
+struct Layout {
+    const Table *columns;
+    const Column *ids;
+    bool coded;
+    Field *fields;
+    Texts names;
+    Regimen regimen;
+    const Expression *dose;
+    const double *times; /* of each subject's records */
+    size_t records;      /* per subject */
+    size_t dose_record;  /* `records` if there is none */
+};
+
+static void add_field(Pool *pool, Layout *layout, Field field, const char *name)
+{
+    size_t count = layout->names.count;
+    PUSH(pool, layout->fields, count) = field;
+    texts_add(pool, &layout->names, name);
+}
+
+/* A name that no other field has, and that NONMEM takes as a label if the layout is for it. */
+static const char *free_name(Pool *pool, const Layout *layout, const char *name)
+{
+    char *label =
+        pool_printf(pool, "%s%s", layout->coded && !isalpha((unsigned char)*name) ? "X" : "", name);
+    for (size_t i = 0; layout->coded && label[i]; i++) {
+        bool plain = isascii((unsigned char)label[i]) && isalnum((unsigned char)label[i]);
+        label[i] = (char)(i == LONGEST_LABEL ? 0 : plain ? toupper((unsigned char)label[i]) : '_');
+        if (i == LONGEST_LABEL)
+            break;
+    }
+    const char *unique = label;
+    for (int n = 2; texts_find(layout->names, unique) >= 0 ||
+                    (layout->coded && list_holds(reserved_labels, unique));
+         n++)
+        unique = pool_printf(pool, "%.*s_%d", LONGEST_LABEL - 4, label, n);
+    return unique;
+}
+
+static Layout *layout_new(Pool *pool, const Table *columns, bool replicated)
+{
+    Layout *layout = POOL_NEW(pool, Layout, 1);
+    *layout = (Layout){columns, .records = 1};
+    if (replicated)
+        add_field(pool, layout, (Field){FIELD_REP}, field_names[FIELD_REP]);
+    add_field(pool, layout, (Field){FIELD_ID}, field_names[FIELD_ID]);
+    return layout;
+}
+
+static void add_covariates(Pool *pool, Layout *layout)
+{
+    for (size_t c = 0; c < layout->columns->width; c++) {
+        const Column *column = &layout->columns->columns[c];
+        if (column->used)
+            add_field(pool, layout, (Field){FIELD_COVARIATE, c},
+                      free_name(pool, layout, column->name));
+    }
+}
+
+const Layout *layout_plain(Pool *pool, const Table *columns, const Column *ids, bool replicated)
+{
+    Layout *layout = layout_new(pool, columns, replicated);
+    layout->ids = ids;
+    add_covariates(pool, layout);
+    return layout;
+}
+
+/* A sample at time 0 precedes the dose. */
+static void schedule(Pool *pool, Layout *layout)
+{
+    Reals samples = layout->regimen.samples;
+    double *times = POOL_NEW(pool, double, samples.count + 1);
+    for (size_t i = 0; i < samples.count; i++) {
+        times[i] = samples.items[i];
+        layout->dose_record += samples.items[i] == 0 || !layout->dose;
+    }
+    layout->records = samples.count + (layout->dose != NULL);
+    layout->times = order_sorted(pool, times, layout->records);
+}
+
+const Layout *layout_nonmem(Pool *pool, const Table *columns, const Regimen *regimen,
+                            bool replicated, Error *error)
+{
+    Layout *layout = layout_new(pool, columns, replicated);
+    layout->coded = true;
+    layout->regimen = *regimen;
+    if (regimen->dose && !(layout->dose = expression_parse(pool, regimen->dose, columns, error))) {
+        error_prefix(error, "dose: ");
+        return NULL;
+    }
+    bool timed = regimen->dose || regimen->samples.count > 0;
+    if (timed)
+        schedule(pool, layout);
+    for (FieldKind kind = FIELD_TIME; timed && kind < FIELD_COVARIATE; kind++) {
+        bool repeats = kind == FIELD_II || kind == FIELD_ADDL;
+        if (kind == FIELD_RATE ? regimen->infusion > 0 : !repeats || regimen->doses > 1)
+            add_field(pool, layout, (Field){kind}, field_names[kind]);
+    }
+    add_covariates(pool, layout);
+    return layout;
+}
+
+static double level_code(const Column *column, size_t level)
+{
+    return column->codes ? column->codes[level] : (double)level + 1;
+}
+
+static void add_wrapped(Pool *pool, Texts *lines, const char *indent, const char *text)
+{
+    Texts wrapped = text_wrap(pool, text, LONGEST_LINE - (int)strlen(indent));
+    for (size_t i = 0; i < wrapped.count; i++)
+        texts_printf(pool, lines, "%s%s", i ? indent : "", wrapped.items[i]);
+}
+
+Texts layout_control(Pool *pool, const Layout *layout, const char *file)
+{
+    Texts lines = {0};
+    add_wrapped(pool, &lines, "       ",
+                pool_printf(pool, "$INPUT %s", texts_join(pool, layout->names, " ")));
+    const char *quote = strpbrk(file, " ,;()=") ? "\"" : "";
+    texts_printf(pool, &lines, "$DATA %s%s%s IGNORE=@", quote, file, quote);
+    for (size_t f = 0; f < layout->names.count; f++) {
+        const Column *column = &layout->columns->columns[layout->fields[f].column];
+        if (layout->fields[f].kind != FIELD_COVARIATE)
+            continue;
+        Texts key = {0};
+        if (!text_same(column->name, layout->names.items[f]))
+            texts_printf(pool, &key, "was %s", column->name);
+        if (column->unit)
+            texts_add(pool, &key, column->unit);
+        for (size_t level = 0; !column->codes && level < column->levels.count; level++)
+            texts_printf(pool, &key, "%g=%s", level_code(column, level),
+                         column->levels.items[level]);
+        if (key.count)
+            add_wrapped(
+                pool, &lines, ";   ",
+                pool_printf(pool, "; %s: %s", layout->names.items[f], texts_join(pool, key, ", ")));
+    }
+    return lines;
+}
+
+typedef struct {
+    const Layout *layout;
+    const Table *subjects;
+    Ticket ticket;
+    size_t first;
+    double *amounts;
+} Page;
+
+static Cell covariate_cell(const Layout *layout, const Column *column, size_t row)
+{
+    double value = column->values[row];
+    if (isnan(value))
+        return cell_fixed(layout->coded ? MISSING_CODE : value, 0);
+    if (column->levels.count == 0)
+        return (Cell){.kind = CELL_FIXED, .number = value, .digits = column->decimals};
+    if (layout->coded)
+        return cell_number(level_code(column, (size_t)value), 1);
+    return (Cell){.kind = CELL_TEXT, .text = column->levels.items[(size_t)value]};
+}
+
+static Cell event_cell(const Page *page, FieldKind kind, size_t subject, size_t record)
+{
+    const Layout *layout = page->layout;
+    bool dose = record == layout->dose_record;
+    const double values[] = {
+        [FIELD_TIME] = layout->times[record],
+        [FIELD_AMT] = dose ? page->amounts[subject] : 0,
+        [FIELD_RATE] =
+            dose && kind == FIELD_RATE ? page->amounts[subject] / layout->regimen.infusion : 0,
+        [FIELD_II] = dose ? layout->regimen.interval : 0,
+        [FIELD_ADDL] = dose ? (double)layout->regimen.doses - 1 : 0,
+        [FIELD_DV] = 0,
+        [FIELD_EVID] = dose,
+        [FIELD_MDV] = dose,
+    };
+    double value = values[kind];
+    return value == rint(value) ? cell_fixed(value, 0) : cell_number(value, 3);
+}
+
+static Cell look_up(const void *source, size_t row, size_t column)
+{
+    const Page *page = source;
+    const Layout *layout = page->layout;
+    Field field = layout->fields[column];
+    size_t subject = layout->records == 1 ? row : row / layout->records;
+    if (field.kind == FIELD_COVARIATE)
+        return covariate_cell(layout, &page->subjects->columns[field.column], subject);
+    if (field.kind == FIELD_REP)
+        return cell_count(page->ticket.replicate + 1);
+    if (field.kind != FIELD_ID)
+        return event_cell(page, field.kind, subject, row % layout->records);
+    if (layout->ids)
+        return covariate_cell(layout, layout->ids, page->first + subject);
+    /* NONMEM tells subjects apart by ID alone. */
+    size_t before = layout->coded ? page->ticket.replicate * page->ticket.subjects : 0;
+    return cell_count(before + page->first + subject + 1);
+}
+
+Grid *layout_rows(Pool *pool, const Layout *layout, const Table *subjects, Ticket ticket,
+                  size_t first, Error *error)
+{
+    Page page = {layout, subjects, ticket, first};
+    if (layout->dose) {
+        page.amounts = POOL_NEW(pool, double, subjects->rows);
+        expression_evaluate(layout->dose, subjects, page.amounts);
+    }
+    for (size_t i = 0; layout->dose && i < subjects->rows; i++) {
+        if (!(page.amounts[i] > 0) || isinf(page.amounts[i])) {
+            error_set(error, false, "the dose '%s' is not a positive amount for subject %zu",
+                      layout->regimen.dose, first + i + 1);
+            return NULL;
+        }
+    }
+    Grid *grid = grid_new(pool, NULL);
+    for (size_t f = 0; f < layout->names.count; f++)
+        grid_add_heading(grid, layout->names.items[f], NULL);
+    grid->rows = subjects->rows * layout->records;
+    grid->look_up = look_up;
+    grid->source = pool_copy(pool, &page, 1, sizeof page);
+    return grid;
+}
