@@ -1,12 +1,9 @@
 /* Settles which columns are the covariates to use, and says what is special about them. */
 #include "pkcov/table/expression.h"
 #include "table/refine.h"
+#include "table/words.h"
 
 #include <math.h>
-
-enum {
-    NAMES_SHOWN = 12
-};
 
 static bool check_names(Refiner *refiner, const char *option, Texts names)
 {
@@ -70,12 +67,8 @@ static bool use_named(Refiner *refiner, Column *column)
 
 static void note_names(Refiner *refiner, const char *finding, Texts names)
 {
-    size_t count = names.count;
-    names.count = count < NAMES_SHOWN ? count : NAMES_SHOWN;
-    const char *more = pool_printf(refiner->pool, " and %zu more", count - names.count);
-    if (count > 0)
-        refiner_note(refiner, "%s: %s%s.", finding, texts_join(refiner->pool, names, ", "),
-                     count > names.count ? more : "");
+    if (names.count > 0)
+        refiner_note(refiner, "%s: %s.", finding, names_brief(refiner->pool, names));
 }
 
 bool refiner_choose_covariates(Refiner *refiner)

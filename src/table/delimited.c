@@ -118,9 +118,9 @@ static bool count_inner_lines(Splitter *splitter)
         size_t separators = 0;
         for (const char *c = text; *c; c++) {
             splitter->line += *c == '\n' || (*c == '\r' && c[1] != '\n');
-            separators += *c == separator;
+            separators += *c == separator && c[1] != ' ';
         }
-        if (separators > 0 && separators + 1 >= row->count && strchr(text, '"'))
+        if (separators > 0 && separators + 1 >= row->count)
             return FAIL(splitter->sheet->error, "line %zu opens a quote that it does not close",
                         row->line);
     }
@@ -225,6 +225,18 @@ typedef struct {
     size_t numbers; /* among the fields */
 } Fit;
 
+/* One heading above numbers such as 70,5. */
+static bool is_one_column(const Sample *sample)
+{
+    for (size_t i = 1; i < sample->count; i++) {
+        const Row *row = &sample->rows[i];
+        const char *last = row->fields[row->count - 1].text;
+        if (row->count > 2 || (row->count == 2 && (!*last || last[strspn(last, "0123456789")])))
+            return false;
+    }
+    return sample->count > 0 && sample->rows[0].count == 1;
+}
+
 static Fit try_separator(Sheet *sheet, Separator separator, const char *text, size_t size)
 {
     Trial trial = {.pool = pool_new()};
@@ -234,7 +246,8 @@ static Fit try_separator(Sheet *sheet, Separator separator, const char *text, si
     if (split(splitter, text, size))
         split_last(splitter);
     Fit fit = {0};
-    if (sample_width(&trial.sample, &fit.rows) < 2)
+    if (sample_width(&trial.sample, &fit.rows) < 2 ||
+        (separator == SEPARATOR_COMMA && is_one_column(&trial.sample)))
         fit.rows = 0;
     for (size_t i = 0; i < trial.sample.count && fit.rows > 0; i++) {
         const Row *row = &trial.sample.rows[i];
@@ -250,7 +263,7 @@ static Fit try_separator(Sheet *sheet, Separator separator, const char *text, si
 /* The right separator gives even rows and frees the numbers. Spaces also occur within text. */
 static Separator find_separator(Sheet *sheet, const char *text, size_t size)
 {
-    Separator best = SEPARATOR_COMMA;
+    Separator best = SEPARATOR_AUTO;
     Fit most = {0};
     for (Separator each = SEPARATOR_COMMA; each <= SEPARATOR_SPACE; each++) {
         if (!memchr(text, separator_bytes[each], size))
@@ -265,7 +278,7 @@ static Separator find_separator(Sheet *sheet, const char *text, size_t size)
             most = fit;
         }
     }
-    return best;
+    return best == SEPARATOR_AUTO ? SEPARATOR_TAB : best;
 }
 
 static bool take_for_sheet(void *context, const Row *row)

@@ -37,26 +37,59 @@ static size_t find_by_name(const Sheet *sheet)
     return best;
 }
 
-/* A column whose runs leave some measurement unchanged, as a subject's records do. */
-static bool looks_like_subjects(const Table *table, const Column *candidate)
+/* For each of the first rows, the last one before it with the same value, or the row itself. */
+static size_t link_repeats(const Column *column, size_t rows, size_t *earlier)
 {
-    size_t runs = count_runs(candidate, table->rows);
-    NameKind kind = name_kind(candidate->name);
-    if (runs < 2 || 3 * runs > 2 * table->rows || (kind != NAME_UNKNOWN && kind != NAME_IDENTIFIER))
+    Pool *scratch = pool_new();
+    Words *seen = words_new(scratch);
+    size_t *latest = POOL_NEW(scratch, size_t, rows);
+    for (size_t row = 0; row < rows; row++) {
+        size_t known = seen->texts.count;
+        size_t value = words_add_number(seen, column->values[row]);
+        earlier[row] = value < known ? latest[value] : row;
+        latest[value] = row;
+    }
+    size_t groups = seen->texts.count;
+    pool_free(scratch);
+    return groups;
+}
+
+/* Whether a measurement differs between the groups but seldom within them. */
+static bool follows_groups(const Sheet *sheet, const Column *column, const size_t *earlier,
+                           size_t rows, size_t groups)
+{
+    size_t between = 0;
+    size_t within = 0;
+    for (size_t row = 1, last_new = 0; row < rows; row++) {
+        bool is_new = earlier[row] == row;
+        bool differs =
+            !is_same_cell(column->values[row], column->values[is_new ? last_new : earlier[row]]);
+        *(is_new ? &between : &within) += differs;
+        last_new = is_new ? row : last_new;
+    }
+    bool measured = name_kind(column->name) == NAME_CONTINUOUS || between >= 5 || sheet->headerless;
+    return measured && 2 * between >= groups && 3 * within <= rows - groups;
+}
+
+static bool looks_like_subjects(const Sheet *sheet, const Column *candidate)
+{
+    enum {
+        ENOUGH_ROWS = 4000
+    };
+    const Table *table = &sheet->table;
+    size_t earlier[ENOUGH_ROWS];
+    size_t rows = table->rows < ENOUGH_ROWS ? table->rows : ENOUGH_ROWS;
+    if (name_kind(candidate->name) != NAME_UNKNOWN || decimals_needed(candidate->values, rows) > 0)
         return false;
+    size_t groups = link_repeats(candidate, rows, earlier);
+    if (groups < 2 || 3 * groups > 2 * rows)
+        return false;
+    /* Many runs, and no value in two of them. */
+    if (candidate == table->columns && groups >= 10 && count_runs(candidate, rows) == groups)
+        return true;
     for (size_t i = 0; i < table->width; i++) {
         const Column *column = &table->columns[i];
-        size_t changes = 0;
-        size_t changes_within = 0;
-        for (size_t row = 1; row < table->rows && column != candidate; row++) {
-            bool changed = !is_same_cell(column->values[row], column->values[row - 1]);
-            changes += changed;
-            changes_within +=
-                changed && is_same_cell(candidate->values[row], candidate->values[row - 1]);
-        }
-        bool measured = name_kind(column->name) == NAME_CONTINUOUS || changes >= 5;
-        if (measured && 2 * changes >= runs && 3 * changes_within < table->rows - runs &&
-            changes_within < changes * 3)
+        if (column != candidate && follows_groups(sheet, column, earlier, rows, groups))
             return true;
     }
     return false;
@@ -80,7 +113,7 @@ static bool find_id(Sheet *sheet)
         return true;
     const char *likely = NULL;
     for (size_t i = 0; i < table->width && i < LEADING_COLUMNS && !likely; i++) {
-        if (looks_like_subjects(table, &table->columns[i]))
+        if (looks_like_subjects(sheet, &table->columns[i]))
             likely = table->columns[i].name;
     }
     if (!likely && !sheet_holds_records(sheet))
@@ -201,20 +234,14 @@ static size_t *split_if_ordered(Sheet *sheet)
 static bool check_ids(Sheet *sheet)
 {
     const Column *id = &sheet->table.columns[sheet->id];
-    bool rounded = false;
+
     for (size_t row = 0; row < sheet->table.rows; row++) {
         if (isnan(id->values[row]) && word_of_cell(id->values[row]) == NO_WORD)
             return FAIL(sheet->error,
                         "%s has no %s; fill it in, remove that %s, or name another "
                         "subject column with --id",
                         sheet_place(sheet, row), id->name, sheet->dataset->line_word);
-        rounded |= id->values[row] >= 1e5 && sheet->raw[sheet->id].has_exponents;
     }
-    if (rounded)
-        sheet_note(sheet,
-                   "%s has six digits or more but is written with five, so subjects may "
-                   "have merged. Write the $TABLE again with FORMAT=s1PE15.8.",
-                   id->name);
     return true;
 }
 

@@ -2,7 +2,9 @@
 #include "table/rows.h"
 #include "table/vocabulary.h"
 
-#include <strings.h>
+enum {
+    TITLE_ROWS_WITH_NUMBERS = 12
+};
 
 size_t row_filled(const Row *row)
 {
@@ -18,7 +20,8 @@ bool row_is_marked(const Row *row)
     if (strcmp(first, "TABLE") == 0)
         return row->count > 1 && strcmp(row->fields[1].text, "NO.") == 0;
     return (*first && strchr("#;@", *first) && !word_is_missing(first)) ||
-           strncmp(first, "TABLE NO.", 9) == 0 || strncmp(first, "//", 2) == 0;
+           strncmp(first, "TABLE NO.", 9) == 0 || strncmp(first, "//", 2) == 0 ||
+           strncmp(first, "```", 3) == 0;
 }
 
 bool sample_add(Pool *pool, Sample *sample, const Row *row)
@@ -129,16 +132,19 @@ static size_t guess_header(const Sample *sample, const Layout *layout)
 {
     size_t header = sample->count;
     double best = 0;
+    size_t data_rows = 0;
     bool any_numeric = memchr(layout->numeric, true, layout->width) != NULL;
-    for (size_t i = 0; i < sample->count; i++) {
+    for (size_t i = 0; i < sample->count && data_rows < TITLE_ROWS_WITH_NUMBERS; i++) {
         const Row *row = &sample->rows[i];
         Tally tally = tally_of(row, layout);
         double score = header_score(row, tally, layout);
         bool prose = row_is_marked(row) || (2 * tally.filled <= layout->in_use && best < 0.5);
-        if (tally.numbers > 0 && score == 0 && !prose && (row->count >= layout->width || best >= 1))
-            break;
-        /* Among equals the lower row wins, unless it might be data without numbers. */
-        if (score > best || (score == best && tally.words > 0 && score > 0)) {
+        data_rows +=
+            tally.numbers > 0 && score == 0 && !prose && (row->count >= layout->width || best >= 1);
+        /* Among equals the lower row wins. Below what looked like data, only known names do. */
+        bool wins = data_rows == 0 ? score > best || (score == best && tally.words > 0 && score > 0)
+                                   : score > best && tally.words > 0 && tally.known > 0;
+        if (wins) {
             best = score;
             header = i;
         }

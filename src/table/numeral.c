@@ -1,5 +1,6 @@
 #include "table/numeral.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -59,8 +60,9 @@ static bool round_slowly(const char *start, const char *end, int exponent, doubl
     for (int place = 1000; place; place /= 10)
         *at++ = (char)('0' + abs(exponent) / place % 10);
     *at = '\0';
-    *value = strtod(plain, NULL);
-    return isfinite(*value);
+    double rounded = strtod(plain, NULL);
+    *value = isfinite(rounded) ? rounded : *value;
+    return isfinite(rounded);
 }
 
 static inline bool parse(const char *text, char mark, bool names_too, double *value)
@@ -111,17 +113,29 @@ static size_t group_mark(const char *text, char mark)
     return 0;
 }
 
+/* Copies a text, with ASCII for a typographic minus and for East Asian full-width digits. */
+static void copy_as_ascii(char *copy, const char *text)
+{
+    for (; *text; copy++) {
+        bool minus = strncmp(text, "\u2212", 3) == 0;
+        bool wide = strncmp(text, "\xef\xbc", 2) == 0 && (unsigned char)text[2] > 0x80;
+        *copy = minus ? '-' : wide ? (char)((unsigned char)text[2] - 0x60) : *text;
+        text += minus || wide ? 3 : 1;
+    }
+    *copy = '\0';
+}
+
 bool numeral_parse_loosely(const char *text, char mark, double *value)
 {
-    static const char minus[] = "\u2212";
+    char ascii[LONGEST + 1];
     char plain[LONGEST + 1];
     char *end = plain;
-    if (strnlen(text, LONGEST) == LONGEST)
+    if (isalpha((unsigned char)*text) || strnlen(text, LONGEST) == LONGEST)
         return false;
-    if (*text == '-' || strncmp(text, minus, strlen(minus)) == 0) {
-        text += *text == '-' ? 1 : strlen(minus);
-        *end++ = '-';
-    }
+    copy_as_ascii(ascii, text);
+    text = ascii;
+    if (*text == '-')
+        *end++ = *text++;
     size_t leading = strspn(text, "0123456789");
     bool groups = leading >= 1 && leading <= 3 && *text != '0';
     end = mempcpy(end, text, leading);

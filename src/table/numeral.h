@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* A mark that leaves only whole numbers. */
+#define NO_MARK '\1'
+
 /*
  * A whole text as a number with this decimal mark, Fortran's 1D2 and 1.0-100 included. It leaves
  * what may be a name, such as 007 or a run of 16 digits, to numeral_parse_loosely.

@@ -56,10 +56,12 @@ static bool has_strays(const Survey *survey)
     if (is_numeral(word))
         return true;
     if (survey->numbers == 0)
-        return false;
+        return kind == NAME_CONTINUOUS && isdigit((unsigned char)*word) &&
+               word_is_unit(word + strspn(word, "0123456789., "));
     double distinct[FEW_CODES];
     bool varied = distinct_numbers(survey->column->values, survey->sheet->table.rows, distinct,
-                                   FEW_CODES) > FEW_CODES;
+                                   FEW_CODES) > FEW_CODES ||
+                  decimals_needed(survey->column->values, survey->sheet->table.rows) > 0;
     if (kind == NAME_CATEGORICAL)
         return !varied && survey->numbers > 4 * survey->words;
     return kind == NAME_CONTINUOUS || kind == NAME_EVENT || kind == NAME_TIME ||

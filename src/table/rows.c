@@ -21,6 +21,7 @@ struct Rows {
     bool marks, prose;  /* whether "# ..." and a sentence alone are comments */
     bool letter_c;      /* whether a leading C is */
     bool c_column;
+    bool totals; /* whether a row headed Total or Mean is */
     Skipped comments, headers;
 };
 
@@ -34,38 +35,6 @@ Rows *rows_new(Pool *scratch, Sheet *sheet, Dialect dialect)
 static bool is_worksheet(const Rows *rows)
 {
     return rows->dialect.separator == SEPARATOR_AUTO;
-}
-
-/* The mark of most numbers that only one mark explains. */
-static void find_decimal_mark(Rows *rows)
-{
-    Sheet *sheet = rows->sheet;
-    size_t points = 0;
-    size_t commas = 0;
-    size_t doubtful_points = 0;
-    size_t doubtful_commas = 0;
-    for (size_t i = rows->layout.first_row; i < rows->sample.count; i++) {
-        const Row *row = &rows->sample.rows[i];
-        for (size_t j = 0; j < row->count; j++) {
-            const char *text = row->fields[j].text;
-            double value;
-            if (!strpbrk(text, ".,"))
-                continue;
-            bool point = numeral_parse_loosely(text, '.', &value);
-            bool comma = numeral_parse_loosely(text, ',', &value);
-            points += point && !comma;
-            commas += comma && !point;
-            *(strchr(text, ',') ? &doubtful_commas : &doubtful_points) += point && comma;
-        }
-    }
-    bool by_custom = rows->dialect.separator == SEPARATOR_SEMICOLON && doubtful_commas && !points;
-    if (!sheet->mark_known && !is_worksheet(rows)) {
-        sheet->mark = commas > points || by_custom ? ',' : '.';
-        sheet->mark_known = points + commas > 0 || by_custom ||
-                            (doubtful_points && rows->dialect.separator == SEPARATOR_COMMA);
-    }
-    if (!is_worksheet(rows))
-        sheet_decide(sheet, "decimal", "%s", sheet->mark == ',' ? "comma" : "point");
 }
 
 /* R's write.table has no heading for its row names. An unquoted separator looks much the same. */
@@ -117,7 +86,10 @@ static void find_comment_style(Rows *rows, const char *first_name)
         return;
     rows->marks = 2 * marked <= count;
     rows->prose = spaced == 0 && rows->layout.width > 1;
-    rows->c_column = text_same(first_name, "C") && others == 0 && lettered < count;
+    rows->c_column = others == 0 && lettered < count &&
+                     (text_same(first_name, "C") ||
+                      (lettered > 0 && word_is_in(first_name, " COMMENT COMMENTS IGNORE CFLAG ")));
+    rows->totals = rows->layout.numeric[0] || name_kind(first_name) == NAME_SUBJECT;
     rows->letter_c = rows->layout.numeric[0] && !rows->c_column;
 }
 
@@ -231,11 +203,14 @@ static bool is_comment(const Rows *rows, const Row *row)
     const char *first = row->fields[0].text;
     if (rows->c_column && toupper((unsigned char)*first) == 'C')
         return true;
+    if (rows->totals && word_is_total(first))
+        return true;
     /* C101 may be a subject, except to NONMEM. */
     if (rows->letter_c && starts_with_c(first))
         return !isdigit((unsigned char)first[1]) || sheet_holds_records(rows->sheet);
     return (rows->marks && row_is_marked(row)) ||
-           (rows->prose && strchr(first, ' ') && row_filled(row) == 1);
+           (rows->prose && row_filled(row) == 1 &&
+            (strchr(first, ' ') || (rows->layout.numeric[0] && isalpha((unsigned char)*first))));
 }
 
 static bool skips(Rows *rows, const Row *row)
@@ -317,19 +292,17 @@ static bool start(Rows *rows)
     if (!layout_find(sheet, rows->scratch, &rows->sample, &rows->layout))
         return false;
     sheet->headerless = !rows->layout.header;
-    find_decimal_mark(rows);
     report_layout(rows);
     find_columns(rows, &shift, &width);
     if (!add_columns(rows, shift, width))
         return false;
+    Sample body = {rows->sample.rows + rows->layout.first_row,
+                   rows->sample.count - rows->layout.first_row};
+    if (!is_worksheet(rows))
+        find_decimal_marks(sheet, &body, rows->leading, rows->dialect.separator);
     for (size_t i = rows->layout.first_row; i < rows->sample.count; i++) {
         if (!take(rows, &rows->sample.rows[i]))
             return false;
-    }
-    const Row *last = &rows->sample.rows[rows->sample.count - 1];
-    for (size_t j = 0; j < width && j + rows->leading < last->count; j++) {
-        const char *text = last->fields[j + rows->leading].text;
-        sheet->raw[j].has_exponents = strlen(text) == 10 && strncmp(text + 6, "E+", 2) == 0;
     }
     return true;
 }
@@ -350,8 +323,9 @@ bool rows_finish(Rows *rows)
     sheet_decide(sheet, "comments", "skipped: %zu, and %zu repeated headers", rows->comments.count,
                  rows->headers.count);
     if (rows->comments.count)
-        sheet_note(sheet,
-                   "Comment %ss skipped: %zu, the first at %s %zu. --comments no keeps them.", line,
-                   rows->comments.count, line, rows->comments.first_line);
+        sheet_note(
+            sheet,
+            "Comments and totals skipped: %zu, the first at %s %zu. --comments no keeps them.",
+            rows->comments.count, line, rows->comments.first_line);
     return true;
 }

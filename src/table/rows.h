@@ -50,6 +50,9 @@ bool row_is_marked(const Row *row);
 
 bool layout_find(Sheet *sheet, Pool *scratch, const Sample *sample, Layout *layout);
 
+/* From the rows of data, whose first `leading` fields belong to no column. */
+void find_decimal_marks(Sheet *sheet, const Sample *body, size_t leading, Separator separator);
+
 /* Finds the table in the first rows, then passes its rows to the sheet. */
 typedef struct Rows Rows;
 Rows *rows_new(Pool *scratch, Sheet *sheet, Dialect dialect);

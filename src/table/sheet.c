@@ -23,13 +23,18 @@ Sheet *sheet_new(Pool *pool, const ReadOptions *options, const Monitor *monitor,
         .monitor = monitor,
         .error = error,
         .dataset = POOL_NEW(pool, Dataset, 1),
-        .mark = options->decimal == DECIMAL_COMMA ? ',' : '.',
-        .mark_known = options->decimal != DECIMAL_AUTO,
+        .mark = {options->decimal == DECIMAL_COMMA ? ',' : '.', options->decimal != DECIMAL_AUTO},
         .id = NO_COLUMN,
     };
     sheet->dataset->line_word = "row";
     pool_defer(pool, release, sheet);
     return sheet;
+}
+
+bool sheet_names_subjects(const Sheet *sheet, const char *name)
+{
+    const char *id = sheet->options->id;
+    return name_kind(name) == NAME_SUBJECT || (id && text_same(id, name));
 }
 
 bool sheet_add_column(Sheet *sheet, const char *name)
@@ -42,7 +47,9 @@ bool sheet_add_column(Sheet *sheet, const char *name)
         table->columns = must_have(realloc(table->columns, room * sizeof(Column)));
         sheet->raw = must_have(realloc(sheet->raw, room * sizeof(RawColumn)));
     }
-    sheet->raw[table->width] = (RawColumn){.words = words_new(sheet->pool)};
+    sheet->raw[table->width] = (RawColumn){.words = words_new(sheet->pool),
+                                           .mark = sheet->mark,
+                                           .is_name = sheet_names_subjects(sheet, name)};
     table->columns[table->width++] = (Column){.name = pool_strdup(sheet->pool, name)};
     return true;
 }

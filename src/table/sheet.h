@@ -15,12 +15,19 @@ typedef struct {
     const char *text;
 } ValueLabel;
 
+/* A decimal mark. */
+typedef struct {
+    char sign;
+    bool known; /* stated or seen, rather than assumed */
+} Mark;
+
 /* What a column has besides its Column, until its cells are understood. */
 typedef struct {
     Words *words;
     ValueLabel *labels;
     size_t label_count;
-    bool has_exponents; /* as NONMEM writes them, with five digits */
+    Mark mark;
+    bool is_name; /* of subjects, among whom 1.1 and 1.10 are two */
 } RawColumn;
 
 typedef struct {
@@ -33,8 +40,7 @@ typedef struct {
     RawColumn *raw;
     uint32_t *lines;
     size_t capacity;
-    char mark;       /* the decimal mark */
-    bool mark_known; /* stated or seen, rather than assumed */
+    Mark mark;
     bool headerless;
     const char *advice; /* follows the message of any failure */
     size_t id;          /* the subject column, or NO_COLUMN */
@@ -69,7 +75,8 @@ static inline void sheet_set_number(Sheet *sheet, size_t column, double value)
 static inline bool sheet_set_text(Sheet *sheet, size_t column, const char *text, size_t length)
 {
     double value = NAN;
-    if (length > 0 && !numeral_parse(text, sheet->mark, &value))
+    const RawColumn *raw = &sheet->raw[column];
+    if (length > 0 && !numeral_parse(text, raw->is_name ? NO_MARK : raw->mark.sign, &value))
         return sheet_set_word(sheet, column, text, length);
     sheet_set_number(sheet, column, value);
     return true;
@@ -122,6 +129,7 @@ bool sheet_group(Sheet *sheet);
 void sheet_convert_times(Sheet *sheet);
 bool sheet_assign_roles(Sheet *sheet);
 
+bool sheet_names_subjects(const Sheet *sheet, const char *name);
 /* Whether the names show that rows are events or visits. */
 bool sheet_holds_records(const Sheet *sheet);
 

@@ -289,7 +289,7 @@ bool read_statistical(Sheet *sheet, const Opened *opened)
     const char *encoding = sheet->options->encoding;
     Reader reader = {sheet, pool_new(), opened->format, .file_bytes = opened->size};
     reader.set_names = words_new(reader.scratch);
-    sheet->mark_known = true;
+
     sheet_decide(sheet, "encoding", "%s", encoding ? encoding : "as the file states, else UTF-8");
     bool read = read_file(&reader, opened->path, opened->file);
     pool_free(reader.scratch);

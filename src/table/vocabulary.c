@@ -104,6 +104,13 @@ bool word_is_unit(const char *word)
     return word_is_in(first, units) || (ratio && word_is_in(first, " 1 10^9 10^3 cells meq "));
 }
 
+bool word_is_total(const char *word)
+{
+    return find_name(word,
+                     " TOTAL TOTALS SUBTOTAL GRANDTOTAL SUM COUNT N MEAN AVERAGE AVG MEDIAN SD"
+                     " STDEV STDDEV SE SEM CV MIN MAX MINIMUM MAXIMUM RANGE GEOMEAN OVERALL ");
+}
+
 bool word_is_blank(const char *word)
 {
     return word[word[0] == '.'] == '\0';

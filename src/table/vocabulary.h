@@ -27,6 +27,8 @@ size_t name_subject_rank(const char *name);
 /* Whether `word` is in a list such as " a b c ", in any letter case. */
 bool word_is_in(const char *word, const char *list);
 bool word_is_unit(const char *word);
+/* Such as Total and Mean, which head a spreadsheet's last rows. */
+bool word_is_total(const char *word);
 /* Blank, or NONMEM's dot. */
 bool word_is_blank(const char *word);
 /* That, or NA and its like. */

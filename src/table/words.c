@@ -99,3 +99,14 @@ size_t words_add_number(Words *words, double number)
         key[i] = (char)(0x80 | (bits & 0x7f));
     return words_add(words, key, sizeof key);
 }
+
+const char *names_brief(Pool *pool, Texts names)
+{
+    enum {
+        SHOWN = 12
+    };
+    if (names.count <= SHOWN)
+        return texts_join(pool, names, ", ");
+    return pool_printf(pool, "%s and %zu more", texts_join(pool, (Texts){names.items, SHOWN}, ", "),
+                       names.count - SHOWN);
+}

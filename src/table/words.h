@@ -27,4 +27,7 @@ size_t words_add_text(Words *words, const char *text);
 /* The same for a number. */
 size_t words_add_number(Words *words, double number);
 
+/* The first dozen, and how many more there are. */
+const char *names_brief(Pool *pool, Texts names);
+
 #endif

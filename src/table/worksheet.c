@@ -78,7 +78,7 @@ static bool add_field(Worksheet *worksheet, const char *text, size_t length)
     row->fields[row->count++] = (Field){copy, length};
     char *point = worksheet->content == CONTENT_NUMBER ? strchr(copy, '.') : NULL;
     if (point)
-        *point = worksheet->workbook->sheet->mark;
+        *point = worksheet->workbook->sheet->mark.sign;
     return true;
 }
 
