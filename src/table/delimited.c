@@ -80,30 +80,39 @@ static void stop(Splitter *splitter, const char *problem, int limit)
     splitter->stopped = true;
 }
 
+static bool has_room(Splitter *splitter, size_t length)
+{
+    if (splitter->row.count > MAX_COLUMNS)
+        stop(splitter, "columns", MAX_COLUMNS);
+    else if (splitter->used + length >= MAX_LINE_BYTES)
+        stop(splitter, "bytes", MAX_LINE_BYTES);
+    return !splitter->stopped;
+}
+
+static bool is_padding(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
 static void on_field(void *bytes, size_t length, void *context)
 {
     Splitter *splitter = context;
-    Row *row = &splitter->row;
+    if (splitter->stopped || (!bytes && splitter->separator == SEPARATOR_SPACE) ||
+        !has_room(splitter, length))
+        return;
+    /* For a few bytes, this loop is quicker than a call. */
     const char *text = bytes ? bytes : "";
-    if (splitter->stopped || (!bytes && splitter->separator == SEPARATOR_SPACE))
-        return;
-    if (row->count > MAX_COLUMNS || splitter->used + length >= MAX_LINE_BYTES) {
-        if (row->count > MAX_COLUMNS)
-            stop(splitter, "columns", MAX_COLUMNS);
-        else
-            stop(splitter, "bytes", MAX_LINE_BYTES);
-        return;
-    }
-    while (length > 0 && (text[length - 1] == ' ' || text[length - 1] == '\t'))
-        length--;
-    for (; length > 0 && (*text == ' ' || *text == '\t'); length--)
-        text++;
     char *copy = splitter->text + splitter->used;
-    for (size_t i = 0; i < length; i++)
-        copy[i] = text[i];
-    copy[length] = '\0';
+    for (size_t i = 0; (copy[i] = text[i]); i++)
+        continue;
     splitter->used += length + 1;
-    row->fields[row->count++] = (Field){copy, length};
+    if (splitter->has_quotes) {
+        while (length > 0 && is_padding(copy[length - 1]))
+            copy[--length] = '\0';
+        for (; is_padding(*copy); length--)
+            copy++;
+    }
+    splitter->row.fields[splitter->row.count++] = (Field){copy, length};
 }
 
 /* Counts the line breaks within quotes. A field that holds whole rows has lost its end quote. */
@@ -169,13 +178,27 @@ static Splitter *splitter_new(Pool *pool, Sheet *sheet, Separator separator)
         .row.fields = must_have(malloc((MAX_COLUMNS + 1) * sizeof(Field))),
         .text = must_have(malloc(MAX_LINE_BYTES)),
     };
-    csv_init(&splitter->csv, CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
+    csv_init(&splitter->csv, CSV_REPALL_NL | CSV_EMPTY_IS_NULL | CSV_APPEND_NULL);
     csv_set_delim(&splitter->csv, separator_bytes[separator]);
     csv_set_blk_size(&splitter->csv, MAX_FIELD_BYTES / 4);
     if (separator == SEPARATOR_SPACE)
         csv_set_space_func(&splitter->csv, is_never_space);
     pool_defer(pool, release_splitter, splitter);
     return splitter;
+}
+
+/* Tabs become spaces. Runs shrink to one, which spares libcsv an empty field for each. */
+static size_t squeeze_spaces(char *to, const char *from, size_t length, bool shrink)
+{
+    size_t kept = 0;
+    bool after_space = false;
+    for (size_t i = 0; i < length; i++) {
+        bool space = is_padding(from[i]);
+        to[kept] = space ? ' ' : from[i];
+        kept += !(space & after_space & shrink);
+        after_space = space;
+    }
+    return kept;
 }
 
 /* In pieces, so that a reader that has seen enough can stop. */
@@ -187,8 +210,7 @@ static bool split(Splitter *splitter, const char *text, size_t size)
         size_t length = size - at < sizeof piece ? size - at : sizeof piece;
         const char *from = text + at;
         if (splitter->separator == SEPARATOR_SPACE) {
-            for (size_t i = 0; i < length; i++)
-                piece[i] = from[i] == '\t' ? ' ' : from[i];
+            length = squeeze_spaces(piece, from, length, !splitter->has_quotes);
             from = piece;
         }
         size_t parsed = csv_parse(&splitter->csv, from, length, on_field, on_row_end, splitter);

@@ -160,17 +160,28 @@ bool numeral_is_ambiguous(const char *text)
            point != comma;
 }
 
+/* The tolerance forgives the last bits of a number that was stored in binary. */
+static double count_inexact(const double *values, size_t count, double scale)
+{
+    double inexact = 0;
+    for (size_t i = 0; i < count; i++) {
+        double scaled = fabs(values[i]) * scale;
+        double whole = scaled + 0x1p52 - 0x1p52; /* rint, in a form that vectorises */
+        inexact += isgreater(fabs(scaled - whole), 2e-15 * scaled) ? 1 : 0;
+    }
+    return inexact;
+}
+
 int decimals_needed(const double *values, size_t count)
 {
+    enum {
+        BLOCK = 256
+    };
     int decimals = 0;
-    for (size_t i = 0; i < count; i++) {
-        /* The tolerance forgives the last bits of a number that was stored in binary. */
-        while (decimals < EXACT_DIGITS) {
-            double scaled = fabs(values[i]) * powers[decimals];
-            if (!(fabs(scaled - rint(scaled)) > 2e-15 * scaled))
-                break;
+    for (size_t at = 0; at < count; at += BLOCK) {
+        size_t size = count - at < BLOCK ? count - at : BLOCK;
+        while (decimals < EXACT_DIGITS && count_inexact(values + at, size, powers[decimals]) > 0)
             decimals++;
-        }
     }
     return decimals;
 }

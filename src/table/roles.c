@@ -30,14 +30,18 @@ static Survey survey_of(Sheet *sheet, size_t index, bool records)
         survey.kind = records ? NAME_EVENT : NAME_UNKNOWN;
     if (survey.kind == NAME_STUDY)
         survey.kind = strcasestr(survey.column->name, "ID") ? NAME_IDENTIFIER : NAME_CATEGORICAL;
-    for (size_t row = sheet->table.rows; row-- > 0;) {
-        double cell = survey.column->values[row];
-        survey.numbers += !isnan(cell);
-        if (word_of_cell(cell) != NO_WORD) {
-            survey.words++;
-            survey.first_word = row;
-        }
+    const double *cells = survey.column->values;
+    size_t rows = sheet->table.rows;
+    size_t numbers = 0;
+    size_t words = 0;
+    for (size_t row = 0; row < rows; row++) {
+        numbers += !isnan(cells[row]);
+        words += word_of_cell(cells[row]) != NO_WORD;
     }
+    survey.numbers = numbers;
+    survey.words = words;
+    while (words > 0 && word_of_cell(cells[survey.first_word]) == NO_WORD)
+        survey.first_word++;
     return survey;
 }
 

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 enum {
     LONGEST = 40
@@ -45,30 +46,27 @@ static const struct {
                 " UNITS "},
 };
 
-/* Where a word stands in a list, or NULL. */
-static const char *find(const char *word, const char *list)
-{
-    char padded[LONGEST + 3] = " ";
-    size_t length = strnlen(word, LONGEST + 1);
-    if (length > LONGEST || strchr(word, ' '))
-        return NULL;
-    memcpy(mempcpy(padded + 1, word, length), " ", 2);
-    return strcasestr(list, padded);
-}
-
 bool word_is_in(const char *word, const char *list)
 {
-    return find(word, list) != NULL;
+    size_t length = strlen(word);
+    for (const char *next; (next = strchr(++list, ' ')); list = next) {
+        if ((size_t)(next - list) == length && strncasecmp(list, word, length) == 0)
+            return true;
+    }
+    return false;
 }
 
+/* Where a name stands in a list of capitals, or NULL. */
 static const char *find_name(const char *name, const char *list)
 {
-    char plain[LONGEST + 2] = "";
-    for (size_t length = 0; *name && *name != '(' && *name != '[' && length <= LONGEST; name++) {
+    char padded[LONGEST + 2] = " ";
+    size_t length = 1;
+    for (; *name && *name != '(' && *name != '[' && length < LONGEST; name++) {
         if (!ispunct((unsigned char)*name) && *name != ' ')
-            plain[length++] = *name;
+            padded[length++] = (char)toupper((unsigned char)*name);
     }
-    return find(plain, list);
+    padded[length] = ' ';
+    return strstr(list, padded);
 }
 
 NameKind name_kind(const char *name)
