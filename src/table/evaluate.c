@@ -1,8 +1,16 @@
+/* Evaluates a tree node by node, over blocks of rows. */
 #include "table/levels.h"
 #include "table/node.h"
 #include "table/words.h"
 
 #include <math.h>
+
+enum {
+    BLOCK = 64 /* rows at a time */
+};
+
+/* For functions with blocks on the stack, which a long sum must not hold at each of its terms. */
+#define OWN_FRAME __attribute__((noinline))
 
 typedef struct {
     const double *values; /* NULL if the table lacks the column */
@@ -12,22 +20,23 @@ typedef struct {
 typedef struct {
     Pool *pool;
     const Input *inputs;
-    size_t row;
-    Audit *audit; /* NULL unless auditing */
+    size_t first, count; /* the rows of this block */
+    Audit *audit;        /* NULL unless auditing */
+    uint64_t ignored;    /* a bit for each row whose result is not needed, so is not audited */
     const Column *age;
 } Scope;
 
-static double evaluate(const Node *node, const Scope *scope);
+static void evaluate(const Node *node, const Scope *scope, double *values);
 
-static void audit_call(const Node *call, const double *arguments, const Scope *scope)
+static void audit_call(const Node *call, const double *arguments, const Scope *scope, size_t row)
 {
     const Function *function = call->function;
     Audit *audit = scope->audit;
     if (!audit->impossible) {
         audit->impossible = clinical_objection(scope->pool, call, arguments);
-        audit->row = scope->row;
+        audit->row = row;
     }
-    double age = scope->age ? column_number(scope->age, scope->row) : NAN;
+    double age = scope->age ? column_number(scope->age, row) : NAN;
     if (function->parameters[0] == 'a')
         age = arguments[0];
     if (!audit->caution && function->oldest > 0 &&
@@ -37,35 +46,61 @@ static void audit_call(const Node *call, const double *arguments, const Scope *s
                         isinf(function->oldest) ? "adults" : "ages 1 to 18", age);
 }
 
-static double evaluate_call(const Node *node, const Scope *scope)
+OWN_FRAME static void evaluate_call(const Node *node, const Scope *scope, double *values)
 {
-    double arguments[MAX_ARGUMENTS] = {0};
-    for (size_t i = 0; i < node->count; i++) {
-        arguments[i] = evaluate(node->operands[i], scope);
-        if (isnan(arguments[i]))
-            return NAN;
+    double arguments[BLOCK][MAX_ARGUMENTS] = {{0}};
+    double zeros[BLOCK] = {0}; /* or NaN, where an argument is missing */
+    for (size_t j = 0; j < node->count; j++) {
+        evaluate(node->operands[j], scope, values);
+        for (size_t i = 0; i < scope->count; i++) {
+            arguments[i][j] = values[i];
+            zeros[i] += 0 * values[i];
+        }
     }
-    if (scope->audit)
-        audit_call(node, arguments, scope);
-    return node->function->compute(arguments);
+    for (size_t i = 0; i < scope->count; i++) {
+        values[i] = isnan(zeros[i]) ? NAN : node->function->compute(arguments[i]);
+        if (scope->audit && !isnan(zeros[i]) && !(scope->ignored >> i & 1))
+            audit_call(node, arguments[i], scope, scope->first + i);
+    }
 }
 
-/* As in R, one side can settle the answer although the other is missing. */
-static double evaluate_logic(const Node *node, const Scope *scope)
+/* The scope of an operand that only matters where `tests` differ from `needless`. */
+static Scope narrowed(const Scope *scope, const double *tests, double needless)
 {
-    double decisive = node->op == OP_OR;
-    double left = evaluate(node->operands[0], scope);
-    if (left == decisive)
-        return decisive;
-    double right = evaluate(node->operands[1], scope);
-    return right == decisive || !isnan(left) ? right : NAN;
+    Scope inner = *scope;
+    for (size_t i = 0; scope->audit && i < scope->count; i++)
+        inner.ignored |= (uint64_t)(tests[i] == needless || isnan(tests[i])) << i;
+    return inner;
 }
 
-static double combine(Op op, double a, double b)
+OWN_FRAME static void choose(const Node *node, const Scope *scope, double *tests)
 {
-    if (isnan(a) || isnan(b))
-        return NAN;
+    double yes[BLOCK];
+    double no[BLOCK];
+    Scope when_true = narrowed(scope, tests, 0);
+    Scope when_false = narrowed(scope, tests, 1);
+    evaluate(node->operands[1], &when_true, yes);
+    evaluate(node->operands[2], &when_false, no);
+    for (size_t i = 0; i < scope->count; i++)
+        tests[i] = isnan(tests[i]) ? NAN : tests[i] ? yes[i] : no[i];
+}
+
+static double compare(Op op, double a, double b)
+{
+    static const bool holds[][3] = {
+        /* when less, equal, more */
+        [OP_EQUAL] = {0, 1, 0},   [OP_UNEQUAL] = {1, 0, 1}, [OP_LESS] = {1, 0, 0},
+        [OP_AT_MOST] = {1, 1, 0}, [OP_MORE] = {0, 0, 1},    [OP_AT_LEAST] = {0, 1, 1}};
+    return isunordered(a, b) ? NAN : (double)holds[op][(a >= b) + (a > b)];
+}
+
+static inline double combine(Op op, double a, double b)
+{
     switch (op) {
+    case OP_AND: /* As in R, one side can settle the answer although the other is missing. */
+        return a == 0 || b == 0 ? 0 : a * b;
+    case OP_OR:
+        return a == 1 || b == 1 ? 1 : a + b;
     case OP_ADD:
         return a + b;
     case OP_SUBTRACT:
@@ -79,56 +114,53 @@ static double combine(Op op, double a, double b)
     case OP_QUOTIENT:
         return floor(a / b);
     case OP_POWER:
-        return b == 2 ? a * a : pow(a, b);
-    case OP_EQUAL:
-        return a == b;
-    case OP_UNEQUAL:
-        return a != b;
-    case OP_LESS:
-        return a < b;
-    case OP_AT_MOST:
-        return a <= b;
-    case OP_MORE:
-        return a > b;
+        return b == 2 ? a * a : isunordered(a, b) ? NAN : pow(a, b);
     default:
-        return a >= b;
+        return compare(op, a, b);
     }
 }
 
-static double look_up(const double *map, double index)
+OWN_FRAME static void combine_with_right(const Node *node, const Scope *scope, double *left)
 {
-    return isnan(index) ? NAN : map[(int)index];
+    double right[BLOCK];
+    Op op = node->op;
+    Scope inner = op == OP_AND || op == OP_OR ? narrowed(scope, left, op == OP_OR) : *scope;
+    evaluate(node->operands[1], &inner, right);
+    for (size_t i = 0; i < scope->count; i++)
+        left[i] = combine(op, left[i], right[i]);
 }
 
-static double evaluate(const Node *node, const Scope *scope)
+static void fetch(const Node *node, const Scope *scope, double *values)
 {
-    switch (node->op) {
-    case OP_CONSTANT:
-        return node->number;
-    case OP_COLUMN: {
-        const Input *input = &scope->inputs[node->input];
-        double value = input->values ? input->values[scope->row] : NAN;
-        return input->map ? look_up(input->map, value) : value;
+    const Input *input = node->op == OP_COLUMN ? &scope->inputs[node->input] : &(Input){0};
+    for (size_t i = 0; i < scope->count; i++)
+        values[i] = input->values           ? input->values[scope->first + i]
+                    : node->op == OP_COLUMN ? NAN
+                                            : node->number;
+    if (input->map)
+        recode(values, scope->count, input->map);
+}
+
+static void evaluate(const Node *node, const Scope *scope, double *values)
+{
+    if (node->count == 0) {
+        fetch(node, scope, values);
+        return;
     }
-    case OP_RECODE:
-        return look_up(node->map, evaluate(node->operands[0], scope));
-    case OP_CALL:
-        return evaluate_call(node, scope);
-    case OP_IF: {
-        double test = evaluate(node->operands[0], scope);
-        return isnan(test) ? NAN : evaluate(node->operands[test ? 1 : 2], scope);
+    if (node->op == OP_CALL) {
+        evaluate_call(node, scope, values);
+        return;
     }
-    case OP_IS_MISSING:
-        return isnan(evaluate(node->operands[0], scope)) ? 1 : 0;
-    case OP_NOT:
-        return 1 - evaluate(node->operands[0], scope);
-    case OP_AND:
-    case OP_OR:
-        return evaluate_logic(node, scope);
-    default: {
-        double left = evaluate(node->operands[0], scope);
-        return combine(node->op, left, evaluate(node->operands[1], scope));
-    }
+    evaluate(node->operands[0], scope, values);
+    if (node->op == OP_RECODE) {
+        recode(values, scope->count, node->map);
+    } else if (node->op == OP_IF) {
+        choose(node, scope, values);
+    } else if (node->count == 2) {
+        combine_with_right(node, scope, values);
+    } else {
+        for (size_t i = 0; i < scope->count; i++)
+            values[i] = node->op == OP_NOT ? 1 - values[i] : isnan(values[i]) != 0;
     }
 }
 
@@ -162,12 +194,21 @@ static Scope scope_new(Pool *pool, const Expression *expression, const Table *ta
     return (Scope){.pool = pool, .inputs = inputs};
 }
 
+static bool next_block(Scope *scope, size_t rows)
+{
+    scope->first += scope->count;
+    scope->count = rows - scope->first < BLOCK ? rows - scope->first : BLOCK;
+    return scope->count > 0;
+}
+
 void expression_evaluate(const Expression *expression, const Table *table, double *values)
 {
     Scope scope = scope_new(pool_new(), expression, table);
-    for (; scope.row < table->rows; scope.row++) {
-        double value = evaluate(expression->root, &scope);
-        values[scope.row] = isfinite(value) ? value : NAN;
+    double block[BLOCK];
+    while (next_block(&scope, table->rows)) {
+        evaluate(expression->root, &scope, block);
+        for (size_t i = 0; i < scope.count; i++)
+            values[scope.first + i] = isfinite(block[i]) ? block[i] : NAN;
     }
     pool_free(scope.pool);
 }
@@ -176,9 +217,10 @@ Audit expression_audit(Pool *pool, const Expression *expression, const Table *ta
 {
     Audit audit = {0};
     Scope scope = scope_new(pool, expression, table);
+    double block[BLOCK];
     scope.audit = &audit;
     scope.age = table_find(table, "AGE", NULL);
-    for (; scope.row < table->rows && !audit.impossible; scope.row++)
-        evaluate(expression->root, &scope);
+    while (expression->is_clinical && !audit.impossible && next_block(&scope, table->rows))
+        evaluate(expression->root, &scope, block);
     return audit;
 }

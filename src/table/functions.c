@@ -139,6 +139,7 @@ static const Node *build_function(Builder *builder, size_t at, const Function *f
         if (!call.operands[call.count])
             return NULL;
     }
+    builder->expression->is_clinical |= function->parameters[0] != 'n';
     if (function->levels) {
         call.type = TYPE_LEVEL;
         call.levels = texts_of(function->levels);

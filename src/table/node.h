@@ -80,6 +80,7 @@ struct Expression {
     Texts *levels; /* of each input, as it was parsed */
     Mention *mentions;
     size_t mention_count;
+    bool is_clinical; /* it calls a formula whose inputs have limits */
 };
 
 /* Builders return NULL after a fault, and pass a NULL operand on. */

@@ -124,6 +124,7 @@ Dataset *dataset_refine(Pool *pool, const Dataset *read, const ReadOptions *opti
     Dataset *dataset = pool_copy(pool, read, 1, sizeof *read);
     Table *records = pool_copy(pool, read->records, 1, sizeof(Table));
     records->columns = pool_copy(pool, records->columns, records->width, sizeof(Column));
+    dataset->pool = pool;
     dataset->notes = (Texts){0};
     for (size_t i = 0; i < read->notes.count; i++)
         texts_add(pool, &dataset->notes, read->notes.items[i]);

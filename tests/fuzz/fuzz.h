@@ -43,7 +43,8 @@ static inline void check_table(const Table *table)
         for (size_t row = 0; row < table->rows; row++) {
             double value = column->values[row];
             bool is_level = value >= 0 && value < (double)levels && value == floor(value);
-            if (!isnan(value) && (levels || column->role == ROLE_CATEGORICAL ? !is_level : isinf(value)))
+            if (!isnan(value) &&
+                (levels || column->role == ROLE_CATEGORICAL ? !is_level : isinf(value)))
                 abort();
         }
     }

@@ -6,7 +6,8 @@ static bool parse(Pool *pool, const char *text, ScenarioFile *file)
 {
     Ini ini;
     Error error;
-    return ini_read_text(pool, "input.ini", text, &ini, &error) && scenario_parse(pool, &ini, file, &error);
+    return ini_read_text(pool, "input.ini", text, &ini, &error) &&
+           scenario_parse(pool, &ini, file, &error);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -22,11 +22,14 @@ TEST(a_worksheet_has_strings_gaps_titles_and_formulas)
     const char *path = xlsx((XlsxParts){
         .strings = "<si><t>ID</t></si><si><r><t>W</t></r><r><t>T </t></r><rPh><t>x</t></rPh></si>"
                    "<si><t/></si><si><t>R &amp; D</t></si>",
-        .rows = ROW(TEXT("Study 1"))
-            "<row r='3'><c r='B3' t='s'><v>0</v></c><c t='s'><v>1</v></c>" TEXT("SITE") TEXT("FED") "</row>"
-            "<x:row r='4'><x:c r='B4'><x:v>1</x:v></x:c><c><f>A1</f><v>66.700000000000003</v></c>"
-            "<c t='s'><v>3</v></c><c t='b'><v>1</v></c></x:row>"
-            "<row r='9'><c r='B9'><v>2</v></c><c t='e'><v>#N/A</v></c><c r='Z9' s='1'/></row>"});
+        .rows = ROW(TEXT(
+            "Study 1")) "<row r='3'><c r='B3' t='s'><v>0</v></c><c t='s'><v>1</v></c>" TEXT("SITE")
+            TEXT("FED") "</row>"
+                        "<x:row r='4'><x:c "
+                        "r='B4'><x:v>1</x:v></x:c><c><f>A1</f><v>66.700000000000003</v></c>"
+                        "<c t='s'><v>3</v></c><c t='b'><v>1</v></c></x:row>"
+                        "<row r='9'><c r='B9'><v>2</v></c><c t='e'><v>#N/A</v></c><c r='Z9' "
+                        "s='1'/></row>"});
     const Dataset *dataset = load_path(path, (Asked){0});
     assert_string_equal(covariates_of(dataset), "WT,SITE,FED");
     assert_baselines(dataset, "WT", "66.7 NA");
@@ -44,7 +47,7 @@ TEST(cell_styles_make_dates_and_times)
                   "<xf numFmtId='14'/><xf numFmtId='20'/><xf numFmtId='164'/></cellXfs>",
         .rows = ROW(TEXT("ID") TEXT("DATE") TEXT("TIME") TEXT("STAY"))
             ROW(NUMBER("1") "<c s='1'><v>45292</v></c><c s='2'><v>0.5</v></c><c s='3'><v>3</v></c>")
-            ROW(NUMBER("1") "<c s='1'><v>45293</v></c><c s='2'><v>0.25</v></c>")};
+                ROW(NUMBER("1") "<c s='1'><v>45293</v></c><c s='2'><v>0.25</v></c>")};
     const Dataset *dataset = load_path(xlsx(parts), (Asked){0});
     assert_records(dataset, "DATE", "2024-01-01 2024-01-02");
     assert_records(dataset, "TIME", "0 18");
@@ -83,13 +86,16 @@ TEST(random_sparse_sheets_survive)
                 bool blank = random_below(&random, 4) == 0;
                 texts_printf(test_pool, &expected[j], blank ? "NA" : "%.10g", value);
                 if (!blank)
-                    texts_printf(test_pool, &xml, "<c r='%c%zu'><v>%.17g</v></c>", 'B' + j, 2 * row, value);
+                    texts_printf(test_pool, &xml, "<c r='%c%zu'><v>%.17g</v></c>", 'B' + j, 2 * row,
+                                 value);
             }
             texts_add(test_pool, &xml, "</row>");
         }
-        const Dataset *dataset = load_path(xlsx((XlsxParts){texts_join(test_pool, xml, "")}), (Asked){0});
+        const Dataset *dataset =
+            load_path(xlsx((XlsxParts){texts_join(test_pool, xml, "")}), (Asked){0});
         for (size_t j = 0; j < 3; j++)
-            assert_records(dataset, dataset->records->columns[j + 1].name, texts_join(test_pool, expected[j], " "));
+            assert_records(dataset, dataset->records->columns[j + 1].name,
+                           texts_join(test_pool, expected[j], " "));
     }
 }
 
@@ -105,13 +111,16 @@ TEST(a_workbook_that_is_cut_or_unpacks_too_far_is_refused)
     const char *path = xlsx((XlsxParts){ROW(TEXT("WT")) ROW(NUMBER("60"))});
     size_t size = size_of(path);
     char *bytes = read_file(path);
-    assert_contains(path_refusal(scratch_bytes("cut.xlsx", bytes, size - 30), (Asked){0}), "cut short");
+    assert_contains(path_refusal(scratch_bytes("cut.xlsx", bytes, size - 30), (Asked){0}),
+                    "cut short");
     /* The unpacked size stands 24 bytes into an entry of the central directory. */
     char *entry = memmem(bytes, size, "PK\1\2", 4);
     assert_non_null(entry);
     entry[24 + 3] = (char)0xf0;
-    assert_contains(path_refusal(scratch_bytes("bomb.xlsx", bytes, size), (Asked){0}), "limit of 2 GB");
-    assert_contains(path_refusal(xlsx((XlsxParts){"<row><c t='s'><v>7</v></c></row>"}), (Asked){0}), "row 1 is damaged");
+    assert_contains(path_refusal(scratch_bytes("bomb.xlsx", bytes, size), (Asked){0}),
+                    "limit of 2 GB");
+    assert_contains(path_refusal(xlsx((XlsxParts){"<row><c t='s'><v>7</v></c></row>"}), (Asked){0}),
+                    "row 1 is damaged");
 }
 
 typedef struct {
@@ -150,7 +159,8 @@ static const char *write_package(const Package *package, int rows)
     if (spss)
         readstat_variable_add_missing_double_value(weight, 999);
     if (package->has_labels) {
-        readstat_label_set_t *labels = readstat_add_label_set(writer, spss ? READSTAT_TYPE_DOUBLE : READSTAT_TYPE_INT32, "sexes");
+        readstat_label_set_t *labels = readstat_add_label_set(
+            writer, spss ? READSTAT_TYPE_DOUBLE : READSTAT_TYPE_INT32, "sexes");
         for (int code = 1; code <= 2; code++) {
             if (spss)
                 readstat_label_double_value(labels, code, code == 1 ? "male" : "female");
@@ -215,7 +225,9 @@ TEST(a_transport_file_with_two_data_sets_is_refused)
     char *twice = pool_alloc(test_pool, 2, size);
     memcpy(twice, read_file(path), size);
     memcpy(twice + size, twice + LIBRARY_HEADER, size - LIBRARY_HEADER);
-    assert_contains(path_refusal(scratch_bytes("two.xpt", twice, 2 * size - LIBRARY_HEADER), (Asked){0}), "2 data sets");
+    assert_contains(
+        path_refusal(scratch_bytes("two.xpt", twice, 2 * size - LIBRARY_HEADER), (Asked){0}),
+        "2 data sets");
 }
 
 TEST(other_binary_files_are_named)
@@ -228,7 +240,15 @@ TEST(other_binary_files_are_named)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-@@
+        cmocka_unit_test(a_worksheet_has_strings_gaps_titles_and_formulas),
+        cmocka_unit_test(cell_styles_make_dates_and_times),
+        cmocka_unit_test(sheets_are_chosen_by_name_or_number),
+        cmocka_unit_test(random_sparse_sheets_survive),
+        cmocka_unit_test(a_workbook_that_is_cut_or_unpacks_too_far_is_refused),
+        cmocka_unit_test(statistical_packages_keep_labels_dates_and_missing_values),
+        cmocka_unit_test(a_cut_file_is_an_error_and_not_a_shorter_table),
+        cmocka_unit_test(a_transport_file_with_two_data_sets_is_refused),
+        cmocka_unit_test(other_binary_files_are_named),
     };
     return RUN_TESTS(tests);
 }

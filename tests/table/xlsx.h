@@ -23,9 +23,11 @@ static inline bool write_xlsx(Pool *pool, const char *path, XlsxParts parts)
 {
     zip_t *zip = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, NULL);
     add_part(pool, zip, "xl/workbook.xml",
-             parts.sheets ? parts.sheets : "<sheet name='One' r:id='a'/><sheet name='Two' r:id='b'/>");
-    add_part(pool, zip, "xl/_rels/workbook.xml.rels",
-             "<Relationship Id='a' Target='first.xml'/><Relationship Id='b' Target='/xl/second.xml'/>");
+             parts.sheets ? parts.sheets
+                          : "<sheet name='One' r:id='a'/><sheet name='Two' r:id='b'/>");
+    add_part(
+        pool, zip, "xl/_rels/workbook.xml.rels",
+        "<Relationship Id='a' Target='first.xml'/><Relationship Id='b' Target='/xl/second.xml'/>");
     add_part(pool, zip, "xl/first.xml", parts.rows);
     add_part(pool, zip, "xl/second.xml", parts.second_rows);
     add_part(pool, zip, "xl/sharedStrings.xml", parts.strings);

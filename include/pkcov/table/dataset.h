@@ -24,6 +24,7 @@ typedef struct {
     const size_t *first_records; /* subject i has records first_records[i] up to [i + 1] */
     const Column *id;            /* in `subjects`; NULL if rows are subjects and have no names */
     Texts notes;                 /* what the user should know about the reading */
+    Pool *pool;                  /* holds it; keep that to keep pointers into the data */
     Texts derived;               /* the columns that the user derived */
     Texts default_derive;        /* what a bundled set derives, as "NAME=EXPR" */
     bool synthetic;
