@@ -87,6 +87,12 @@ static Spot *spot_at(Area area, int x, int y)
     return &area.canvas->spots[(area.y + y) * area.canvas->width + area.x + x];
 }
 
+Spot area_spot(Area area, int x, int y)
+{
+    const Spot *spot = spot_at(area, x, y);
+    return spot ? *spot : (Spot){.glyph = L' '};
+}
+
 void area_put(Area area, int x, int y, wchar_t glyph, Style style)
 {
     Spot *spot = spot_at(area, x, y);

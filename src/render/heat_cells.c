@@ -63,8 +63,9 @@ static void draw_cell(Area area, const char *label, Style style, bool marked)
     area_fill(area, L' ', style);
     area_text_centred(area, y, label, style);
     if (marked && width + 2 <= area.width) {
-        area_put(area, 0, y, L'[', style);
-        area_put(area, area.width - 1, y, L']', style);
+        int start = (area.width - width + 1) / 2;
+        area_put(area, start - 1, y, L'[', style);
+        area_put(area, start + width, y, L']', style);
     } else if (marked && width < area.width) {
         area_put(area, 0, y, L'▸', style);
     }
@@ -116,10 +117,11 @@ static void draw_column_labels(Area area, const Map *map)
         int column = map->cursor->left + j;
         const char *label = map->heat->columns.items[column];
         Style style = {.bold = map->cursor->shown && column == map->cursor->column};
+        int gap = text_width(label) >= width;
         if (stride == 1)
-            area_text_centred(area_part(area, j * width + 1, 0, width - 1, 1), 0, label, style);
+            area_text_centred(area_part(area, j * width + gap, 0, width - gap, 1), 0, label, style);
         else if (j * width + text_width(label) <= area.width)
-            area_text(area, j * width + (text_width(label) < width), 0, label, style);
+            area_text(area, j * width + !gap, 0, label, style);
     }
 }
 
@@ -153,8 +155,8 @@ static bool draw_legend(Area area, const Map *map, int steps)
         area_put(area, x, 0, L'#', greyed);
         x = area_text(area, x + 2, 0, heat->greyed_label, (Style){0}) + 2;
     }
-    const char *limit =
-        pool_printf(map->pool, "full at %s", number_text(map->pool, heat->limit, 2));
+    const char *limit = pool_printf(map->pool, "%s%s0 to %s", heat->unit ? heat->unit : "",
+                                    heat->unit ? ": " : "", number_text(map->pool, heat->limit, 2));
     bool fits = x + text_width(limit) <= area.width;
     if (fits && (map->graded || !map->layout.numbers))
         area_text(area, x, 0, limit, muted);

@@ -200,7 +200,16 @@ static void draw_references(const Pen *pen)
         Area line = series->kind == SERIES_VERTICAL
                         ? area_part(area, x_cell(pen, series->x[i], 1), 0, 1, area.height)
                         : area_part(area, 0, y_cell(pen, series->y[i], 1), area.width, 1);
-        area_fill(line, pen->glyph, (Style){.ink = series->ink});
+        for (int k = 0; k < line.width * line.height; k++) {
+            int x = k % line.width;
+            int y = k / line.width;
+            /* Over a bar it is cut out of the bar's colour. */
+            Spot under = area_spot(line, x, y);
+            Style style = {.ink = series->ink};
+            if (under.glyph == L'█')
+                style = (Style){.ink = under.style.ink, .reverse = true};
+            area_put(line, x, y, pen->glyph, style);
+        }
     }
 }
 

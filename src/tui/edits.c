@@ -20,7 +20,8 @@ const char *bench_get(const Workbench *bench, const char *setting)
 /* Results of other data would only mislead, and they hold those data in memory. */
 static void install(Workbench *bench, Pool *pool, Options *options)
 {
-    if (strcmp(options_get(options, data_settings), options_get(bench->options, data_settings))) {
+    if (strcmp(options_get(options, data_settings), options_get(bench->options, data_settings)) !=
+        0) {
         for (size_t i = 0; i < bench->page_count; i++) {
             result_free(bench->pages[i].result);
             bench->pages[i].result = NULL;
@@ -123,11 +124,8 @@ static bool accept_setting(Workbench *bench, const char *text, Error *error)
     return true;
 }
 
-void bench_edit(Workbench *bench, const char *name)
+static void edit(Workbench *bench, const Setting *setting)
 {
-    const Setting *setting = setting_named(bench, name);
-    if (!setting)
-        return;
     Pool *pool = bench->scratch;
     Texts values = text_split(pool, options_get(bench->options, setting), "\n");
     bool repeated = setting->type == SETTING_REPEATED;
@@ -139,4 +137,11 @@ void bench_edit(Workbench *bench, const char *name)
     editor->help = setting->help;
     editor->is_path = setting->type == SETTING_PATH;
     editor->fresh = !repeated && setting->type != SETTING_NAMES && setting->type != SETTING_TEXT;
+}
+
+void bench_edit(Workbench *bench, const char *setting)
+{
+    const Setting *found = setting_named(bench, setting);
+    if (found)
+        edit(bench, found);
 }

@@ -32,28 +32,28 @@ void draw_upright(Area area, int x)
     area_put(area, x, 0, L'┬', muted);
 }
 
-static bool is_across(const Canvas *canvas, int x, int y)
+static bool is_across(Spot spot)
 {
-    wchar_t glyph = x >= 0 && x < canvas->width ? canvas->spots[y * canvas->width + x].glyph : L' ';
-    return glyph == L'─' || glyph == L'━';
+    return spot.glyph == L'─' || spot.glyph == L'━';
+}
+
+static bool is_upright(Spot spot)
+{
+    return spot.style.ink == INK_MUTED && (spot.glyph == L'│' || spot.glyph == L'├');
 }
 
 /* Joins the rules that meet an upright, and the rule under its foot. */
 static void join_rules(Area screen)
 {
-    const Canvas *canvas = screen.canvas;
-    for (int y = 1; y < screen.height && canvas->look.unicode; y++) {
+    static const wchar_t crossings[] = L"│┤├┼";
+    for (int y = 1; y < screen.height; y++) {
         for (int x = 0; x < screen.width; x++) {
-            const Spot *spot = &canvas->spots[y * canvas->width + x];
-            bool under_upright = wcschr(L"│├", spot[-canvas->width].glyph) &&
-                                 spot[-canvas->width].glyph &&
-                                 spot[-canvas->width].style.ink == INK_MUTED;
-            bool left = is_across(canvas, x - 1, y);
-            bool right = is_across(canvas, x + 1, y);
-            if (spot->glyph == L'│' && (left || right) && spot->style.ink == INK_MUTED)
-                area_put(screen, x, y, left && right ? L'┼' : left ? L'┤' : L'├', muted);
-            else if (under_upright && (spot->glyph == L'─' || spot->glyph == L'┬'))
-                area_put(screen, x, y, spot->glyph == L'─' ? L'┴' : L'┼', spot->style);
+            Spot spot = area_spot(screen, x, y);
+            int arms = is_across(area_spot(screen, x - 1, y)) + 2 * is_across(area_spot(screen, x + 1, y));
+            if (is_upright(spot))
+                area_put(screen, x, y, crossings[arms], muted);
+            else if (is_upright(area_spot(screen, x, y - 1)) && (spot.glyph == L'─' || spot.glyph == L'┬'))
+                area_put(screen, x, y, spot.glyph == L'─' ? L'┴' : L'┼', spot.style);
         }
     }
 }
@@ -180,9 +180,8 @@ static void draw_screen(Workbench *bench, Area screen)
 
 const Canvas *workbench_draw(Workbench *bench)
 {
-    pool_free(bench->canvas ? bench->canvas->pool : NULL);
-    Area screen = canvas_new(pool_new(), bench->width, bench->height, bench->look);
-    bench->canvas = screen.canvas;
+    pool_free(bench->screen.canvas ? bench->screen.canvas->pool : NULL);
+    Area screen = bench->screen = canvas_new(pool_new(), bench->width, bench->height, bench->look);
     bench->caret_x = -1;
     bench->knob_area = (Area){0};
     for (int i = 0; i < bench->pane_count; i++)
@@ -198,5 +197,5 @@ const Canvas *workbench_draw(Workbench *bench)
                        (Style){0});
     pool_free(bench->scratch);
     bench->scratch = pool_new();
-    return bench->canvas;
+    return screen.canvas;
 }

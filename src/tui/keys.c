@@ -253,7 +253,7 @@ static void move(Workbench *bench, int key)
 static void use_mouse(Workbench *bench, Key key)
 {
     Page *page = bench->page;
-    Spot spot = bench_spot(bench, key);
+    Spot spot = area_spot(bench->screen, key.x, key.y);
     Figure figure;
     if (key.y == 0 && spot.style.item && !bench->zoomed) {
         show_tab(bench, tab_at(spot.style.item - 1));
@@ -279,14 +279,6 @@ static void use_mouse(Workbench *bench, Key key)
         page->cursors[pane].facet = bench->one_facet ? facet : page->cursors[pane].facet;
         move(bench, key_motion(key.code));
     }
-}
-
-Spot bench_spot(const Workbench *bench, Key key)
-{
-    const Canvas *canvas = bench->canvas;
-    bool inside =
-        canvas && area_holds((Area){NULL, 0, 0, canvas->width, canvas->height}, key.x, key.y);
-    return inside ? canvas->spots[key.y * canvas->width + key.x] : (Spot){.glyph = L' '};
 }
 
 int key_motion(int key)

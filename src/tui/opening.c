@@ -22,8 +22,7 @@ static void correct_reading(Workbench *bench)
 {
     overlay_close(bench);
     bench_replace_options(bench, bench->chore.task.scenario.options);
-    bench_show_page(bench, bench->pages);
-    bench->all_knobs = true;
+    bench_show(bench, "reading");
     bench->page->focus = KNOBS;
 }
 

@@ -65,7 +65,7 @@ void overlay_press(Workbench *bench, Key key)
             return;
         }
     }
-    size_t item = bench_spot(bench, key).style.item;
+    size_t item = area_spot(bench->screen, key.x, key.y).style.item;
     bool clicked = key.code == PRESS_CLICK && item && area_holds(overlay->area, key.x, key.y);
     if (clicked)
         cursor_pick(&overlay->cursor, &overlay->figure, item - 1);

@@ -140,8 +140,11 @@ static int natural_height(const Workbench *bench, const Row *row)
     int height = 1;
     for (int i = 0; i < row->count; i++) {
         Figure figure;
-        if (pane_figure(bench, row->first + i, &figure))
-            height = max_int(height, figure_height(&figure, row->widths[i] - MARGINS));
+        if (!pane_figure(bench, row->first + i, &figure))
+            continue;
+        /* In a small window a caption gets no room of its own; the notes have it. */
+        figure.caption = bench_is_large(bench) ? figure.caption : NULL;
+        height = max_int(height, figure_height(&figure, row->widths[i] - MARGINS));
     }
     return min_int(height, 1000) + 1;
 }

@@ -32,7 +32,7 @@ void workbench_free(Workbench *bench)
     }
     for (size_t i = 0; i < bench->undo_count; i++)
         pool_free(bench->undo[i].pool);
-    pool_free(bench->canvas ? bench->canvas->pool : NULL);
+    pool_free(bench->screen.canvas ? bench->screen.canvas->pool : NULL);
     pool_free(bench->overlay.pool);
     pool_free(bench->chore.pool);
     pool_free(bench->option_pool);

@@ -110,7 +110,7 @@ struct Workbench {
     char exporting[64]; /* what the export menu chose */
     const char *folder; /* of the file picker */
     Area knob_area;
-    Canvas *canvas; /* as last drawn */
+    Area screen; /* as last drawn */
     int caret_x, caret_y;
     bool greeting, mouse, repaint, quit;
 };
@@ -145,8 +145,6 @@ const Binding **bench_bindings(Workbench *bench, size_t *count);
 const char *key_name(Pool *pool, int key);
 /* The arrow or paging key that a key stands for, or 0. */
 int key_motion(int key);
-/* What is drawn under the mouse. */
-Spot bench_spot(const Workbench *bench, Key key);
 void search_open(Workbench *bench);
 
 /* frame.c */

@@ -49,6 +49,8 @@ Area area_take_top(Area *area, int rows);
 Area area_take_bottom(Area *area, int rows);
 bool area_holds(Area area, int canvas_x, int canvas_y);
 
+/* A blank one outside the area. */
+Spot area_spot(Area area, int x, int y);
 /* Without Unicode, box and block glyphs turn into their nearest ASCII. */
 void area_put(Area area, int x, int y, wchar_t glyph, Style style);
 void area_fill(Area area, wchar_t glyph, Style style);

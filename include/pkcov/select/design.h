@@ -1,0 +1,60 @@
+/* What a simulated study looks like, and how its moments are drawn. */
+#ifndef PKCOV_SELECT_DESIGN_H
+#define PKCOV_SELECT_DESIGN_H
+
+#include "pkcov/base/pool.h"
+#include "pkcov/numeric/random.h"
+#include "pkcov/select/trial.h"
+
+/* Real covariates to sample subjects from, on the model's scale. */
+typedef struct {
+    double (*values)[2];
+    size_t count;
+    Observed moments;
+} Pairs;
+
+typedef struct {
+    size_t observations;
+    double covariate_variance, omega, sigma;
+    double effect;       /* the true coefficient; 1 in the paper */
+    double significance; /* a covariate must beat none at this level; NaN: one always enters */
+    bool lone;           /* X has no rival: either it acts or nothing does */
+    size_t validation;   /* subjects; 0 takes the exact expectation */
+    size_t seed;
+    const Pairs *pairs; /* NULL: normal covariates */
+} Design;
+
+/* The random part of a study, which serves every correlation and either truth. */
+typedef struct {
+    size_t subjects;
+    double covariate_mean[2];
+    double root[2][2]; /* lower Cholesky factor of the covariates' covariance */
+    double noise_mean; /* of eta plus the mean eps */
+    double noise[3];   /* its parts along the factor's two columns, and the rest */
+    double within;
+} Sample;
+
+/* Draws a replicate's samples. A larger one holds the subjects of the smaller ones. */
+typedef struct {
+    const Design *design;
+    const char *purpose;
+    size_t replicate;
+    Random picks;
+    size_t picked;
+    double origin[2], sums[5];
+} Sampler;
+
+void sampler_start(Sampler *sampler, const Design *design, const char *purpose, size_t replicate);
+Sample sampler_draw(Sampler *sampler, size_t subjects);
+/* The limit of ever larger samples. */
+Sample sample_expected(const Design *design);
+/* The data if `truth` is the true model. Real covariates ignore `correlation`. */
+Observed sample_observe(const Design *design, const Sample *sample, double correlation,
+                        Candidate truth);
+
+/* Logs a column that is positive throughout, centres it and scales it by the source's moments. */
+Pairs pairs_new(Pool *pool, const double *const source[2], size_t source_count,
+                const double *const drawn[2], size_t drawn_count, double variance);
+double pairs_correlation(const Pairs *pairs);
+
+#endif

@@ -1,0 +1,94 @@
+/*
+ * Replicates of one kind of study, judged by every selection method. The models are fitted once per
+ * replicate: a prior only moves a threshold, and P(X) only weights the cases that X is true or not.
+ */
+#ifndef PKCOV_SELECT_EXPERIMENT_H
+#define PKCOV_SELECT_EXPERIMENT_H
+
+#include "pkcov/select/design.h"
+
+typedef enum {
+    SELECTOR_TRUE, /* always the true model: the mark to measure a loss from */
+    SELECTOR_FFEM,
+    SELECTOR_SSCM,
+    SELECTOR_PACS,
+    SELECTOR_AVERAGE,  /* both models' estimates, weighted by prior and likelihood */
+    SELECTOR_STRATEGY, /* one of the three, by power */
+    SELECTOR_FALSE,    /* always the other model */
+} Selector;
+
+enum {
+    X_TRUE,
+    X_FALSE,
+    CASES
+};
+enum {
+    SCORES = SELECTOR_STRATEGY * CASES,
+    COEFFICIENT_BINS = 48
+};
+
+/* Sums over replicates of the validation iOFV of each selector in each case, at one prior. */
+typedef struct {
+    double sums[SCORES];
+    double products[SCORES][SCORES];
+} Scores;
+
+/* What a selector picked in one case. */
+typedef struct {
+    double count[MODEL_COUNT];
+    double coefficient_sum[MODEL_COUNT];
+    double histogram[MODEL_COUNT][COEFFICIENT_BINS];
+} Picks;
+
+typedef struct {
+    const Design *design;
+    size_t subjects;
+    double correlation;
+    const double *priors;
+    size_t prior_count;
+    bool keeps_picks; /* at the last prior */
+
+    size_t replicates;
+    double detected[CASES], told_apart[CASES], false_sum[CASES];
+    Scores *scores;        /* one per prior */
+    Picks (*picks)[CASES]; /* by selector, up to PACS */
+
+    double *bonuses; /* of each prior, in OFV */
+    double critical; /* the drop in OFV that is significant */
+    Observed validation[CASES];
+    double lowest_coefficient, highest_coefficient; /* of the histograms */
+} Experiment;
+
+/* Completes an experiment whose first group of fields is set, with nothing tallied. */
+void experiment_prepare(Pool *pool, Experiment *experiment);
+/* A copy of one that has just been prepared, with tallies of its own. */
+Experiment experiment_like(Pool *pool, const Experiment *experiment);
+/* Adds replicates `first` up to `end` to each experiment. They must share their design. */
+void experiments_run(Experiment *experiments, size_t count, size_t first, size_t end);
+/* Adds `part` to `total`, and empties it. */
+void experiment_absorb(Experiment *total, Experiment *part);
+
+typedef struct {
+    double mean, se;
+} Estimate;
+
+typedef struct {
+    size_t prior; /* an index */
+    double p_true;
+} Belief;
+
+/* The share of studies in which the true model beats no covariate, and beats its rival. */
+double experiment_power(const Experiment *experiment, double p_true);
+double experiment_discrimination(const Experiment *experiment, double p_true);
+/* The paper's rule: FFEM under a power of 0.8, sSCM from 0.995, PACS between. */
+Selector strategy_for(double power);
+Estimate experiment_iofv(const Experiment *experiment, Belief belief, Selector selector);
+/* The first's mean iOFV minus the second's. Its error is that of the paired difference. */
+Estimate experiment_diofv(const Experiment *experiment, Belief belief, Selector first,
+                          Selector second);
+/* The model that is true in a case. */
+Candidate design_truth(const Design *design, int which_case);
+/* The paper's Eq. 5: what a prior adds to the drop in OFV of X. */
+double pacs_bonus(double prior);
+
+#endif

@@ -1,0 +1,47 @@
+/*
+ * One simulated study of Chasseloup, Yngman and Karlsson (2020): log CL = log theta + eta + COV,
+ * observed m times in each of n subjects at steady state. That is a balanced random-intercept
+ * model, so its maximum-likelihood fit needs only the moments of the data.
+ */
+#ifndef PKCOV_SELECT_TRIAL_H
+#define PKCOV_SELECT_TRIAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* X is the covariate that the modeller favours. The first two also index a data set's columns. */
+typedef enum {
+    MODEL_X,
+    MODEL_RIVAL,
+    MODEL_NONE,
+    MODEL_COUNT
+} Candidate;
+
+enum {
+    RESPONSE = 2
+}; /* the column of each subject's mean log CL */
+
+/* Variances and covariances divide by the number of subjects. */
+typedef struct {
+    double mean[3];
+    double covariance[3][3];
+    double within; /* the sum of squares about the subject's mean, per subject */
+} Observed;
+
+typedef struct {
+    double intercept, slopes[2];
+    double sigma;  /* residual variance */
+    double lambda; /* sigma + m omega: m times the variance of a subject's mean */
+} Estimates;
+
+/* The OFV is NONMEM's, without ln 2 pi. */
+Estimates trial_fit(const Observed *data, size_t subjects, size_t observations, Candidate candidate,
+                    double *ofv);
+/* The mean individual OFV of any data under given estimates. */
+double trial_iofv(const Estimates *estimates, const Observed *data, size_t observations);
+Estimates estimates_blend(const Estimates *first, const Estimates *second, double first_weight);
+
+/* With fewer subjects the mean iOFV, or its standard error, does not exist. */
+size_t trial_least_subjects(size_t observations);
+
+#endif

@@ -1,0 +1,175 @@
+#include "pkcov/select/design.h"
+
+#include "pkcov/numeric/stats.h"
+
+#include <math.h>
+#include <string.h>
+
+static double noise_variance(const Design *design)
+{
+    return design->omega + design->sigma / (double)design->observations;
+}
+
+static void set_root(Sample *sample, double xx, double xy, double yy)
+{
+    sample->root[0][0] = sqrt(fmax(xx, 0));
+    sample->root[1][0] = xx > 0 ? xy / sample->root[0][0] : 0;
+    sample->root[1][1] = sqrt(fmax(yy - sample->root[1][0] * sample->root[1][0], 0));
+}
+
+void sampler_start(Sampler *sampler, const Design *design, const char *purpose, size_t replicate)
+{
+    sampler->design = design;
+    sampler->purpose = purpose;
+    sampler->replicate = replicate;
+    sampler->picked = 0;
+}
+
+/* Sums are taken about the first subject, so that a constant sample has no spread at all. */
+static void pick_subjects(Sampler *sampler, Sample *sample)
+{
+    const Pairs *pairs = sampler->design->pairs;
+    double *sums = sampler->sums;
+    if (sampler->picked == 0 || sampler->picked > sample->subjects) {
+        random_start(&sampler->picks, sampler->design->seed, sampler->purpose,
+                     ~(uint64_t)sampler->replicate);
+        memcpy(sampler->origin, pairs->values[random_below(&sampler->picks, pairs->count)],
+               sizeof sampler->origin);
+        memset(sums, 0, sizeof sampler->sums);
+        sampler->picked = 1;
+    }
+    for (; sampler->picked < sample->subjects; sampler->picked++) {
+        const double *pair = pairs->values[random_below(&sampler->picks, pairs->count)];
+        double x = pair[0] - sampler->origin[0];
+        double y = pair[1] - sampler->origin[1];
+        sums[0] += x;
+        sums[1] += y;
+        sums[2] += x * x;
+        sums[3] += x * y;
+        sums[4] += y * y;
+    }
+    double n = (double)sample->subjects;
+    double x = sums[0] / n;
+    double y = sums[1] / n;
+    sample->covariate_mean[0] = sampler->origin[0] + x;
+    sample->covariate_mean[1] = sampler->origin[1] + y;
+    set_root(sample, sums[2] / n - x * x, sums[3] / n - x * y, sums[4] / n - y * y);
+}
+
+/*
+ * Bartlett's decomposition gives the moments of n normal subjects exactly, from ten draws whatever
+ * n is. The normals come first, so that they stay the same when n changes.
+ */
+Sample sampler_draw(Sampler *sampler, size_t subjects)
+{
+    const Design *design = sampler->design;
+    Random random;
+    random_start(&random, design->seed, sampler->purpose, sampler->replicate);
+    double normals[6];
+    for (size_t i = 0; i < COUNT_OF(normals); i++)
+        normals[i] = random_normal(&random);
+
+    double n = (double)subjects;
+    double noise = sqrt(noise_variance(design) / n);
+    Sample sample = {
+        .subjects = subjects,
+        .noise_mean = noise * normals[0],
+        .noise = {noise * normals[1], noise * normals[2]},
+    };
+    sample.noise[2] = noise * sqrt(random_chi_square(&random, n - 3));
+    if (design->pairs) {
+        pick_subjects(sampler, &sample);
+    } else {
+        double scale = sqrt(design->covariate_variance / n);
+        sample.covariate_mean[0] = scale * normals[3];
+        sample.covariate_mean[1] = scale * normals[4];
+        sample.root[1][0] = scale * normals[5];
+        sample.root[0][0] = scale * sqrt(random_chi_square(&random, n - 1));
+        sample.root[1][1] = scale * sqrt(random_chi_square(&random, n - 2));
+    }
+    sample.within =
+        design->sigma * random_chi_square(&random, n * (double)(design->observations - 1)) / n;
+    return sample;
+}
+
+Sample sample_expected(const Design *design)
+{
+    Sample sample = {
+        .noise[2] = sqrt(noise_variance(design)),
+        .within = design->sigma * (double)(design->observations - 1),
+    };
+    if (design->pairs) {
+        const Observed *moments = &design->pairs->moments;
+        memcpy(sample.covariate_mean, moments->mean, sizeof sample.covariate_mean);
+        set_root(&sample, moments->covariance[0][0], moments->covariance[0][1],
+                 moments->covariance[1][1]);
+    } else {
+        set_root(&sample, design->covariate_variance, 0, design->covariate_variance);
+    }
+    return sample;
+}
+
+Observed sample_observe(const Design *design, const Sample *sample, double correlation,
+                        Candidate truth)
+{
+    /* Each variable is a vector in the space of the independent parts, with its mean last. */
+    double vectors[3][4] = {
+        {sample->root[0][0], 0, 0, sample->covariate_mean[0]},
+        {sample->root[1][0], sample->root[1][1], 0, sample->covariate_mean[1]},
+        {sample->noise[0], sample->noise[1], sample->noise[2], sample->noise_mean},
+    };
+    double own = sqrt(1 - correlation * correlation);
+    for (int k = 0; k < 4; k++) {
+        if (!design->pairs)
+            vectors[1][k] = correlation * vectors[0][k] + own * vectors[1][k];
+        if (truth != MODEL_NONE)
+            vectors[RESPONSE][k] += design->effect * vectors[truth][k];
+    }
+    Observed data = {.within = sample->within};
+    for (int i = 0; i < 3; i++) {
+        data.mean[i] = vectors[i][3];
+        for (int j = 0; j < 3; j++)
+            data.covariance[i][j] = vectors[i][0] * vectors[j][0] + vectors[i][1] * vectors[j][1] +
+                                    vectors[i][2] * vectors[j][2];
+    }
+    return data;
+}
+
+static double *on_model_scale(Pool *pool, const double *values, size_t count, bool logged)
+{
+    double *scaled = POOL_NEW(pool, double, count);
+    for (size_t i = 0; i < count; i++)
+        scaled[i] = logged ? log(values[i]) : values[i];
+    return scaled;
+}
+
+Pairs pairs_new(Pool *pool, const double *const source[2], size_t source_count,
+                const double *const drawn[2], size_t drawn_count, double variance)
+{
+    Pairs pairs = {pool_alloc(pool, drawn_count, sizeof *pairs.values), drawn_count};
+    double *columns[2];
+    double n = (double)drawn_count;
+    for (int k = 0; k < 2; k++) {
+        bool logged = stats_moments(source[k], source_count).min > 0 &&
+                      stats_moments(drawn[k], drawn_count).min > 0;
+        Moments real =
+            stats_moments(on_model_scale(pool, source[k], source_count, logged), source_count);
+        columns[k] = on_model_scale(pool, drawn[k], drawn_count, logged);
+        for (size_t i = 0; i < drawn_count; i++)
+            pairs.values[i][k] = columns[k][i] =
+                (columns[k][i] - real.mean) * sqrt(variance) / real.sd;
+        Moments own = stats_moments(columns[k], drawn_count);
+        pairs.moments.mean[k] = own.mean;
+        pairs.moments.covariance[k][k] = own.sd * own.sd * (n - 1) / n;
+    }
+    double(*covariance)[3] = pairs.moments.covariance;
+    covariance[0][1] = covariance[1][0] = stats_correlation(columns[0], columns[1], drawn_count) *
+                                          sqrt(covariance[0][0] * covariance[1][1]);
+    return pairs;
+}
+
+double pairs_correlation(const Pairs *pairs)
+{
+    const double(*covariance)[3] = pairs->moments.covariance;
+    return fmax(-1, fmin(1, covariance[0][1] / sqrt(covariance[0][0] * covariance[1][1])));
+}

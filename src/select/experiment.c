@@ -1,0 +1,246 @@
+#include "pkcov/select/experiment.h"
+
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+#include <string.h>
+
+static const double usual_significance = 0.05;
+/* Drops that differ by less are the same fit: a correlation of 1. */
+static const double tie = 1e-8;
+
+/* The three fits to one simulated data set. */
+typedef struct {
+    Estimates estimates[MODEL_COUNT];
+    double drop[MODEL_COUNT]; /* in OFV, from no covariate */
+    double iofv[MODEL_COUNT];
+    double rival_odds; /* the likelihood of X's alternative, over that of X */
+} Fits;
+
+Candidate design_truth(const Design *design, int which_case)
+{
+    if (which_case == X_TRUE)
+        return MODEL_X;
+    return design->lone ? MODEL_NONE : MODEL_RIVAL;
+}
+
+double pacs_bonus(double prior)
+{
+    return 2 * (log(prior) - log1p(-prior));
+}
+
+/* Normal covariates are interchangeable, so the same data serve with the names swapped. */
+static bool is_symmetric(const Design *design)
+{
+    return !design->lone && !design->pairs;
+}
+
+static void mirror(const Fits *fits, Fits *mirrored)
+{
+    static const Candidate other[] = {MODEL_RIVAL, MODEL_X, MODEL_NONE};
+    for (Candidate model = 0; model < MODEL_COUNT; model++) {
+        const Estimates *estimates = &fits->estimates[other[model]];
+        mirrored->estimates[model] = *estimates;
+        mirrored->estimates[model].slopes[0] = estimates->slopes[1];
+        mirrored->estimates[model].slopes[1] = estimates->slopes[0];
+        mirrored->drop[model] = fits->drop[other[model]];
+        mirrored->iofv[model] = fits->iofv[other[model]];
+    }
+    mirrored->rival_odds = 1 / fits->rival_odds;
+}
+
+static Observed mirrored_data(Observed data)
+{
+    static const int other[] = {1, 0, RESPONSE};
+    Observed mirrored = {.within = data.within};
+    for (int i = 0; i < 3; i++) {
+        mirrored.mean[i] = data.mean[other[i]];
+        for (int j = 0; j < 3; j++)
+            mirrored.covariance[i][j] = data.covariance[other[i]][other[j]];
+    }
+    return mirrored;
+}
+
+Experiment experiment_like(Pool *pool, const Experiment *experiment)
+{
+    Experiment like = *experiment;
+    like.scores = POOL_NEW(pool, Scores, like.prior_count);
+    like.picks = pool_alloc(pool, like.keeps_picks ? SELECTOR_PACS + 1 : 0, sizeof *like.picks);
+    return like;
+}
+
+void experiment_prepare(Pool *pool, Experiment *experiment)
+{
+    const Design *design = experiment->design;
+    *experiment = experiment_like(pool, experiment);
+    experiment->bonuses = POOL_NEW(pool, double, experiment->prior_count);
+    for (size_t i = 0; i < experiment->prior_count; i++)
+        experiment->bonuses[i] = pacs_bonus(experiment->priors[i]);
+    double z = gsl_cdf_ugaussian_Qinv(
+        (isnan(design->significance) ? usual_significance : design->significance) / 2);
+    experiment->critical = z * z;
+
+    Sampler sampler;
+    sampler_start(&sampler, design, "validation", 0);
+    Sample sample =
+        design->validation ? sampler_draw(&sampler, design->validation) : sample_expected(design);
+    for (int i = 0; i < CASES; i++)
+        experiment->validation[i] =
+            sample_observe(design, &sample, experiment->correlation, design_truth(design, i));
+    if (is_symmetric(design))
+        experiment->validation[X_FALSE] = mirrored_data(experiment->validation[X_TRUE]);
+
+    double noise = design->omega + design->sigma / (double)design->observations;
+    double reach = 4 * sqrt(noise / design->covariate_variance / (double)experiment->subjects);
+    double wrong = design->lone ? 0 : design->effect * experiment->correlation;
+    experiment->lowest_coefficient = fmin(design->effect, wrong) - reach;
+    experiment->highest_coefficient = fmax(design->effect, wrong) + reach;
+}
+
+static void fit_all(const Experiment *experiment, const Sample *sample, int which_case, Fits *fits)
+{
+    const Design *design = experiment->design;
+    Observed data =
+        sample_observe(design, sample, experiment->correlation, design_truth(design, which_case));
+    double ofv[MODEL_COUNT];
+    for (Candidate model = 0; model < MODEL_COUNT; model++) {
+        fits->estimates[model] =
+            trial_fit(&data, sample->subjects, design->observations, model, &ofv[model]);
+        fits->iofv[model] = trial_iofv(&fits->estimates[model], &experiment->validation[which_case],
+                                       design->observations);
+    }
+    for (Candidate model = 0; model < MODEL_COUNT; model++)
+        fits->drop[model] = ofv[MODEL_NONE] - ofv[model];
+    double lead = fits->drop[design_truth(design, X_FALSE)] - fits->drop[MODEL_X];
+    fits->rival_odds = exp(fmax(-600, fmin(lead / 2, 600)));
+}
+
+/* PACS, which is sSCM without a bonus and FFEM with an infinite one. */
+static Candidate choose(const Experiment *experiment, const Fits *fits, double bonus)
+{
+    const double *drop = fits->drop;
+    if (experiment->design->lone)
+        return drop[MODEL_X] + bonus > experiment->critical ? MODEL_X : MODEL_NONE;
+    Candidate leader = drop[MODEL_X] + bonus >= drop[MODEL_RIVAL] ? MODEL_X : MODEL_RIVAL;
+    if (isnan(experiment->design->significance) || isinf(bonus) ||
+        drop[leader] > experiment->critical)
+        return leader;
+    /* Between competitors the prior only ranks; it makes neither significant. */
+    return drop[!leader] > experiment->critical ? (Candidate)!leader : MODEL_NONE;
+}
+
+static double average_iofv(const Experiment *experiment, const Fits *fits, double prior,
+                           const Observed *validation)
+{
+    const Design *design = experiment->design;
+    double weight = prior / (prior + (1 - prior) * fits->rival_odds);
+    Estimates blend = estimates_blend(&fits->estimates[MODEL_X],
+                                      &fits->estimates[design_truth(design, X_FALSE)], weight);
+    return trial_iofv(&blend, validation, design->observations);
+}
+
+static void keep_picks(Experiment *experiment, const Fits *fits, int which_case)
+{
+    const double bonuses[] = {
+        [SELECTOR_FFEM] = INFINITY,
+        [SELECTOR_SSCM] = 0,
+        [SELECTOR_PACS] = experiment->bonuses[experiment->prior_count - 1],
+    };
+    double low = experiment->lowest_coefficient;
+    for (Selector selector = SELECTOR_FFEM; selector <= SELECTOR_PACS; selector++) {
+        Picks *picks = &experiment->picks[selector][which_case];
+        Candidate model = choose(experiment, fits, bonuses[selector]);
+        double coefficient = model == MODEL_NONE ? 0 : fits->estimates[model].slopes[model];
+        double place = (coefficient - low) / (experiment->highest_coefficient - low);
+        picks->count[model]++;
+        picks->coefficient_sum[model] += coefficient;
+        if (place >= 0 && place < 1)
+            picks->histogram[model][(size_t)(place * COEFFICIENT_BINS)]++;
+    }
+}
+
+static void count_powers(Experiment *experiment, const Fits *fits, int which_case)
+{
+    const Design *design = experiment->design;
+    Candidate truth = design_truth(design, which_case);
+    Candidate other = design_truth(design, !which_case);
+    double lead = fits->drop[truth] - fits->drop[other];
+    bool significant = fits->drop[truth] > experiment->critical;
+    experiment->detected[which_case] += significant;
+    experiment->told_apart[which_case] +=
+        design->lone ? significant : (lead > tie) + 0.5 * (fabs(lead) <= tie);
+    experiment->false_sum[which_case] += fits->iofv[other];
+}
+
+static void add_scores(Scores *restrict scores, const double *restrict values)
+{
+    for (int i = 0; i < SCORES; i++) {
+        scores->sums[i] += values[i];
+        for (int j = 0; j <= (i | 1); j++)
+            scores->products[i][j] += values[i] * values[j];
+    }
+}
+
+static void run_replicate(Experiment *experiment, const Sample *sample)
+{
+    const Design *design = experiment->design;
+    Fits fits[CASES];
+    fit_all(experiment, sample, X_TRUE, &fits[X_TRUE]);
+    if (is_symmetric(design))
+        mirror(&fits[X_TRUE], &fits[X_FALSE]);
+    else
+        fit_all(experiment, sample, X_FALSE, &fits[X_FALSE]);
+
+    double values[SCORES];
+    for (int i = 0; i < CASES; i++) {
+        count_powers(experiment, &fits[i], i);
+        if (experiment->keeps_picks)
+            keep_picks(experiment, &fits[i], i);
+        values[SELECTOR_TRUE * CASES + i] = fits[i].iofv[design_truth(design, i)];
+        values[SELECTOR_FFEM * CASES + i] = fits[i].iofv[MODEL_X];
+        values[SELECTOR_SSCM * CASES + i] = fits[i].iofv[choose(experiment, &fits[i], 0)];
+    }
+    for (size_t k = 0; k < experiment->prior_count; k++) {
+        for (int i = 0; i < CASES; i++) {
+            values[SELECTOR_PACS * CASES + i] =
+                fits[i].iofv[choose(experiment, &fits[i], experiment->bonuses[k])];
+            values[SELECTOR_AVERAGE * CASES + i] = average_iofv(
+                experiment, &fits[i], experiment->priors[k], &experiment->validation[i]);
+        }
+        add_scores(&experiment->scores[k], values);
+    }
+    experiment->replicates++;
+}
+
+void experiments_run(Experiment *experiments, size_t count, size_t first, size_t end)
+{
+    for (size_t replicate = first; replicate < end && count > 0; replicate++) {
+        Sampler sampler;
+        sampler_start(&sampler, experiments->design, "study", replicate);
+        Sample sample = {0};
+        for (size_t i = 0; i < count; i++) {
+            if (sample.subjects != experiments[i].subjects)
+                sample = sampler_draw(&sampler, experiments[i].subjects);
+            run_replicate(&experiments[i], &sample);
+        }
+    }
+}
+
+/* Tallies hold doubles only. */
+static void move_sums(void *total, void *part, size_t bytes)
+{
+    for (size_t i = 0; i < bytes / sizeof(double); i++)
+        ((double *)total)[i] += ((const double *)part)[i];
+    memset(part, 0, bytes);
+}
+
+void experiment_absorb(Experiment *total, Experiment *part)
+{
+    total->replicates += part->replicates;
+    part->replicates = 0;
+    move_sums(total->detected, part->detected, sizeof part->detected);
+    move_sums(total->told_apart, part->told_apart, sizeof part->told_apart);
+    move_sums(total->false_sum, part->false_sum, sizeof part->false_sum);
+    move_sums(total->scores, part->scores, part->prior_count * sizeof *part->scores);
+    if (part->keeps_picks)
+        move_sums(total->picks, part->picks, (SELECTOR_PACS + 1) * sizeof *part->picks);
+}

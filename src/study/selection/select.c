@@ -1,0 +1,250 @@
+/* The simulation study of Chasseloup, Yngman and Karlsson (2020). */
+#include "pkcov/study/studies.h"
+#include "study/selection/selection.h"
+
+#include <math.h>
+
+typedef struct {
+    Reals sizes, correlations, priors, p_trues;
+    size_t subjects;
+    double correlation, prior, p_true;
+    int method, against;
+    int covariates;
+    DesignSettings design;
+    PairSettings pair;
+    DataSettings data;
+} SelectSettings;
+
+enum {
+    SIMULATED,
+    LOADED
+};
+
+/* In the order of Selector, from SELECTOR_FFEM. */
+static const char *const contenders[] = {"ffem", "sscm", "pacs", "average", "strategy", NULL};
+
+static const Setting select_settings[] = {
+    {
+        .name = "subjects",
+        .label = "all sizes",
+        .type = SETTING_COUNTS,
+        .offset = offsetof(SelectSettings, sizes),
+        .initial = "12,25,100",
+        .min = 1,
+        .max = 1e6,
+        .help =
+            "The study sizes of the grid. The paper's three give a power of about 0.6, 0.9 and 1.",
+    },
+    {
+        .name = "correlation",
+        .label = "all corr.",
+        .type = SETTING_REALS,
+        .offset = offsetof(SelectSettings, correlations),
+        .initial = "0.5,0.7,0.9",
+        .min = -1,
+        .max = 1,
+        .help = "The grid's correlations between the two candidate covariates.",
+    },
+    {
+        .name = "prior",
+        .label = "all Pr(X)",
+        .type = SETTING_REALS,
+        .offset = offsetof(SelectSettings, priors),
+        .initial = "0.5,0.6,0.7,0.8,0.9,0.99,0.999",
+        .max = 1,
+        .help =
+            "The rows of each map: the probability Pr(X) that the modeller gives to covariate X.",
+    },
+    {
+        .name = "p-true",
+        .label = "all P(X)",
+        .type = SETTING_REALS,
+        .offset = offsetof(SelectSettings, p_trues),
+        .initial = "0,0.1,...,1",
+        .max = 1,
+        .help =
+            "The columns of each map: the probability P(X) that X really is the true covariate.",
+    },
+    {
+        .name = "at-subjects",
+        .label = "subjects",
+        .type = SETTING_COUNT,
+        .offset = offsetof(SelectSettings, subjects),
+        .unset = "from the list",
+        .min = 6,
+        .max = 1e6,
+        .stops = SIZE_STOPS,
+        .help = "The size of the single scenario. With more subjects the data can find the "
+                "covariate, and later tell it from its rival.",
+    },
+    {
+        .name = "at-correlation",
+        .label = "correlation",
+        .type = SETTING_REAL,
+        .offset = offsetof(SelectSettings, correlation),
+        .unset = "from the list",
+        .min = -1,
+        .max = 1,
+        .step = 0.05,
+        .help = "How alike the two covariates are. The closer to 1, the less a wrong choice costs, "
+                "and the less the data can tell them apart.",
+    },
+    {
+        .name = "at-prior",
+        .label = "prior Pr(X)",
+        .type = SETTING_REAL,
+        .offset = offsetof(SelectSettings, prior),
+        .unset = "from the list",
+        .max = 1,
+        .stops = PRIOR_STOPS,
+        .help = "How sure the modeller is of covariate X. PACS gives X a head start in OFV: none "
+                "at 0.5, which is sSCM, and endless at 1, which is FFEM.",
+    },
+    {
+        .name = "at-p-true",
+        .label = "truth P(X)",
+        .type = SETTING_REAL,
+        .offset = offsetof(SelectSettings, p_true),
+        .unset = "from the list",
+        .max = 1,
+        .step = 0.1,
+        .help = "How often the modeller's favourite X really is the true covariate. At 0.5 the "
+                "modeller knows nothing; below it, worse than nothing.",
+    },
+    {
+        .name = "method",
+        .type = SETTING_CHOICE,
+        .offset = offsetof(SelectSettings, method),
+        .initial = "pacs",
+        .choices = contenders,
+        .help = "FFEM keeps the favourite, sSCM the best fit, PACS weighs both. average blends the "
+                "two models; strategy picks a method by power.",
+    },
+    {
+        .name = "against",
+        .type = SETTING_CHOICE,
+        .offset = offsetof(SelectSettings, against),
+        .initial = "sscm",
+        .choices = contenders,
+        .help = "The method to compare with. Each cell of the map takes the colour and letter of "
+                "the one that predicts new subjects better.",
+    },
+    {
+        .name = "covariates",
+        .type = SETTING_CHOICE,
+        .offset = offsetof(SelectSettings, covariates),
+        .initial = "simulated",
+        .choices = (const char *const[]){"simulated", "loaded", NULL},
+        .help = "simulated: normal, as in the paper. loaded: a pair from the data set, with its "
+                "real skew and correlation.",
+    },
+    {0},
+};
+
+/* An unset value of the single scenario is the list's nearest to a telling one. */
+static double focus_value(double given, Reals list, double telling)
+{
+    double nearest = list.items[0];
+    for (size_t i = 0; i < list.count; i++)
+        nearest = fabs(list.items[i] - telling) < fabs(nearest - telling) ? list.items[i] : nearest;
+    return isnan(given) ? nearest : given;
+}
+
+static bool run_select(Job *job, const void *given, const void **state, Error *error)
+{
+    const SelectSettings *settings = given;
+    Selection *selection = POOL_NEW(job_pool(job), Selection, 1);
+    *selection = (Selection){
+        .design = design_from(&settings->design),
+        .sizes = settings->sizes,
+        .correlations = settings->correlations,
+        .priors = settings->priors,
+        .p_trues = settings->p_trues,
+        .subjects =
+            focus_value(settings->subjects ? (double)settings->subjects : NAN, settings->sizes, 12),
+        .correlation = focus_value(settings->correlation, settings->correlations, 0.5),
+        .prior = focus_value(settings->prior, settings->priors, 0.9),
+        .p_true = focus_value(settings->p_true, settings->p_trues, 0.8),
+        .method = SELECTOR_FFEM + settings->method,
+        .against = SELECTOR_FFEM + settings->against,
+    };
+    *state = selection;
+    if (settings->covariates == LOADED &&
+        !selection_load_pair(job, selection, &settings->data, &settings->pair, error))
+        return false;
+    if (selection->pair)
+        job_note(job,
+                 "X is %s and its rival %s; their own correlation, %.2f, replaces the setting.",
+                 selection->pair->names[0], selection->pair->names[1], selection->correlation);
+    else if (settings->pair.pair.count || options_changed(job_options(job), data_settings))
+        job_note(job, "The covariates are simulated; set covariates to loaded to use the data.");
+    Parts parts = {
+        .grid =
+            job_wants(job, "methods,power,summary,facets,ffem-pacs,sscm-pacs,sscm-ffem,best,worst"),
+        .focus = job_wants(job, "scenario,picks,map,losses,powers,verdict,coefficients"),
+        .curve = job_wants(job, "sizes,curve,verdict"),
+    };
+    return selection_run(job, selection, parts, settings->design.replicates, error);
+}
+
+static void summarise_select(const void *state, Result *result)
+{
+    const Selection *selection = state;
+    Pool *pool = result->pool;
+    result_add_hint(result, "at-subjects", number_text(pool, selection->subjects, 10), (Texts){0});
+    result_add_hint(result, "at-correlation", number_text(pool, selection->correlation, 3),
+                    (Texts){0});
+    result_add_hint(result, "at-prior", number_text(pool, selection->prior, 10), (Texts){0});
+    result_add_hint(result, "at-p-true", number_text(pool, selection->p_true, 10), (Texts){0});
+    selection_add_pair_hint(selection, result);
+    if (selection->focus) {
+        Advice advice = selection_advice(selection);
+        result->headline = advice_headline(pool, &advice);
+    }
+}
+
+const Study select_study = {
+    .name = "select",
+    .summary = "the FFEM, sSCM and PACS simulation study",
+    .groups =
+        (const SettingGroup[]){
+            {select_settings, 0},
+            {design_settings, offsetof(SelectSettings, design)},
+            {seed_settings, offsetof(SelectSettings, design.design.seed)},
+            {pair_settings, offsetof(SelectSettings, pair)},
+            {data_settings, offsetof(SelectSettings, data)},
+            {0},
+        },
+    .settings_size = sizeof(SelectSettings),
+    .outputs =
+        (const Output[]){
+            {"methods", true, selection_methods_table,
+             "mean iOFV of each method in every cell of the grid"},
+            {"power", true, selection_power_table, "both powers in each scenario of the grid"},
+            {"summary", true, selection_summary_table, "mean iOFV of each method over the grid"},
+            {"scenario", true, selection_advice_table,
+             "each method's iOFV and loss in the single scenario"},
+            {"picks", true, selection_picks_table,
+             "how often each method is right, and its selection bias"},
+            {"sizes", true, selection_curve_table, "both powers by study size"},
+            {"facets", false, selection_facets_figure, "--method against --against, over the grid"},
+            {"ffem-pacs", false, selection_ffem_pacs_figure, "the paper's Fig. 2"},
+            {"sscm-pacs", false, selection_sscm_pacs_figure, "the paper's Fig. 3"},
+            {"sscm-ffem", false, selection_sscm_ffem_figure, "the paper's Fig. 4"},
+            {"best", false, selection_best_figure, "the paper's Fig. 5"},
+            {"worst", false, selection_worst_figure, "the paper's Fig. 6"},
+            {"map", false, selection_map_figure,
+             "--method against --against, in the single scenario"},
+            {"losses", false, selection_losses_figure, "each method's loss against the true model"},
+            {"powers", false, selection_powers_figure, "both powers, and the paper's rule"},
+            {"verdict", false, selection_verdict_figure, "the single scenario in words"},
+            {"coefficients", false, selection_coefficients_figure,
+             "the selected coefficient against the truth"},
+            {"curve", false, selection_curve_figure, "both powers against study size"},
+            {0},
+        },
+    .report = "power,summary,facets",
+    .figure = "facets",
+    .run = run_select,
+    .summarise = summarise_select,
+};

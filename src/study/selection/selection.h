@@ -1,0 +1,83 @@
+/* What `select` and `advise` share: settings, the simulation, and the outputs about one scenario.
+ */
+#ifndef PKCOV_STUDY_SELECTION_H
+#define PKCOV_STUDY_SELECTION_H
+
+#include "pkcov/study/advice.h"
+#include "pkcov/study/data.h"
+
+typedef struct {
+    Design design;
+    size_t replicates;
+    int rival; /* an index into its choices: a covariate, or none */
+} DesignSettings;
+
+typedef struct {
+    Texts pair;
+    int generator;
+} PairSettings;
+
+extern const Setting design_settings[], pair_settings[];
+
+#define SIZE_STOPS "6|8|10|12|15|20|25|30|40|50|60|80|100|150|200|300|500|1000|2000|5000"
+#define PRIOR_STOPS "0|0.01|0.1|0.2|0.3|0.4|0.5|0.6|0.7|0.8|0.9|0.95|0.99|0.999|1"
+
+/* Real covariates, ready for the simulation. */
+typedef struct {
+    const char *names[2];
+    Pairs pairs;
+    Texts others; /* pairs to offer, the most correlated first */
+} LoadedPair;
+
+typedef struct {
+    Design design;
+    const LoadedPair *pair;                      /* NULL for simulated covariates */
+    Reals sizes, correlations, priors, p_trues;  /* of the grid */
+    double subjects, correlation, prior, p_true; /* of the scenario in focus */
+    Selector method, against;
+
+    /* Those that the outputs need; the others are NULL. */
+    Experiment *grid;  /* by size, then correlation */
+    Experiment *focus; /* at the grid's priors, and last at its own */
+    Experiment *curve;
+    size_t curve_count;
+} Selection;
+
+typedef struct {
+    bool grid, focus, curve;
+} Parts;
+
+Design design_from(const DesignSettings *settings);
+/* Sets the pair, and the correlation to its own. */
+bool selection_load_pair(Job *job, Selection *selection, const DataSettings *data,
+                         const PairSettings *settings, Error *error);
+bool selection_run(Job *job, Selection *selection, Parts parts, size_t replicates, Error *error);
+Advice selection_advice(const Selection *selection);
+void selection_add_pair_hint(const Selection *selection, Result *result);
+
+/* Outputs: the state is a Selection. */
+
+/* scenario.c */
+void selection_advice_table(const void *state, Figure *figure);
+void selection_losses_figure(const void *state, Figure *figure);
+void selection_powers_figure(const void *state, Figure *figure);
+void selection_verdict_figure(const void *state, Figure *figure);
+void selection_curve_table(const void *state, Figure *figure);
+void selection_curve_figure(const void *state, Figure *figure);
+/* bias.c */
+void selection_picks_table(const void *state, Figure *figure);
+void selection_coefficients_figure(const void *state, Figure *figure);
+/* maps.c */
+void selection_map_figure(const void *state, Figure *figure);
+void selection_facets_figure(const void *state, Figure *figure);
+void selection_ffem_pacs_figure(const void *state, Figure *figure);
+void selection_sscm_pacs_figure(const void *state, Figure *figure);
+void selection_sscm_ffem_figure(const void *state, Figure *figure);
+void selection_best_figure(const void *state, Figure *figure);
+void selection_worst_figure(const void *state, Figure *figure);
+/* tables.c */
+void selection_methods_table(const void *state, Figure *figure);
+void selection_power_table(const void *state, Figure *figure);
+void selection_summary_table(const void *state, Figure *figure);
+
+#endif

@@ -1,0 +1,248 @@
+/* The design's settings, and running the experiments that the outputs need. */
+#include "study/selection/selection.h"
+
+#include <math.h>
+
+enum {
+    MOST_GRID_CELLS = 20000,
+    LARGEST_CURVE_SIZE = 5000,
+    UNIT_COST = 20000
+};
+
+const Setting design_settings[] = {
+    {
+        .name = "observations",
+        .type = SETTING_COUNT,
+        .offset = offsetof(DesignSettings, design.observations),
+        .initial = "2",
+        .min = 1,
+        .max = 1000,
+        .step = 1,
+        .help = "Samples per subject. More of them average out the residual error, but not the "
+                "variability between subjects.",
+    },
+    {
+        .name = "effect",
+        .type = SETTING_REAL,
+        .offset = offsetof(DesignSettings, design.effect),
+        .initial = "1",
+        .min = -10,
+        .max = 10,
+        .step = 0.1,
+        .help = "The true coefficient of the covariate on log clearance. At 1 it explains half of "
+                "the variability between subjects.",
+    },
+    {
+        .name = "covariate-variance",
+        .label = "cov. var.",
+        .type = SETTING_REAL,
+        .offset = offsetof(DesignSettings, design.covariate_variance),
+        .initial = "0.045",
+        .min = 1e-4,
+        .max = 10,
+        .step = 0.005,
+        .help = "The variance of each covariate. A covariate that varies more moves clearance "
+                "more, and is easier to find.",
+    },
+    {
+        .name = "omega",
+        .type = SETTING_REAL,
+        .offset = offsetof(DesignSettings, design.omega),
+        .initial = "0.045",
+        .max = 10,
+        .step = 0.005,
+        .help =
+            "The variance of log clearance that no covariate explains. 0.045 is a CV of about 21%.",
+    },
+    {
+        .name = "sigma",
+        .type = SETTING_REAL,
+        .offset = offsetof(DesignSettings, design.sigma),
+        .initial = "0.09",
+        .min = 1e-4,
+        .max = 10,
+        .step = 0.01,
+        .help = "The residual variance of a log concentration. 0.09 is a CV of about 30%.",
+    },
+    {
+        .name = "rival",
+        .type = SETTING_CHOICE,
+        .offset = offsetof(DesignSettings, rival),
+        .initial = "covariate",
+        .choices = (const char *const[]){"covariate", "none", NULL},
+        .help = "What is true when X is not: a correlated covariate, as in the paper, or none at "
+                "all. With none, X must pass a test to enter.",
+    },
+    {
+        .name = "significance",
+        .label = "p to enter",
+        .type = SETTING_REAL,
+        .offset = offsetof(DesignSettings, design.significance),
+        .min = 1e-10,
+        .max = 1,
+        .stops = "0.05|0.001|0.005|0.01|0.1|0.2|0.5|1",
+        .argument = "P",
+        .help = "Lets no covariate win, unless one is significant at this level; the power uses it "
+                "too. Without it, one covariate always enters.",
+    },
+    {
+        .name = "validation",
+        .type = SETTING_COUNT,
+        .offset = offsetof(DesignSettings, design.validation),
+        .unset = "exact",
+        .min = 10,
+        .max = 1e6,
+        .stops = "10000|100|1000|100000",
+        .help = "Scores the models on this many simulated new subjects (10000 in the paper), "
+                "rather than on the exact expectation.",
+    },
+    {
+        .name = "replicates",
+        .type = SETTING_COUNT,
+        .offset = offsetof(DesignSettings, replicates),
+        .initial = "10000",
+        .min = 2,
+        .max = 1e9,
+        .help = "How many studies to simulate. Four times as many halve the Monte Carlo error; the "
+                "paper ran 100.",
+    },
+    {0},
+};
+
+Design design_from(const DesignSettings *settings)
+{
+    Design design = settings->design;
+    design.lone = settings->rival == 1;
+    return design;
+}
+
+typedef struct {
+    Experiment *items;
+    size_t count;
+} Experiments;
+
+/* Round sizes, up to where the data nearly always decide, by a normal approximation. */
+static void add_curve(Pool *pool, const Selection *selection, Experiments *list)
+{
+    static const double rungs[] = {10, 12, 15, 20, 25, 30, 40, 50, 60, 80};
+    const Design *design = &selection->design;
+    double signal = design->effect * design->effect * design->covariate_variance;
+    double noise = design->omega + design->sigma / (double)design->observations;
+    double alike = design->lone ? 0 : fabs(selection->correlation);
+    double largest = fmin(14 * noise / signal / (1 - alike) + 30, LARGEST_CURVE_SIZE);
+    Experiment experiment = {design, trial_least_subjects(design->observations),
+                             selection->correlation};
+    PUSH(pool, list->items, list->count) = experiment;
+    for (size_t i = COUNT_OF(rungs) - 1; (double)experiment.subjects < largest; i++) {
+        size_t decade = i / COUNT_OF(rungs);
+        experiment.subjects =
+            (size_t)lround(rungs[i % COUNT_OF(rungs)] * pow(10, (double)decade - 1));
+        PUSH(pool, list->items, list->count) = experiment;
+    }
+}
+
+static Experiments plan(Pool *pool, Selection *selection, Parts parts)
+{
+    Experiments list = {0};
+    Reals priors = selection->priors;
+    for (size_t i = 0; parts.grid && i < selection->sizes.count; i++) {
+        for (size_t j = 0; j < selection->correlations.count; j++)
+            PUSH(pool, list.items, list.count) =
+                (Experiment){&selection->design, (size_t)selection->sizes.items[i],
+                             selection->correlations.items[j], priors.items, priors.count};
+    }
+    size_t focus = list.count;
+    if (parts.focus) {
+        double *own = POOL_NEW(pool, double, priors.count + 1);
+        for (size_t i = 0; i <= priors.count; i++)
+            own[i] = i < priors.count ? priors.items[i] : selection->prior;
+        PUSH(pool, list.items, list.count) = (Experiment){
+            &selection->design, (size_t)selection->subjects, selection->correlation, own,
+            priors.count + 1,   .keeps_picks = true};
+    }
+    size_t curve = list.count;
+    if (parts.curve)
+        add_curve(pool, selection, &list);
+    selection->grid = parts.grid ? list.items : NULL;
+    selection->focus = parts.focus ? list.items + focus : NULL;
+    selection->curve = parts.curve ? list.items + curve : NULL;
+    selection->curve_count = list.count - curve;
+    return list;
+}
+
+typedef struct {
+    Job *job;
+    const Selection *selection;
+    Experiments totals;
+    Experiment **parts; /* of each worker */
+    size_t replicates, block;
+} Simulation;
+
+static size_t block_end(const Simulation *simulation, size_t unit)
+{
+    size_t end = (unit + 1) * simulation->block;
+    return end < simulation->replicates ? end : simulation->replicates;
+}
+
+static void run_block(void *context, size_t unit, size_t worker)
+{
+    const Simulation *simulation = context;
+    experiments_run(simulation->parts[worker], simulation->totals.count, unit * simulation->block,
+                    block_end(simulation, unit));
+}
+
+static bool merge_block(void *context, size_t unit, size_t worker)
+{
+    const Simulation *simulation = context;
+    for (size_t i = 0; i < simulation->totals.count; i++)
+        experiment_absorb(&simulation->totals.items[i], &simulation->parts[worker][i]);
+    job_progress(simulation->job, simulation->selection, block_end(simulation, unit),
+                 simulation->replicates, "replicates");
+    return true;
+}
+
+static bool check_plan(Experiments list, size_t *cost, Error *error)
+{
+    size_t cells = 0;
+    *cost = 1;
+    for (const Experiment *experiment = list.items; experiment < list.items + list.count;
+         experiment++) {
+        size_t least = trial_least_subjects(experiment->design->observations);
+        if (experiment->subjects < least)
+            return FAIL(error,
+                        "with %zu subjects the mean iOFV or its error does not exist; use at "
+                        "least 6, or 7 with one observation each",
+                        experiment->subjects);
+        cells += experiment->prior_count;
+        *cost += 4 + experiment->prior_count +
+                 (experiment->design->pairs ? experiment->subjects / 16 : 0);
+    }
+    return cells <= MOST_GRID_CELLS ||
+           FAIL(error, "subjects, correlation and prior make %zu combinations; the limit is %d",
+                cells, MOST_GRID_CELLS);
+}
+
+bool selection_run(Job *job, Selection *selection, Parts parts, size_t replicates, Error *error)
+{
+    Pool *pool = job_pool(job);
+    Simulation simulation = {job, selection, plan(pool, selection, parts),
+                             .replicates = replicates};
+    Experiments totals = simulation.totals;
+    size_t cost;
+    if (!check_plan(totals, &cost, error))
+        return false;
+    /* About a millisecond, so that a cancellation is prompt. */
+    simulation.block = 2 + UNIT_COST / cost;
+
+    size_t workers = team_size(job_team(job));
+    simulation.parts = POOL_NEW(pool, Experiment *, workers);
+    for (size_t i = 0; i < totals.count; i++)
+        experiment_prepare(pool, &totals.items[i]);
+    for (size_t worker = 0; worker < workers; worker++) {
+        simulation.parts[worker] = POOL_NEW(pool, Experiment, totals.count);
+        for (size_t i = 0; i < totals.count; i++)
+            simulation.parts[worker][i] = experiment_like(pool, &totals.items[i]);
+    }
+    size_t units = (replicates + simulation.block - 1) / simulation.block;
+    return team_run(job_team(job), &(Work){units, run_block, merge_block, &simulation});
+}
