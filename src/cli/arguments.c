@@ -46,3 +46,10 @@ bool arguments_parse(Pool *pool, Texts words, const SettingGroup *groups, Argume
     }
     return true;
 }
+
+bool arguments_at_most(const Arguments *arguments, size_t operands, Error *error)
+{
+    return arguments->operands.count <= operands ||
+           FAIL_USAGE(error, "unexpected '%s'; quote a value that has spaces",
+                      arguments->operands.items[operands]);
+}

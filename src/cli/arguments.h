@@ -13,4 +13,7 @@ typedef struct {
 bool arguments_parse(Pool *pool, Texts words, const SettingGroup *groups, Arguments *arguments,
                      Error *error);
 
+/* Refuses more operands than that. */
+bool arguments_at_most(const Arguments *arguments, size_t operands, Error *error);
+
 #endif

@@ -42,6 +42,8 @@ static void show_progress(void *context, Result *result)
 
 bool batch_run(Pool *pool, const Scenario *scenario, Error *error)
 {
+    if (!text_start())
+        options_set(scenario->options, export_setting("ascii"), "yes", NULL);
     ExportSettings settings = export_settings_of(pool, scenario->options);
     Runner *runner = runner_new(settings.threads);
     bool shown = false;

@@ -1,7 +1,10 @@
 #include "cli/help.h"
 
+#include "cli/commands.h"
+#include "pkcov/base/files.h"
 #include "pkcov/study/data.h"
 #include "pkcov/study/export.h"
+#include "pkcov/tui/launch.h"
 
 enum {
     WIDTH = 80,
@@ -66,9 +69,14 @@ void help_overview(Pool *pool)
         print_entry(pool, pool_printf(pool, "%s%s", study->name, study->needs_data ? " DATA" : ""),
                     study->summary);
     }
-    print_entry(pool, "run SCENARIO.ini", "any of the above, from a file");
-    puts("\nDATA is a file, - for standard input, or the name of a bundled set.\n"
-         "'pkcov COMMAND --help' lists a command's options, tables and figures.");
+    for (const Command *command = other_commands; command->name; command++)
+        print_entry(pool, pool_printf(pool, "%s %s", command->name, command->operands),
+                    command->summary);
+    puts("\nDATA is a file, - for standard input, or a bundled set:");
+    print_entry(pool, "bundled", texts_join(pool, share_list(pool, "data", "csv"), ", "));
+    puts("\nOptions of the workbench, besides those for reading data");
+    print_options(pool, launch_settings);
+    puts("\n'pkcov COMMAND --help' lists a command's options, tables and figures.");
 }
 
 static void print_outputs(Pool *pool, const Study *study, bool tables)
@@ -80,7 +88,7 @@ static void print_outputs(Pool *pool, const Study *study, bool tables)
     }
 }
 
-void help_command(Pool *pool, const Study *study)
+void help_study(Pool *pool, const Study *study)
 {
     printf("pkcov %s: %s\n\nUsage: pkcov %s%s [OPTIONS]\n\nOptions\n", study->name, study->summary,
            study->name, study->needs_data ? " DATA" : "");

@@ -5,7 +5,7 @@
 #include "pkcov/study/study.h"
 
 void help_overview(Pool *pool);
-void help_command(Pool *pool, const Study *study);
+void help_study(Pool *pool, const Study *study);
 
 /* Such as "--subjects N,...". */
 const char *option_synopsis(Pool *pool, const Setting *setting);

@@ -71,6 +71,11 @@ const Setting export_settings[] = {
     {0},
 };
 
+const Setting *export_setting(const char *name)
+{
+    return settings_find((const SettingGroup[]){{export_settings, 0}, {0}}, name, NULL);
+}
+
 ExportSettings export_settings_of(Pool *pool, const Options *options)
 {
     ExportSettings settings;

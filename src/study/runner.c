@@ -64,7 +64,8 @@ static void build_figures(const Job *job, const void *state, Result *result)
     result->figures = POOL_NEW(result->pool, Figure, request->outputs.count);
     for (size_t i = 0; i < request->outputs.count; i++) {
         const Output *output = study_output(request->study, request->outputs.items[i], NULL);
-        if (job->streamed && job_streams(job, output->name))
+        if (result_figure(result, output->name) ||
+            (job->streamed && job_streams(job, output->name)))
             continue;
         Figure *figure = &result->figures[result->figure_count++];
         *figure = (Figure){.name = output->name, .pool = result->pool};

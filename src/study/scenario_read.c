@@ -5,12 +5,6 @@
 #include "pkcov/study/export.h"
 #include "study/scenario_format.h"
 
-static bool is_export_setting(const Setting *setting)
-{
-    return settings_find((const SettingGroup[]){{export_settings, 0}, {0}}, setting->name, NULL) ==
-           setting;
-}
-
 bool scenario_apply(Pool *pool, const Ini *ini, const IniEntry *entry, const SettingGroup *groups,
                     Options *options, Error *error)
 {
@@ -21,7 +15,7 @@ bool scenario_apply(Pool *pool, const Ini *ini, const IniEntry *entry, const Set
     const char *value = entry->value;
     const char *resolved = path_resolve(pool, value, ini->path);
     if (names_a_file(setting, value, resolved) ||
-        (setting->type == SETTING_PATH && *value && is_export_setting(setting)))
+        (setting->type == SETTING_PATH && *value && export_setting(setting->name) == setting))
         value = strcmp(value, "-") ? resolved : value;
     if (setting->type != SETTING_REPEATED && options_given(options, setting))
         error_set(error, false, "it is given twice; keep one");

@@ -9,8 +9,7 @@
 
 static void set_export(Options *options, const char *name, const char *text)
 {
-    const SettingGroup groups[] = {{export_settings, 0}, {0}};
-    options_set(options, settings_find(groups, name, NULL), text ? text : "", NULL);
+    options_set(options, export_setting(name), text ? text : "", NULL);
 }
 
 /* The focused figure; from the knobs, every figure of the view. */
@@ -138,8 +137,10 @@ static void add_table(Overlay *overlay, const char *hotkey, const Output *output
 void export_menu_open(Workbench *bench)
 {
     const View *view = bench->page->view;
-    if (!view->study)
+    if (!study_find(view->study->name, NULL)) {
+        bench_say(bench, "There is nothing to export here.");
         return;
+    }
     Overlay *overlay = overlay_open(bench);
     overlay->choose = choose_export;
     overlay->hotkeys = true;

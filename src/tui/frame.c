@@ -1,5 +1,5 @@
 /* The whole screen: tabs, body, explanation, status and keys. */
-#include "tui/workbench.h"
+#include "tui/course.h"
 
 #include <string.h>
 
@@ -49,10 +49,12 @@ static void join_rules(Area screen)
     for (int y = 1; y < screen.height; y++) {
         for (int x = 0; x < screen.width; x++) {
             Spot spot = area_spot(screen, x, y);
-            int arms = is_across(area_spot(screen, x - 1, y)) + 2 * is_across(area_spot(screen, x + 1, y));
+            int arms =
+                is_across(area_spot(screen, x - 1, y)) + 2 * is_across(area_spot(screen, x + 1, y));
             if (is_upright(spot))
                 area_put(screen, x, y, crossings[arms], muted);
-            else if (is_upright(area_spot(screen, x, y - 1)) && (spot.glyph == L'─' || spot.glyph == L'┬'))
+            else if (is_upright(area_spot(screen, x, y - 1)) &&
+                     (spot.glyph == L'─' || spot.glyph == L'┬'))
                 area_put(screen, x, y, spot.glyph == L'─' ? L'┴' : L'┼', spot.style);
         }
     }
@@ -167,7 +169,12 @@ static void draw_screen(Workbench *bench, Area screen)
     footer_draw(bench, area_take_bottom(&area, 1));
     Area status = area_take_bottom(&area, 1);
     Area middle = area;
-    draw_explanation(bench, &area);
+    if (course_step(bench)) {
+        course_draw_text(bench, &area);
+        course_draw_feedback(bench, &area);
+    } else {
+        draw_explanation(bench, &area);
+    }
     draw_body(bench, area);
     join_rules(screen);
     if (bench->overlay.pool && !bench->editor.accept)

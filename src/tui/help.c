@@ -1,5 +1,7 @@
-/* The overlays that explain: keys, views and notes. */
+/* The overlays that explain: keys, views, notes and terms. */
 #include "tui/workbench.h"
+
+#include "pkcov/base/files.h"
 
 void help_open(Workbench *bench)
 {
@@ -52,4 +54,24 @@ void notes_open(Workbench *bench)
             texts_printf(pool, &parts, "%s: %s", figure.title, figure.caption);
     }
     overlay_tell(bench, "Notes", parts.count ? texts_join(pool, parts, "\n\n") : "There are none.");
+}
+
+void glossary_open(Workbench *bench)
+{
+    static const Binding keys[] = {{'/', "search", NULL, search_open}, {0}};
+    Overlay *overlay = overlay_open(bench);
+    Ini ini;
+    Error error;
+    if (!ini_read(overlay->pool, share_path(overlay->pool, "glossary.ini"), &ini, &error)) {
+        overlay_tell(bench, "Glossary", error.message);
+        return;
+    }
+    overlay->keys = keys;
+    Grid *grid = figure_table(&overlay->figure, "Glossary", "term,meaning");
+    const IniSection *terms = ini_section(&ini, "glossary");
+    for (size_t i = 0; terms && i < terms->count; i++) {
+        const IniEntry *term = &terms->entries[i];
+        overlay_add(overlay, term->key, term->value, NULL);
+        grid_tag(grid, term->key, pool_printf(overlay->pool, "%s: %s", term->key, term->value));
+    }
 }

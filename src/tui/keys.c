@@ -1,9 +1,9 @@
 /* What each key does. The footer and the help are made from the same tables. */
-#include "tui/workbench.h"
+#include "tui/course.h"
 
 #include <string.h>
 
-static void show_tab(Workbench *bench, const Tab *tab)
+void bench_show_tab(Workbench *bench, const Tab *tab)
 {
     Page *latest = NULL;
     for (Page *page = bench->pages; page < bench->pages + bench->page_count; page++) {
@@ -140,7 +140,8 @@ static bool find(Workbench *bench, const char *text, Error *error)
     snprintf(bench->search, sizeof bench->search, "%s", text);
     bool found = !*text;
     if (bench->overlay.pool)
-        found |= cursor_find(&bench->overlay.cursor, &bench->overlay.figure, text, false);
+        found |= cursor_find(&bench->overlay.cursor, &bench->overlay.figure, text, true) ||
+                 cursor_find(&bench->overlay.cursor, &bench->overlay.figure, text, false);
     else if (page->focus == KNOBS)
         found |= knobs_find(bench, text);
     else if (pane_figure(bench, page->focus, &figure))
@@ -191,6 +192,7 @@ static const Binding general_keys[] = {
     {'w', "views", "list every view", views_open},
     {'u', "undo", "undo the last change of settings", bench_undo},
     {'\n', NULL, "enlarge the panel under the cursor; [ and ] pick another", enter},
+    {'g', NULL, "glossary", glossary_open},
     {'/', NULL, "search this pane", search_open},
     {'!', NULL, "read the notes and the finding in full", notes_open},
     {'x', NULL, "stop the run", bench_stop},
@@ -206,8 +208,9 @@ static const Binding general_keys[] = {
 const Binding **bench_bindings(Workbench *bench, size_t *count)
 {
     const Page *page = bench->page;
-    const Binding *tables[] = {page->focus == KNOBS ? knob_keys : NULL, page->tab->keys,
-                               general_keys};
+    const Binding *tables[] = {
+        course_is_asking(bench) ? question_keys : NULL, course_step(bench) ? step_keys : NULL,
+        page->focus == KNOBS ? knob_keys : NULL, page->tab->keys, general_keys};
     const Binding **bindings = NULL;
     *count = 0;
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
@@ -239,7 +242,7 @@ const char *key_name(Pool *pool, int key)
     return key < ' ' ? pool_printf(pool, "Ctrl-%c", key + '@') : pool_printf(pool, "%c", key);
 }
 
-static void move(Workbench *bench, int key)
+void bench_move(Workbench *bench, int key)
 {
     Page *page = bench->page;
     Figure figure;
@@ -248,37 +251,6 @@ static void move(Workbench *bench, int key)
     else if (pane_figure(bench, pane_current(bench), &figure))
         cursor_move(&page->cursors[pane_current(bench)], &figure, key);
     follow_cursor(bench);
-}
-
-static void use_mouse(Workbench *bench, Key key)
-{
-    Page *page = bench->page;
-    Spot spot = area_spot(bench->screen, key.x, key.y);
-    Figure figure;
-    if (key.y == 0 && spot.style.item && !bench->zoomed) {
-        show_tab(bench, tab_at(spot.style.item - 1));
-        return;
-    }
-    if (area_holds(bench->knob_area, key.x, key.y)) {
-        page->focus = KNOBS;
-        page->knob = spot.style.item ? (int)spot.style.item - 1 : page->knob;
-        if (key.code != PRESS_CLICK || wcschr(L"‹›<>", spot.glyph))
-            move(bench, key.code == PRESS_WHEEL_UP ||
-                                (key.code == PRESS_CLICK && wcschr(L"›>", spot.glyph))
-                            ? PRESS_RIGHT
-                            : PRESS_LEFT);
-    }
-    for (int pane = 0; pane < bench->pane_count; pane++) {
-        if (!area_holds(bench->panes[pane].area, key.x, key.y) ||
-            !pane_figure(bench, pane, &figure))
-            continue;
-        page->focus = pane;
-        int facet = page->cursors[pane].facet;
-        if (key.code == PRESS_CLICK && spot.style.item)
-            cursor_pick(&page->cursors[pane], &figure, spot.style.item - 1);
-        page->cursors[pane].facet = bench->one_facet ? facet : page->cursors[pane].facet;
-        move(bench, key_motion(key.code));
-    }
 }
 
 int key_motion(int key)
@@ -305,11 +277,11 @@ static void press_in_view(Workbench *bench, Key key)
         }
     }
     if (key.code <= PRESS_CLICK && key.code >= PRESS_WHEEL_DOWN)
-        use_mouse(bench, key);
+        mouse_use(bench, key);
     else if (key_motion(key.code))
-        move(bench, key_motion(key.code));
+        bench_move(bench, key_motion(key.code));
     else if (key.code >= '1' && key.code <= '9')
-        show_tab(bench, tab_at(key.code - '1'));
+        bench_show_tab(bench, tab_at(key.code - '1'));
 }
 
 static void interrupt(Workbench *bench)
@@ -328,7 +300,10 @@ void workbench_press(Workbench *bench, Key key)
         return;
     bench->message[0] = '\0';
     bench->greeting = bench->remembered = false;
-    if (key.code == CONTROL('L'))
+    bench->key = key.code;
+    if (course_step(bench) && bench->course->automatic)
+        course_explore(bench);
+    else if (key.code == CONTROL('L'))
         bench->repaint = true;
     else if (key.code == CONTROL('C'))
         interrupt(bench);

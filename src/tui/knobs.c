@@ -180,6 +180,13 @@ void knobs_move(Workbench *bench, int key)
     page->knob = clamp_int(page->knob, 0, count - 1);
 }
 
+void knobs_point_at(Workbench *bench, const Setting *setting)
+{
+    Knobs knobs = knobs_of(bench);
+    for (size_t i = 0; i < knobs.count; i++)
+        bench->page->knob = knobs.items[i] == setting ? (int)i : bench->page->knob;
+}
+
 static bool find_knob(Workbench *bench, const char *text)
 {
     Knobs knobs = knobs_of(bench);

@@ -1,10 +1,11 @@
 /* The workbench on a real terminal: start, event loop and end. */
 #include "pkcov/tui/launch.h"
 
-#include "pkcov/study/data.h"
+#include "pkcov/base/files.h"
+#include "tui/course.h"
 #include "tui/terminal.h"
-#include "tui/workbench.h"
 
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -114,9 +115,11 @@ static void run_loop(Workbench *bench, const sigset_t *signals)
     struct pollfd waits[] = {{.fd = engine_descriptor(bench->engine), .events = POLLIN},
                              {.fd = terminal_input(), .events = POLLIN}};
     while (!bench->quit) {
+        double due = course_tick(bench);
+        struct timespec timeout = {(time_t)due, (long)(1e9 * fmod(due, 1))};
         show(bench);
         waits[1].revents = 0;
-        ppoll(waits, COUNT_OF(waits), NULL, signals);
+        ppoll(waits, COUNT_OF(waits), due < 0 ? NULL : &timeout, signals);
         if (terminated || has_hung_up(waits[1]))
             return;
         if (interrupted)
@@ -144,16 +147,19 @@ static bool start(Workbench *bench, const Launch *launch, Error *error)
 {
     Scenario scenario = launch->scenario;
     scenario.view = launch->settings.view ? launch->settings.view : scenario.view;
-    if (scenario.view && !bench_page(bench, scenario.view, error))
+    const char *lesson = launch->lesson;
+    if (!lesson && launch->settings.demo)
+        lesson = share_path(bench->scratch, "demo.ini");
+    if ((scenario.view && !view_named(scenario.view, error)) ||
+        (lesson && !course_open(bench, lesson, launch->settings.demo, error)))
         return false;
     if (!terminal_open(error))
         return false;
     bench->look = look_for(&launch->settings);
     bench->mouse = launch->settings.mouse;
-    bench->greeting = !scenario.study && !scenario.view;
-    terminal_size(&bench->width, &bench->height);
-    panes_arrange(bench);
-    bench_open_scenario(bench, &scenario);
+    bench->greeting = !scenario.study && !scenario.view && !lesson;
+    if (!lesson)
+        bench_open_scenario(bench, &scenario);
     return true;
 }
 

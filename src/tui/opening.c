@@ -1,5 +1,5 @@
 /* The file picker, and opening what it picks. */
-#include "tui/workbench.h"
+#include "tui/course.h"
 
 #include "pkcov/base/files.h"
 #include "pkcov/study/data.h"
@@ -10,7 +10,7 @@
 
 static Page *page_for(Workbench *bench, const Scenario *scenario)
 {
-    Page *page = scenario->view ? bench_page(bench, scenario->view, NULL) : NULL;
+    Page *page = scenario->view ? bench_page(bench, scenario->view) : NULL;
     for (size_t i = 0; !page && scenario->study && i < bench->page_count; i++) {
         if (bench->pages[i].view->study == scenario->study)
             page = &bench->pages[i];
@@ -21,8 +21,8 @@ static Page *page_for(Workbench *bench, const Scenario *scenario)
 static void correct_reading(Workbench *bench)
 {
     overlay_close(bench);
-    bench_replace_options(bench, bench->chore.task.scenario.options);
     bench_show(bench, "reading");
+    bench_replace_options(bench, bench->chore.task.scenario.options);
     bench->page->focus = KNOBS;
 }
 
@@ -38,8 +38,8 @@ static void opened(Workbench *bench, const Result *result, const Error *error)
         return;
     }
     snprintf(bench->source, sizeof bench->source, "%s", result->source ? result->source : "");
+    bench_show(bench, scenario->view);
     bench_replace_options(bench, scenario->options);
-    bench_show_page(bench, bench_page(bench, scenario->view, NULL));
     for (size_t i = 0; i < result->notes.count && scenario->path; i++) {
         if (strstr(result->notes.items[i], scenario->path))
             bench_say(bench, "%s", result->notes.items[i]);
@@ -67,10 +67,15 @@ void bench_open_path(Workbench *bench, const char *path)
     Pool *pool = bench->scratch;
     ScenarioFile file = {.whole.options = options_for_other_data(pool, bench->options, path)};
     Error error;
-    if (text_same(path_extension(path), "ini") && !scenario_load(pool, path, &file, &error))
+    if (lesson_is_in(pool, path)) {
+        if (!course_open(bench, path, false, &error))
+            overlay_tell(bench, "Not opened", error.message);
+    } else if (text_same(path_extension(path), "ini") &&
+               !scenario_load(pool, path, &file, &error)) {
         overlay_tell(bench, "Not opened", error.message);
-    else
+    } else {
         bench_open_scenario(bench, &file.whole);
+    }
 }
 
 static void pick(Workbench *bench, const char *path)

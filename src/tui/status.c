@@ -1,5 +1,5 @@
 /* The last two lines: what is happening, and which keys apply. */
-#include "tui/workbench.h"
+#include "tui/course.h"
 
 #include <ctype.h>
 
@@ -64,7 +64,10 @@ void status_draw(Workbench *bench, Area area)
     } else {
         int x = area_text(area, 1, 0, outcome(bench), muted) + 2;
         Texts notes = page->result ? page->result->notes : (Texts){0};
-        if (page->pinned) {
+        if (course_step(bench) && bench->course->lesson->source && !page->pinned) {
+            area_text(area, x, 0, pool_printf(pool, "Source: %s", bench->course->lesson->source),
+                      muted);
+        } else if (page->pinned) {
             area_text(area, x, 0, pool_printf(pool, "Pinned: %s", page->pinned_label), (Style){0});
         } else if (notes.count > 0) {
             x = area_text(area, x, 0, "!", accent);
@@ -112,11 +115,15 @@ void footer_draw(Workbench *bench, Area area)
         (bench->editor.accept ? draw_editor_hints : draw_overlay_hints)(bench, area);
         return;
     }
+    if (course_step(bench) && bench->course->automatic) {
+        draw_hint(area, 1, "Any key", "hands you the controls");
+        return;
+    }
     Area last = area_part(area, area.width - LAST_HINTS, 0, LAST_HINTS, 1);
     draw_hint(last, draw_hint(last, 0, "?", "help"), "q", "quit");
     area.width -= LAST_HINTS + 2;
     int x = 1;
-    if (bench->page->focus == KNOBS)
+    if (bench->page->focus == KNOBS && !course_is_asking(bench))
         x = draw_hint(area, x, bench->look.unicode ? "←→" : "arrows", "tune");
     size_t count;
     const Binding **bindings = bench_bindings(bench, &count);

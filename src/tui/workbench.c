@@ -1,4 +1,4 @@
-#include "tui/workbench.h"
+#include "tui/course.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +33,7 @@ void workbench_free(Workbench *bench)
     for (size_t i = 0; i < bench->undo_count; i++)
         pool_free(bench->undo[i].pool);
     pool_free(bench->screen.canvas ? bench->screen.canvas->pool : NULL);
+    pool_free(bench->course ? bench->course->pool : NULL);
     pool_free(bench->overlay.pool);
     pool_free(bench->chore.pool);
     pool_free(bench->option_pool);
@@ -62,6 +63,8 @@ void bench_rerun(Workbench *bench)
         return;
     }
     Task task = {.scenario = {view->study, bench->options}};
+    if (course_step(bench))
+        task.outputs = step_tables(bench->scratch, course_step(bench));
     for (int i = 0; i < bench->pane_count; i++)
         texts_add(bench->scratch, &task.outputs, bench->panes[i].name);
     engine_submit(bench->engine, LANE_LIVE, &task);
@@ -83,29 +86,29 @@ void bench_stop(Workbench *bench)
     }
 }
 
-Page *bench_page(Workbench *bench, const char *view, Error *error)
+Page *bench_page(Workbench *bench, const char *view)
 {
-    Texts names = {0};
-    for (size_t i = 0; i < bench->page_count; i++)
-        texts_add(bench->scratch, &names, bench->pages[i].view->name);
-    int index = texts_find(names, view);
-    if (index < 0)
-        error_set(error, true, "there is no view '%s'; did you mean '%s'?", view,
-                  texts_nearest(names, view));
-    return index < 0 ? NULL : &bench->pages[index];
+    for (size_t i = 0; i < bench->page_count; i++) {
+        if (text_same(bench->pages[i].view->name, view))
+            return &bench->pages[i];
+    }
+    return NULL;
 }
 
 void bench_show_page(Workbench *bench, Page *page)
 {
+    if (page != bench->page)
+        course_suspend(bench);
     bench->page = page;
     page->visited = ++bench->visits;
+    course_resume(bench);
     bench->all_knobs = bench->one_facet = bench->flipped = false;
     bench_rerun(bench);
 }
 
 void bench_show(Workbench *bench, const char *view)
 {
-    Page *page = bench_page(bench, view, NULL);
+    Page *page = bench_page(bench, view);
     if (page)
         bench_show_page(bench, page);
 }

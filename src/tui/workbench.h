@@ -102,6 +102,7 @@ struct Workbench {
     Chore chore;
     Course *course; /* the lesson or demo that is playing, or NULL */
 
+    int key; /* being pressed */
     Overlay overlay;
     Editor editor;
     char message[1024];
@@ -124,7 +125,8 @@ void bench_rerun(Workbench *bench);
 void bench_stop(Workbench *bench);
 bool bench_busy(const Workbench *bench);
 void bench_show_page(Workbench *bench, Page *page);
-Page *bench_page(Workbench *bench, const char *view, Error *error);
+/* NULL if there is no such view. */
+Page *bench_page(Workbench *bench, const char *view);
 /* Returns the chore to fill in; bench_start_chore then submits it. */
 Chore *bench_new_chore(Workbench *bench, const char *doing, const char *path);
 void bench_start_chore(Workbench *bench);
@@ -137,6 +139,7 @@ Options *options_for_other_data(Pool *pool, const Options *options, const char *
 
 /* tabs.c */
 const Tab *tab_at(size_t index);
+const View *view_named(const char *name, Error *error);
 
 /* keys.c */
 void workbench_press(Workbench *bench, Key key);
@@ -146,6 +149,11 @@ const char *key_name(Pool *pool, int key);
 /* The arrow or paging key that a key stands for, or 0. */
 int key_motion(int key);
 void search_open(Workbench *bench);
+void bench_show_tab(Workbench *bench, const Tab *tab);
+void bench_move(Workbench *bench, int key);
+
+/* mouse.c */
+void mouse_use(Workbench *bench, Key key);
 
 /* frame.c */
 const Canvas *workbench_draw(Workbench *bench);
@@ -163,6 +171,7 @@ const char *knob_label(const Setting *setting);
 void knobs_draw(Workbench *bench, Area area);
 int knobs_height(Workbench *bench);
 void knobs_move(Workbench *bench, int key);
+void knobs_point_at(Workbench *bench, const Setting *setting);
 bool knobs_find(Workbench *bench, const char *text);
 
 /* panes.c */
@@ -208,5 +217,6 @@ void export_menu_open(Workbench *bench);
 void help_open(Workbench *bench);
 void views_open(Workbench *bench);
 void notes_open(Workbench *bench);
+void glossary_open(Workbench *bench);
 
 #endif

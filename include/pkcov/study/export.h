@@ -21,6 +21,8 @@ typedef struct {
 /* Every command has these besides its own. */
 extern const Setting export_settings[];
 
+/* NULL if there is none of that name. */
+const Setting *export_setting(const char *name);
 ExportSettings export_settings_of(Pool *pool, const Options *options);
 /* The study's groups followed by export_settings, for look-up and listing only. */
 const SettingGroup *command_groups(Pool *pool, const Study *study);

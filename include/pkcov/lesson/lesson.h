@@ -1,0 +1,69 @@
+/* A lesson: steps of text over live results. docs/teaching.md has the file format. */
+#ifndef PKCOV_LESSON_LESSON_H
+#define PKCOV_LESSON_LESSON_H
+
+#include "pkcov/base/ini.h"
+#include "pkcov/study/study.h"
+
+/* A cell of a result table, or a setting, under a name for the text and the goal to use. */
+typedef struct {
+    const char *name;
+    const Setting *setting;
+    const char *table, *column;
+    Texts conditions; /* as "method=cd", which pick the row */
+    int line;
+} LiveValue;
+
+typedef struct {
+    const Setting *setting;
+    const char *value;
+} Move;
+
+typedef struct {
+    const char *title, *view;
+    const Study *study;
+    Options *options;
+    const char *knobs, *figures; /* as "a,b"; NULL keeps the view's own */
+    /* Any of these may be NULL. The texts may hold {values}. */
+    const char *text, *question, *task, *goal, *unmet, *met, *hint;
+    Texts choices;
+    LiveValue *values;
+    size_t value_count;
+    Move *solution;
+    size_t move_count;
+    int line;
+} Step;
+
+typedef struct {
+    const char *path, *title, *summary, *source;
+    Step *steps;
+    size_t count;
+} Lesson;
+
+/* The workbench's views, by the study that each shows. */
+typedef const Study *StudyOfView(const char *view, Error *error);
+
+/* `name` is a path, or a bundled lesson's name or number. */
+const Lesson *lesson_load(Pool *pool, const char *name, StudyOfView *study_of, Error *error);
+
+/* Tells a lesson file from a scenario. */
+bool lesson_is_in(Pool *pool, const char *path);
+
+/* Its one table lists the bundled lessons, each keyed by its name. */
+extern const Study lessons_study;
+/* The path of a bundled lesson, or NULL. */
+const char *lesson_find(Pool *pool, const char *name, Error *error);
+
+/* A step's values in one result. */
+typedef struct Reading Reading;
+
+/* The tables that the step reads, which the result must hold. */
+Texts step_tables(Pool *pool, const Step *step);
+/* Without a result every value is missing. Fails if a row or a column is not there. */
+const Reading *step_read(Pool *pool, const Step *step, const Options *options, const Result *result,
+                         Error *error);
+/* Replaces each {expression} or {expression:decimals}. NULL for a faulty one. */
+const char *reading_fill(const Reading *reading, const char *text, Error *error);
+bool reading_holds(const Reading *reading, const char *condition, bool *holds, Error *error);
+
+#endif

@@ -1,0 +1,93 @@
+#include "cli/interactive.h"
+
+#include "cli/arguments.h"
+#include "cli/batch.h"
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "pkcov/base/files.h"
+#include "pkcov/lesson/lesson.h"
+#include "pkcov/study/data.h"
+#include "pkcov/study/export.h"
+#include "pkcov/tui/launch.h"
+
+#include <string.h>
+
+/* An operand that is neither a file nor a bundled set may be a mistyped command. */
+static bool check_operand(Pool *pool, const char *operand, Error *error)
+{
+    Texts bundled = share_list(pool, "data", "csv");
+    if (strcmp(operand, "-") == 0 || file_exists(operand) || texts_find(bundled, operand) >= 0)
+        return true;
+    if (strpbrk(operand, "./"))
+        return FAIL(error, "cannot read %s: there is no such file", operand);
+    Texts names = command_names(pool);
+    for (size_t i = 0; i < bundled.count; i++)
+        texts_add(pool, &names, bundled.items[i]);
+    return FAIL_USAGE(error, "'%s' is no command, file or bundled set; did you mean '%s'?", operand,
+                      texts_nearest(names, operand));
+}
+
+static bool launch_with(Pool *pool, Launch *launch, const Options *given, Error *error)
+{
+    options_merge(launch->scenario.options, given);
+    options_fill(pool, given, (const SettingGroup[]){{launch_settings, 0}, {0}}, &launch->settings);
+    launch->settings.ascii |= !text_start();
+    return workbench_launch(launch, error);
+}
+
+static bool take_operand(Pool *pool, const char *operand, Launch *launch, Error *error)
+{
+    ScenarioFile file;
+    if (!text_same(path_extension(operand), "ini"))
+        return options_set(launch->scenario.options, data_settings, operand, error);
+    if (lesson_is_in(pool, operand)) {
+        launch->lesson = operand;
+        return true;
+    }
+    if (!scenario_load(pool, operand, &file, error))
+        return false;
+    launch->scenario = file.whole;
+    return true;
+}
+
+bool interactive_open(Pool *pool, Texts words, Error *error)
+{
+    const SettingGroup groups[] = {
+        {launch_settings, 0}, {data_settings, 0}, {seed_settings, 0}, {0}};
+    Arguments arguments;
+    if (words.count > 0 && words.items[0][0] != '-' && !check_operand(pool, words.items[0], error))
+        return false;
+    if (!arguments_parse(pool, words, groups, &arguments, error))
+        return false;
+    if (arguments.help) {
+        help_overview(pool);
+        return true;
+    }
+    Texts operands = arguments.operands;
+    Launch launch = {.scenario.options = options_new(pool)};
+    if (operands.count > 0 && texts_find(command_names(pool), operands.items[0]) >= 0 &&
+        !file_exists(operands.items[0]))
+        return FAIL_USAGE(error, "the command comes first: pkcov %s ...", operands.items[0]);
+    if (!arguments_at_most(&arguments, 1, error))
+        return false;
+    if (operands.count > 0 && (!check_operand(pool, operands.items[0], error) ||
+                               !take_operand(pool, operands.items[0], &launch, error)))
+        return false;
+    return launch_with(pool, &launch, arguments.options, error);
+}
+
+bool interactive_lessons(Pool *pool, Texts words, Error *error)
+{
+    const SettingGroup opening[] = {{launch_settings, 0}, {0}};
+    Arguments arguments;
+    if (arguments_parse(pool, words, command_groups(pool, &lessons_study), &arguments, NULL) &&
+        arguments.operands.count == 0)
+        return batch_run(pool, &(Scenario){&lessons_study, arguments.options}, error);
+    if (!arguments_parse(pool, words, opening, &arguments, error) ||
+        !arguments_at_most(&arguments, 1, error))
+        return false;
+    if (arguments.operands.count == 0)
+        return FAIL_USAGE(error, "name the lesson to open; 'pkcov lessons' lists them");
+    Launch launch = {.scenario.options = options_new(pool), .lesson = arguments.operands.items[0]};
+    return launch_with(pool, &launch, arguments.options, error);
+}
