@@ -14,6 +14,9 @@ enum {
     SAMPLE_ROWS = 20000
 };
 
+/* As shares of a steered column's range. */
+static const double FAINT_REACH = 0.05, STRONG_REACH = 0.5;
+
 typedef struct {
     const StepKind *kind; /* NULL for a given column */
     const void *model;
@@ -73,6 +76,24 @@ static int precedence(const Turn *turn, size_t c)
     return strncasecmp(column->name, "SEX", 3) == 0 || text_same(column->name, "GENDER") ? 2 : 3;
 }
 
+/*
+ * How far a trend is followed beyond the source. One that explains most of a column, as growth
+ * does, goes further than a faint one, which is as likely to turn as to go on.
+ */
+static const double *find_reaches(Pool *pool, const Turn *turn, size_t column)
+{
+    const Table *sample = turn->sample;
+    double *reaches = POOL_NEW(pool, double, sample->width);
+    for (size_t c = 0; c < sample->width; c++) {
+        if (turn->frame->steers[c].kind == STEER_FREE)
+            continue;
+        double r = stats_correlation(sample->columns[c].values, sample->columns[column].values,
+                                     sample->rows);
+        reaches[c] = FAINT_REACH + (STRONG_REACH - FAINT_REACH) * (isnan(r) ? 0 : r * r);
+    }
+    return reaches;
+}
+
 static void fit_step(void *context, size_t unit, size_t worker)
 {
     (void)worker;
@@ -80,6 +101,7 @@ static void fit_step(void *context, size_t unit, size_t worker)
     Turn turn = sequence->turn;
     size_t column = turn.earlier[unit];
     turn.earlier_count = unit;
+    turn.reaches = find_reaches(sequence->pool, &turn, column);
     turn.lead = NO_COLUMN;
     for (size_t k = 0; k < unit; k++)
         turn.lead = (int)turn.earlier[k] == sequence->turn.lead ? sequence->turn.lead : turn.lead;

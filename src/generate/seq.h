@@ -22,8 +22,8 @@ typedef struct {
     size_t df; /* 0 for a category, 1 for a straight line */
     Scale scale;
     double knots[MAX_DF + 1];
-    double min, max; /* of the source; a steered value beyond them is damped */
-    bool damped;
+    double min, max; /* of the source */
+    double reach;    /* the most that a steered value beyond them counts for; 0 if not steered */
     int by;      /* a category of two levels whose second gets a curve of its own, or NO_COLUMN */
     bool offset; /* a category that only rules levels out */
 } Input;
@@ -38,7 +38,8 @@ typedef struct {
     const Frame *frame;
     const Table *sample; /* of the source, to choose and fit models on */
     const Moments *moments;
-    double **sorted; /* the sample's numbers, by column */
+    double **sorted;       /* the sample's numbers, by column */
+    const double *reaches; /* by steered column, as a share of its range */
     const size_t *earlier;
     size_t earlier_count;
     int lead; /* the column that the others may bend along, if it is among the earlier ones */

@@ -11,8 +11,6 @@ enum {
 
 /* The outer knots lie this far in, so that the slope at the edge rests on many subjects. */
 static const double OUTER_KNOT = 0.05;
-/* However far a value is from the source, it counts as at most this share of the source's range. */
-static const double REACH = 0.25;
 
 bool is_lumpy(const double *sorted, size_t count)
 {
@@ -44,7 +42,7 @@ bool input_curve(const Turn *turn, size_t column, Scale scale, size_t df, Input 
     if ((scale == SCALE_LOG && moments.min <= 0) || (scale == SCALE_ROOT && moments.min < 0))
         return false;
     *input = (Input){column, df, scale, .min = moments.min, .max = moments.max, .by = NO_COLUMN};
-    input->damped = turn->frame->steers[column].kind != STEER_FREE;
+    input->reach = turn->reaches[column] * (moments.max - moments.min);
     double margin = df > 1 ? OUTER_KNOT : 0;
     for (size_t k = 0; k <= df; k++) {
         double share = margin + (1 - 2 * margin) * (double)k / (double)df;
@@ -67,7 +65,7 @@ bool input_plain(const Turn *turn, size_t column, Input *input)
 /* A distance d beyond the source counts as t (1 - exp(-d/t)): trends fade rather than run on. */
 static void damp(const Input *input, double *values, size_t rows)
 {
-    double reach = REACH * (input->max - input->min);
+    double reach = input->reach;
     for (size_t i = 0; i < rows; i++) {
         if (values[i] > input->max)
             values[i] = input->max - reach * expm1((input->max - values[i]) / reach);
@@ -80,7 +78,7 @@ static void damp(const Input *input, double *values, size_t rows)
 VECTORISED static void place(const Input *input, const double *values, size_t rows, double *places)
 {
     memcpy(places, values, rows * sizeof *places);
-    if (input->damped)
+    if (input->reach > 0)
         damp(input, places, rows);
     if (input->scale == SCALE_LOG)
         vector_log(places, rows);

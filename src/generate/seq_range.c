@@ -1,6 +1,6 @@
 /*
- * A column confined to a range. Within the source it follows the source; beyond, its density stays
- * at the level of the source's edge, so a range wholly outside is filled evenly.
+ * A column confined to a range. Within the source it follows the source. Beyond, its density starts
+ * at the level of the source's edge and, if the source was thinning out there, goes on falling.
  */
 #include "generate/seq.h"
 
@@ -10,67 +10,88 @@ enum {
     ENOUGH_INSIDE = 10
 };
 
-static const double EDGE = 0.1; /* of the source's range */
+static const double EDGE = 0.25; /* of the source's range */
+static const double STEEPEST =
+    2.0; /* fall of the log density over a stretch, so all of it is used */
+
+/* A part of the range in which the source has nobody. */
+typedef struct {
+    double near, far;
+    double fall;     /* of the log density */
+    double subjects; /* that it would hold */
+} Stretch;
 
 typedef struct {
     size_t column;
     double *inside;
     size_t inside_count;
-    double below, above;        /* subjects' worth of density on either side of the source */
-    double low, min, max, high; /* the stretches below and above: low to min, and max to high */
+    Stretch below, above;
     Steer steer;
     bool whole;
 } RangeStep;
 
+/* From the source's `edge` out to `far`, judging by the two outermost bands of width `band`. */
+static Stretch stretch_beyond(const Column *column, size_t rows, double edge, double band,
+                              double far, double limit)
+{
+    double outer = 0.5, inner = 0.5;
+    for (size_t i = 0; i < rows; i++) {
+        double depth = (edge - column->values[i]) / band;
+        outer += depth < 1;
+        inner += depth >= 1 && depth < 2;
+    }
+    double decay = fmax(0, log(inner / outer) - sqrt(1 / inner + 1 / outer)); /* less its error */
+    double near = (limit - edge) / band > 0 ? limit : edge;
+    double bands = fmax(0, (far - near) / band);
+    Stretch stretch = {near, far, fmax(1e-6, fmin(STEEPEST, decay * bands))};
+    stretch.subjects = outer * exp(-decay / 2) * bands * -expm1(-stretch.fall) / stretch.fall;
+    return stretch;
+}
+
 static const void *fit_step(Pool *pool, const Turn *turn, size_t c)
 {
-    const Table *table = turn->frame->table;
-    const Column *column = &table->columns[c];
-    Moments moments = turn->moments[c];
+    const Column *column = &turn->frame->table->columns[c];
+    size_t rows = turn->frame->table->rows;
     Steer steer = turn->frame->steers[c];
     RangeStep *step = POOL_NEW(pool, RangeStep, 1);
-    double half = column->decimals == 0 ? 0.5 : 0;
-    *step = (RangeStep){c, .low = steer.low - half, .high = steer.high + half, .steer = steer,
-                        .whole = column->decimals == 0};
-    double edge = EDGE * (moments.max - moments.min), at_bottom = 0, at_top = 0;
-    for (size_t i = 0; i < table->rows; i++) {
-        double value = column->values[i];
-        at_bottom += value <= moments.min + edge;
-        at_top += value >= moments.max - edge;
-        if (value >= steer.low && value <= steer.high)
-            PUSH(pool, step->inside, step->inside_count) = value;
+    *step = (RangeStep){c, .steer = steer, .whole = column->decimals == 0};
+    for (size_t i = 0; i < rows; i++) {
+        if (column->values[i] >= steer.low && column->values[i] <= steer.high)
+            PUSH(pool, step->inside, step->inside_count) = column->values[i];
     }
-    if (step->inside_count < ENOUGH_INSIDE || edge == 0) {
-        step->inside_count = 0;
-        step->below = 1;
-        step->min = step->high;
-        return step;
+    double half = step->whole ? 0.5 : 0;
+    double low = steer.low - half, high = steer.high + half;
+    double min = turn->moments[c].min - half, max = turn->moments[c].max + half;
+    if (max > min) {
+        step->below = stretch_beyond(column, rows, min, EDGE * (min - max), low, high);
+        step->above = stretch_beyond(column, rows, max, EDGE * (max - min), high, low);
     }
-    step->min = moments.min - half;
-    step->max = moments.max + half;
-    step->below = fmax(0, step->min - step->low) * at_bottom / (edge + half);
-    step->above = fmax(0, step->high - step->max) * at_top / (edge + half);
+    /* A handful of subjects would only be repeated. */
+    if ((step->inside_count > 0 || step->below.subjects + step->above.subjects == 0) &&
+        step->inside_count < ENOUGH_INSIDE)
+        *step = (RangeStep){c, .above = {low, high, 1e-6, 1}, .steer = steer, .whole = step->whole};
     return step;
+}
+
+static double place_in(const Stretch *stretch, double subjects)
+{
+    double share = -log1p(subjects / stretch->subjects * expm1(-stretch->fall)) / stretch->fall;
+    return stretch->near + share * (stretch->far - stretch->near);
 }
 
 static void draw_step(const void *model, const Draw *draw, const bool *beyond, Table *rows)
 {
     (void)beyond;
     const RangeStep *step = model;
-    double inside = (double)step->inside_count;
+    double inside = (double)step->inside_count, below = step->below.subjects;
+    double *values = rows->columns[step->column].values;
     for (size_t i = 0; i < rows->rows; i++) {
-        double place = random_uniform(draw->random) * (inside + step->below + step->above);
-        double value;
-        if (place < inside)
-            value = step->inside[(size_t)place];
-        else if (place < inside + step->below)
-            value = step->low + (step->min - step->low) * (place - inside) / step->below;
-        else
-            value =
-                step->max + (step->high - step->max) * (place - inside - step->below) / step->above;
-        value = step->whole ? rint(value) : value;
-        rows->columns[step->column].values[i] =
-            fmin(fmax(value, step->steer.low), step->steer.high);
+        double place = random_uniform(draw->random) * (inside + below + step->above.subjects);
+        double value = place < inside           ? step->inside[(size_t)place]
+                       : place < inside + below ? place_in(&step->below, place - inside)
+                                                : place_in(&step->above, place - inside - below);
+        values[i] =
+            fmin(fmax(step->whole ? rint(value) : value, step->steer.low), step->steer.high);
     }
 }
 
