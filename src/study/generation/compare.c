@@ -212,9 +212,9 @@ static void summarise(const void *state, Result *result)
     const Comparison *comparison = state;
     const Table *whole = comparison->split.whole->table;
     if (comparison->folds > 0)
-        result->headline = joint_headline(result->pool, comparison);
+        result->headline = compare_joint_headline(result->pool, comparison);
     else if (comparison->entrants->done > 0)
-        result->headline = largest_error(result->pool, comparison);
+        result->headline = compare_largest_error(result->pool, comparison);
     population_add_hints(comparison->split.whole, whole->rows, result);
     numbers_add_hint(&comparison->numbers, whole, result);
     Texts numbers = {0};

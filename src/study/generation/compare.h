@@ -96,7 +96,7 @@ void compare_joint(const void *state, Figure *figure);
 void compare_energy(const void *state, Figure *figure);
 void compare_verdict(const void *state, Figure *figure);
 
-const char *largest_error(Pool *pool, const Comparison *comparison);
-const char *joint_headline(Pool *pool, const Comparison *comparison);
+const char *compare_largest_error(Pool *pool, const Comparison *comparison);
+const char *compare_joint_headline(Pool *pool, const Comparison *comparison);
 
 #endif

@@ -99,7 +99,7 @@ static Sensitivity sensitivity_of(const Comparison *comparison, const Entrant *e
             errors_add(&summaries, score.rrmse, 0);
         if (statistic.kind == STATISTIC_MEAN && !column->formula)
             errors_add(&distinct,
-                       100 * (double)count_distinct(column, entrant->first->rows) /
+                       100 * (double)sample_count_distinct(column, entrant->first->rows) /
                            (double)entrant->first->rows,
                        0);
         if (statistic.kind == STATISTIC_COVARIANCE)

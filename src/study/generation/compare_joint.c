@@ -227,7 +227,7 @@ static const Entrant *find_best(const Comparison *comparison)
     return best;
 }
 
-const char *joint_headline(Pool *pool, const Comparison *comparison)
+const char *compare_joint_headline(Pool *pool, const Comparison *comparison)
 {
     const Entrant *best = find_best(comparison);
     const char *label = method_label(best->method);

@@ -306,7 +306,7 @@ void compare_worst_covariances(const void *state, Figure *figure)
     add_triangle(figure, comparison, entrant ? entrant : comparison->entrants, first, true);
 }
 
-const char *largest_error(Pool *pool, const Comparison *comparison)
+const char *compare_largest_error(Pool *pool, const Comparison *comparison)
 {
     size_t s;
     const Entrant *entrant = find_worst(comparison, STATISTIC_MEAN, STATISTIC_RANGE, &s);

@@ -145,7 +145,7 @@ static bool load(Job *job, const Kept *data, SplitSettings settings, Recipe *rec
     if (split->divided && !divide(job, data, settings, recipe, split, error))
         return false;
     split->train = split->learnt->value;
-    report_notes(job, split->train->notes);
+    load_report_notes(job, split->train->notes);
     return true;
 }
 
@@ -157,7 +157,7 @@ bool split_load(Job *job, const DataSettings *data, SplitSettings settings, Reci
     *split = (Split){.divided = settings.train || settings.test, .extrapolated = -1};
     split->train_text = settings.train ? settings.train : settings.test ? "the others" : "everyone";
     const Kept *loaded = load_dataset(job, data, error);
-    if (!loaded || !source_options(job, data, loaded->value, recipe, &split->options, error))
+    if (!loaded || !load_source_options(job, data, loaded->value, recipe, &split->options, error))
         return false;
     if (load(job, loaded, settings, recipe, split, error))
         return true;

@@ -197,7 +197,7 @@ static void show_rows(const Generation *generation, Grid *grid, const char *titl
 {
     figure_table(figure, title, NULL);
     figure->grid = grid;
-    figure->caption = preview_caption(figure->pool, generation);
+    figure->caption = generate_preview_caption(figure->pool, generation);
 }
 
 static void build_subjects(const void *state, Figure *figure)
@@ -240,7 +240,7 @@ static void build_support(const void *state, Figure *figure)
 {
     const Generation *generation = state;
     Texts target = population_notes(generation->population);
-    Texts found = describe_support(figure->pool, generation);
+    Texts found = generate_describe_support(figure->pool, generation);
     figure_prose(figure, "How far from the source");
     for (size_t i = 0; i < target.count + found.count; i++)
         figure_add_paragraph(figure, "%s",
@@ -254,7 +254,7 @@ static void summarise(const void *state, Result *result)
     const Generation *generation = state;
     const Source *source = generation->source;
     const Table *given = population_recipe(generation->population)->target.given;
-    Texts found = describe_support(result->pool, generation);
+    Texts found = generate_describe_support(result->pool, generation);
     for (size_t i = 0; i < found.count; i++)
         texts_add(result->pool, &result->notes, found.items[i]);
     if (source->published)

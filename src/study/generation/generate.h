@@ -22,8 +22,8 @@ typedef struct {
 void generate_summary(const void *state, Figure *figure);
 void generate_match(const void *state, Figure *figure);
 /* How the population stands to its source, a sentence for each point. */
-Texts describe_support(Pool *pool, const Generation *generation);
+Texts generate_describe_support(Pool *pool, const Generation *generation);
 /* NULL if the preview is the whole replicate. */
-const char *preview_caption(Pool *pool, const Generation *generation);
+const char *generate_preview_caption(Pool *pool, const Generation *generation);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-const char *preview_caption(Pool *pool, const Generation *generation)
+const char *generate_preview_caption(Pool *pool, const Generation *generation)
 {
     if (generation->preview->rows == generation->ticket.subjects)
         return NULL;
@@ -21,7 +21,7 @@ static Cell value_cell(const Column *column, double value)
 static void add_number_row(Grid *grid, const Column *column, size_t rows, Moments real)
 {
     Moments own = stats_moments(column->values, rows);
-    size_t distinct = count_distinct(column, rows);
+    size_t distinct = sample_count_distinct(column, rows);
     grid_add(grid, cell_text(column->name));
     grid_add(grid, cell_number(own.mean, 3));
     grid_add(grid, cell_number(own.sd, 3));
@@ -87,7 +87,7 @@ void generate_summary(const void *state, Figure *figure)
         if (preview->columns[c].used && preview->columns[c].levels.count)
             add_level_rows(grid, generation, c);
     }
-    figure->caption = preview_caption(figure->pool, generation);
+    figure->caption = generate_preview_caption(figure->pool, generation);
 }
 
 void generate_match(const void *state, Figure *figure)
@@ -120,7 +120,7 @@ void generate_match(const void *state, Figure *figure)
         }
         grid_add(grid, cell);
     }
-    figure->caption = preview_caption(figure->pool, generation);
+    figure->caption = generate_preview_caption(figure->pool, generation);
 }
 
 /* Beyond the source, CD has only the few donors at its edge to copy from. */
@@ -134,7 +134,7 @@ static void describe_variety(Pool *pool, const Generation *generation, Texts *li
         size_t c = generation->numbers.columns[k];
         if (!steered[c] && !preview->columns[c].formula)
             texts_printf(pool, &counts, "%s %zu", preview->columns[c].name,
-                         count_distinct(&preview->columns[c], preview->rows));
+                         sample_count_distinct(&preview->columns[c], preview->rows));
     }
     MethodKind method = population_recipe(generation->population)->method;
     bool copies = (method == METHOD_CD || method == METHOD_BS) && !generation->source->published;
@@ -144,7 +144,7 @@ static void describe_variety(Pool *pool, const Generation *generation, Texts *li
                      texts_join(pool, counts, ", "));
 }
 
-Texts describe_support(Pool *pool, const Generation *generation)
+Texts generate_describe_support(Pool *pool, const Generation *generation)
 {
     Texts lines = {0};
     describe_variety(pool, generation, &lines);

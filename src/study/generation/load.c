@@ -6,7 +6,7 @@
 Kept *kept_new(const char *key, const Kept *parent)
 {
     Pool *pool = pool_new();
-    if (parent && parent->pool)
+    if (parent)
         pool_keep(pool, parent->pool);
     return pool_copy(pool, &(Kept){pool, pool_strdup(pool, key)}, 1, sizeof(Kept));
 }
@@ -23,13 +23,8 @@ const Kept *kept_finish(Job *job, const char *slot, Kept *kept, const void *valu
 
 static const Kept *hold_dataset(Job *job, const Dataset *dataset, const char *key)
 {
-    return dataset
-               ? pool_copy(job_pool(job),
-                           &(Kept){NULL,
-                                   pool_printf(job_pool(job), "%s %p", key, (const void *)dataset),
-                                   dataset},
-                           1, sizeof(Kept))
-               : NULL;
+    return dataset ? pool_copy(job_pool(job), &(Kept){dataset->pool, key, dataset}, 1, sizeof(Kept))
+                   : NULL;
 }
 
 const Kept *load_dataset(Job *job, const DataSettings *data, Error *error)
@@ -37,14 +32,14 @@ const Kept *load_dataset(Job *job, const DataSettings *data, Error *error)
     return hold_dataset(job, data_load(job, data, error), data_key(job, data));
 }
 
-void report_notes(Job *job, Texts notes)
+void load_report_notes(Job *job, Texts notes)
 {
     for (size_t i = 0; i < notes.count; i++)
         job_note(job, "%s", notes.items[i]);
 }
 
-bool source_options(Job *job, const DataSettings *data, const Dataset *dataset,
-                    const Recipe *recipe, SourceOptions *options, Error *error)
+bool load_source_options(Job *job, const DataSettings *data, const Dataset *dataset,
+                         const Recipe *recipe, SourceOptions *options, Error *error)
 {
     for (size_t i = 0; i < dataset->derived.count; i++) {
         const Column *column = table_find(dataset->subjects, dataset->derived.items[i], NULL);
@@ -122,7 +117,7 @@ const Kept *load_population(Job *job, const char *slot, const Kept *source, cons
     if (population)
         return population;
     Kept *made = kept_new(key, source);
-    if (given && given->pool)
+    if (given)
         pool_keep(made->pool, given->pool);
     own_recipe(made->pool, &own);
     return kept_finish(job, slot, made,
@@ -193,7 +188,7 @@ static const Kept *load_any_source(Job *job, const PopulationSettings *settings,
     SourceOptions options = {0};
     for (size_t i = 0; i < needed.count; i++)
         texts_add(job_pool(job), &options.needed, needed.items[i]);
-    if (!source_options(job, &settings->data, dataset, recipe, &options, error))
+    if (!load_source_options(job, &settings->data, dataset, recipe, &options, error))
         return NULL;
     return load_source(job, "source", data, dataset->subjects, &options, error);
 }
@@ -213,7 +208,7 @@ const Population *population_load(Job *job, const PopulationSettings *settings, 
     const Kept *source = load_any_source(job, settings, &recipe, needed, error);
     if (!source)
         return NULL;
-    report_notes(job, ((const Source *)source->value)->notes);
+    load_report_notes(job, ((const Source *)source->value)->notes);
     size_t natural = (given ? recipe.target.given : ((const Source *)source->value)->table)->rows;
     *subjects = recipe.subjects = recipe.subjects ? recipe.subjects : natural;
     if (given && recipe.subjects != natural)
@@ -222,7 +217,7 @@ const Population *population_load(Job *job, const PopulationSettings *settings, 
                                            : "they are used over again");
     const Kept *population = load_population(job, "population", source, &recipe, given, error);
     if (population)
-        report_notes(job, population_notes(population->value));
+        load_report_notes(job, population_notes(population->value));
     return population ? population->value : NULL;
 }
 
@@ -241,7 +236,7 @@ const Population *population_of_columns(Job *job, const DataSettings *data, Meth
     const Kept *source = load_source(job, "columns", &(Kept){loaded->pool, key}, &unused,
                                      &(SourceOptions){.shown = columns}, error);
     if (source)
-        report_notes(job, ((const Source *)source->value)->notes);
+        load_report_notes(job, ((const Source *)source->value)->notes);
     Recipe recipe = {method, .tuning.donors = 5, .raw = true};
     const Kept *population =
         source ? load_population(job, "columns drawn", source, &recipe, NULL, error) : NULL;

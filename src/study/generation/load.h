@@ -16,13 +16,13 @@ Kept *kept_new(const char *key, const Kept *parent);
 /* Remembers it if `value` is there, and discards it otherwise. */
 const Kept *kept_finish(Job *job, const char *slot, Kept *kept, const void *value);
 
-void report_notes(Job *job, Texts notes);
+void load_report_notes(Job *job, Texts notes);
 
 /* The value is a Dataset. */
 const Kept *load_dataset(Job *job, const DataSettings *data, Error *error);
 /* Adds what the recipe needs, and the columns that the user derived, to `options`. */
-bool source_options(Job *job, const DataSettings *data, const Dataset *dataset,
-                    const Recipe *recipe, SourceOptions *options, Error *error);
+bool load_source_options(Job *job, const DataSettings *data, const Dataset *dataset,
+                         const Recipe *recipe, SourceOptions *options, Error *error);
 /* The value is a Source of `subjects`, which `parent` holds and keys.  */
 const Kept *load_source(Job *job, const char *slot, const Kept *parent, const Table *subjects,
                         const SourceOptions *options, Error *error);

@@ -168,7 +168,7 @@ void plot_sample_scatter(Figure *figure, const Numbers *numbers, const Table *re
     }
 }
 
-size_t count_distinct(const Column *column, size_t rows)
+size_t sample_count_distinct(const Column *column, size_t rows)
 {
     Pool *pool = pool_new();
     const double *sorted = order_sorted(pool, column->values, rows);

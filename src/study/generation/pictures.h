@@ -32,6 +32,6 @@ void plot_sample_scatter(Figure *figure, const Numbers *numbers, const Table *re
                          const Source *source, const bool *steered, const Sample *samples,
                          size_t count);
 
-size_t count_distinct(const Column *column, size_t rows);
+size_t sample_count_distinct(const Column *column, size_t rows);
 
 #endif
