@@ -148,6 +148,37 @@ static void drop_customary_codes(Cleaner *cleaner, Column *column)
     }
 }
 
+/* Nobody weighs nothing. Only for $TABLE is it known what a 0 stands for. */
+static void question_zeros(Sheet *sheet, Column *column)
+{
+    if (!name_is_size(column->name))
+        return;
+    size_t zeros = 0;
+    bool measured = false;
+    for (size_t row = 0; row < sheet->table.rows; row++) {
+        double value = column->values[row];
+        if (value < 0)
+            return;
+        zeros += value == 0;
+        measured |= value > 1;
+    }
+    if (zeros == 0 || !measured)
+        return;
+    const char *name = column->name;
+    if (sheet->is_output) {
+        replace_number(column->values, sheet->table.rows, 0, NAN);
+        sheet_note(sheet,
+                   "0 was read as missing in %s (%zu), as $TABLE writes it for a dot; "
+                   "--missing none keeps it.",
+                   name, zeros);
+    } else {
+        sheet_note(sheet,
+                   "%s is 0 in %zu of %zu rows. If that means missing, give --derive "
+                   "'%s=ifelse(%s>0,%s,NA)'.",
+                   name, zeros, sheet->table.rows, name, name, name);
+    }
+}
+
 static void apply_number_rules(const Cleaner *cleaner, size_t index)
 {
     Sheet *sheet = cleaner->sheet;
@@ -200,10 +231,11 @@ bool sheet_clean(Sheet *sheet)
         Column *column = &sheet->table.columns[i];
         sheet->raw[i].is_name = sheet_names_subjects(sheet, column->name);
         resolve_words(&cleaner, i);
-        if (!sheet->raw[i].is_name) {
+        if (!sheet->raw[i].is_name)
             apply_number_rules(&cleaner, i);
-            if (!cleaner.keeps_na)
-                drop_customary_codes(&cleaner, column);
+        if (!sheet->raw[i].is_name && !cleaner.keeps_na) {
+            drop_customary_codes(&cleaner, column);
+            question_zeros(sheet, column);
         }
         if (!sheet_carry_on(sheet, 0, 0))
             return false;

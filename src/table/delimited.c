@@ -31,7 +31,7 @@ typedef struct {
     Separator separator;
     Row row;
     char *text; /* of the row's fields */
-    size_t used;
+    size_t used, room;
     size_t line;
     bool after_return, has_quotes, stopped;
     bool (*take)(void *context, const Row *row);
@@ -84,7 +84,7 @@ static bool has_room(Splitter *splitter, size_t length)
 {
     if (splitter->row.count > MAX_COLUMNS)
         stop(splitter, "columns", MAX_COLUMNS);
-    else if (splitter->used + length >= MAX_LINE_BYTES)
+    else if (splitter->used + length >= splitter->room)
         stop(splitter, "bytes", MAX_LINE_BYTES);
     return !splitter->stopped;
 }
@@ -168,15 +168,18 @@ static void release_splitter(void *resource)
     free(splitter->row.fields);
 }
 
-static Splitter *splitter_new(Pool *pool, Sheet *sheet, Separator separator)
+static Splitter *splitter_new(Pool *pool, Sheet *sheet, Separator separator, size_t most_bytes)
 {
+    size_t room = most_bytes < MAX_LINE_BYTES ? most_bytes + 1 : MAX_LINE_BYTES;
     Splitter *splitter = POOL_NEW(pool, Splitter, 1);
     *splitter = (Splitter){
         .sheet = sheet,
         .separator = separator,
         .line = 1,
-        .row.fields = must_have(malloc((MAX_COLUMNS + 1) * sizeof(Field))),
-        .text = must_have(malloc(MAX_LINE_BYTES)),
+        .row.fields =
+            must_have(malloc((room <= MAX_COLUMNS ? room : MAX_COLUMNS + 1) * sizeof(Field))),
+        .text = must_have(malloc(room)),
+        .room = room,
     };
     csv_init(&splitter->csv, CSV_REPALL_NL | CSV_EMPTY_IS_NULL | CSV_APPEND_NULL);
     csv_set_delim(&splitter->csv, separator_bytes[separator]);
@@ -245,6 +248,7 @@ static bool take_for_trial(void *context, const Row *row)
 typedef struct {
     size_t rows;    /* that split into the same number of fields */
     size_t numbers; /* among the fields */
+    bool is_even;   /* all the rows do */
 } Fit;
 
 /* One heading above numbers such as 70,5. */
@@ -262,7 +266,7 @@ static bool is_one_column(const Sample *sample)
 static Fit try_separator(Sheet *sheet, Separator separator, const char *text, size_t size)
 {
     Trial trial = {.pool = pool_new()};
-    Splitter *splitter = splitter_new(trial.pool, sheet, separator);
+    Splitter *splitter = splitter_new(trial.pool, sheet, separator, size);
     splitter->take = take_for_trial;
     splitter->context = &trial;
     if (split(splitter, text, size))
@@ -276,6 +280,7 @@ static Fit try_separator(Sheet *sheet, Separator separator, const char *text, si
         for (size_t j = 0; j < row->count; j++)
             fit.numbers += is_numeral(row->fields[j].text);
     }
+    fit.is_even = fit.rows == trial.sample.count;
     if (splitter->row.count > MAX_COLUMNS)
         fit.rows = SAMPLE_FIELDS;
     pool_free(trial.pool);
@@ -288,13 +293,14 @@ static Separator find_separator(Sheet *sheet, const char *text, size_t size)
     Separator best = SEPARATOR_AUTO;
     Fit most = {0};
     for (Separator each = SEPARATOR_COMMA; each <= SEPARATOR_SPACE; each++) {
-        if (!memchr(text, separator_bytes[each], size))
+        if (each != SEPARATOR_SPACE && !memchr(text, separator_bytes[each], size))
             continue;
         Fit fit = try_separator(sheet, each, text, size);
         bool better = fit.rows + fit.numbers > most.rows + most.numbers;
-        if (each == SEPARATOR_SPACE)
-            better &= fit.rows >= most.rows && fit.numbers > most.numbers &&
-                      (fit.rows > most.rows || best != SEPARATOR_TAB);
+        if (each == SEPARATOR_SPACE && fit.rows > most.rows)
+            better &= fit.numbers >= most.numbers && (fit.numbers > 0 || fit.is_even);
+        else if (each == SEPARATOR_SPACE)
+            better &= fit.rows == most.rows && best != SEPARATOR_TAB;
         if (better) {
             best = each;
             most = fit;
@@ -327,7 +333,8 @@ static bool read_all(Sheet *sheet, Pool *scratch, Input *input)
     sheet_decide(sheet, "separator", "%s", separator_names[dialect.separator]);
 
     Rows *rows = rows_new(scratch, sheet, dialect);
-    Splitter *splitter = splitter_new(scratch, sheet, dialect.separator);
+    Splitter *splitter =
+        splitter_new(scratch, sheet, dialect.separator, input->total * UTF8_GROWTH + input->size);
     splitter->take = take_for_sheet;
     splitter->context = rows;
     for (; input->size > 0 || input->undecodable; read_chunk(input), skipped = 0) {

@@ -1,6 +1,7 @@
 /* Evaluates a tree node by node, over blocks of rows. */
 #include "table/levels.h"
 #include "table/node.h"
+#include "table/numeral.h"
 #include "table/words.h"
 
 #include <math.h>
@@ -208,7 +209,7 @@ void expression_evaluate(const Expression *expression, const Table *table, doubl
     while (next_block(&scope, table->rows)) {
         evaluate(expression->root, &scope, block);
         for (size_t i = 0; i < scope.count; i++)
-            values[scope.first + i] = isfinite(block[i]) ? block[i] : NAN;
+            values[scope.first + i] = fabs(block[i]) <= MAX_MAGNITUDE ? block[i] : NAN;
     }
     pool_free(scope.pool);
 }

@@ -132,13 +132,27 @@ static void permute(void *array, size_t size, const uint32_t *places, size_t row
         memcpy((char *)array + places[row] * size, (char *)spare + row * size, size);
 }
 
-static const Column *find_study(const Table *table)
+/* Such as STUDY, within each of which IDs may start again. */
+static bool numbers_afresh(const Column *column)
 {
-    for (size_t i = 0; i < table->width; i++) {
-        if (name_kind(table->columns[i].name) == NAME_STUDY)
-            return &table->columns[i];
+    return name_kind(column->name) == NAME_STUDY ||
+           word_is_in(column->name, " SITE SITEID CENTER CENTRE REP IREP REPI SIM ");
+}
+
+/* Numbers the distinct pairs of a subject so far and a column's value on the first row of a run. */
+static size_t split_subjects(const Column *column, const size_t *starts, size_t runs,
+                             uint32_t *subjects)
+{
+    Pool *scratch = pool_new();
+    Words *values = words_new(scratch);
+    Words *pairs = words_new(scratch);
+    for (size_t run = 0; run < runs; run++) {
+        double value = (double)words_add_number(values, column->values[starts[run]]);
+        subjects[run] = (uint32_t)words_add_number(pairs, value * MAX_ROWS + subjects[run]);
     }
-    return NULL;
+    size_t count = pairs->texts.count;
+    pool_free(scratch);
+    return count;
 }
 
 /*
@@ -149,30 +163,33 @@ static size_t number_subjects(Sheet *sheet, Pool *scratch, uint32_t *subjects)
 {
     const Table *table = &sheet->table;
     const Column *id = &table->columns[sheet->id];
-    const Column *study = text_same(id->name, "USUBJID") ? NULL : find_study(table);
-    Words *ids = words_new(scratch);
-    Words *studies = words_new(scratch);
-    Words *pairs = words_new(scratch);
-    size_t returning = 0;
-    size_t count = 0;
-    for (size_t row = 0; row < table->rows; row++) {
-        if (row > 0 && is_same_cell(id->values[row], id->values[row - 1])) {
-            subjects[row] = subjects[row - 1];
-            continue;
-        }
-        size_t subject = words_add_number(ids, id->values[row]);
-        if (study)
-            subject = words_add_number(
-                pairs, (double)words_add_number(studies, study->values[row]) * MAX_ROWS + subject);
-        subjects[row] = (uint32_t)subject;
-        if (subject == count)
-            count++;
-        else if (!returning)
-            returning = row;
+    size_t runs = count_runs(id, table->rows);
+    size_t *starts = POOL_NEW(scratch, size_t, runs + 1);
+    for (size_t row = 1, run = 1; row <= table->rows; row++) {
+        if (row == table->rows || !is_same_cell(id->values[row], id->values[row - 1]))
+            starts[run++] = row;
     }
-    if (study && count > ids->texts.count)
-        sheet_note(sheet, "Values of %s recur in another %s, and count as other subjects there.",
-                   id->name, study->name);
+    uint32_t *of_run = POOL_NEW(scratch, uint32_t, runs);
+    Words *ids = words_new(scratch);
+    for (size_t run = 0; run < runs; run++)
+        of_run[run] = (uint32_t)words_add_number(ids, id->values[starts[run]]);
+    size_t count = ids->texts.count;
+    for (size_t i = 0; i < table->width && count < runs && !text_same(id->name, "USUBJID"); i++) {
+        const Column *column = &table->columns[i];
+        size_t before = count;
+        if (numbers_afresh(column))
+            count = split_subjects(column, starts, runs, of_run);
+        if (count > before)
+            sheet_note(sheet,
+                       "Values of %s recur in another %s, and count as other subjects there.",
+                       id->name, column->name);
+    }
+    size_t returning = 0;
+    for (size_t run = runs; run-- > 0;) {
+        for (size_t row = starts[run]; row < starts[run + 1]; row++)
+            subjects[row] = of_run[run];
+        returning = of_run[run] < run ? starts[run] : returning;
+    }
     sheet->dataset->subject_count = count;
     return returning;
 }

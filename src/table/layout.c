@@ -14,14 +14,19 @@ size_t row_filled(const Row *row)
     return filled;
 }
 
-bool row_is_marked(const Row *row)
+bool row_is_table_title(const Row *row)
 {
     const char *first = row->fields[0].text;
     if (strcmp(first, "TABLE") == 0)
         return row->count > 1 && strcmp(row->fields[1].text, "NO.") == 0;
+    return strncmp(first, "TABLE NO.", 9) == 0;
+}
+
+bool row_is_marked(const Row *row)
+{
+    const char *first = row->fields[0].text;
     return (*first && strchr("#;@", *first) && !word_is_missing(first)) ||
-           strncmp(first, "TABLE NO.", 9) == 0 || strncmp(first, "//", 2) == 0 ||
-           strncmp(first, "```", 3) == 0;
+           strncmp(first, "//", 2) == 0 || strncmp(first, "```", 3) == 0 || row_is_table_title(row);
 }
 
 bool sample_add(Pool *pool, Sample *sample, const Row *row)

@@ -21,8 +21,8 @@ static void drop_margins(Sheet *sheet)
     size_t kept = 0;
     for (size_t i = 0; i < table->width; i++) {
         Column *column = &table->columns[i];
-        bool inner = sheet->headerless && kept > 0 && i + 1 < table->width;
-        if (!*column->name && !inner && is_empty(column, table->rows)) {
+        bool counted = sheet->headerless && i + 1 < table->width; /* its place is its name */
+        if (!*column->name && !counted && is_empty(column, table->rows)) {
             free(column->values);
             continue;
         }
@@ -55,6 +55,23 @@ static void split_unit(Pool *pool, Column *column)
         column->unit = text_trimmed(pool, unit + 1, strlen(unit) - 2);
 }
 
+/* As in $INPUT: DV=CONC is DV, and SITE=DROP is SITE but no covariate. */
+static void split_synonyms(Pool *pool, Column *column, RawColumn *raw)
+{
+    Texts names = text_split(pool, column->name, "=");
+    if (names.count == 0 || names.count > 2)
+        return;
+    for (size_t i = 0; i < names.count; i++) {
+        if (word_is_in(names.items[i], " DROP SKIP ")) {
+            raw->is_dropped = true;
+            column->name = names.items[names.count - 1 - i];
+        } else if (!raw->is_dropped &&
+                   word_is_in(names.items[i], " ID TIME DV AMT RATE EVID MDV CMT SS II ADDL ")) {
+            column->name = names.items[i];
+        }
+    }
+}
+
 static bool is_new(Words *seen, const char *name)
 {
     char *folded = pool_strdup(seen->pool, name);
@@ -85,7 +102,7 @@ static void make_distinct(Sheet *sheet)
             column->name = pool_printf(sheet->pool, "%s_%zu", name, ++*copy + 1);
         while (!is_new(seen, column->name));
         column->about = pool_printf(sheet->pool, "another column named %s", name);
-        if (renamed++ < 5)
+        if (!sheet->raw[i].is_dropped && renamed++ < 5)
             sheet_note(sheet, "The name %s occurs again in column %zu, which is now %s.", name,
                        i + 1, column->name);
     }
@@ -106,6 +123,7 @@ bool sheet_name_columns(Sheet *sheet)
         Column *column = &table->columns[i];
         column->name = on_one_line(sheet->pool, i < names.count ? names.items[i] : column->name);
         split_unit(sheet->pool, column);
+        split_synonyms(sheet->pool, column, &sheet->raw[i]);
         /* As R and pandas head their row names. */
         bool unnamed = !*column->name || text_same(column->name, "Unnamed: 0");
         if (unnamed && i == 0 && !sheet->headerless)

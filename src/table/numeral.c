@@ -61,8 +61,8 @@ static bool round_slowly(const char *start, const char *end, int exponent, doubl
         *at++ = (char)('0' + abs(exponent) / place % 10);
     *at = '\0';
     double rounded = strtod(plain, NULL);
-    *value = isfinite(rounded) ? rounded : *value;
-    return isfinite(rounded);
+    *value = rounded <= MAX_MAGNITUDE ? rounded : *value;
+    return rounded <= MAX_MAGNITUDE;
 }
 
 static inline bool parse(const char *text, char mark, bool names_too, double *value)

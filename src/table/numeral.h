@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Beyond this, sums of squares could overflow. */
+#define MAX_MAGNITUDE 1e100
 /* A mark that leaves only whole numbers. */
 #define NO_MARK '\1'
 

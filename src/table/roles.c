@@ -26,6 +26,8 @@ static Survey survey_of(Sheet *sheet, size_t index, bool records)
 {
     Survey survey = {sheet, &sheet->table.columns[index], &sheet->raw[index]};
     survey.kind = index == sheet->id ? NAME_SUBJECT : name_kind(survey.column->name);
+    if (survey.raw->is_dropped && index != sheet->id)
+        survey.kind = NAME_TEXT;
     if (survey.kind == NAME_MAYBE_EVENT)
         survey.kind = records ? NAME_EVENT : NAME_UNKNOWN;
     if (survey.kind == NAME_STUDY)
@@ -294,6 +296,18 @@ static Role guess_role(const Survey *survey)
     }
 }
 
+/* A word among many numbered subjects may head a row of totals that we do not know the name of. */
+static void question_subject(const Survey *survey)
+{
+    if (survey->words == 0 || survey->numbers < 10 * survey->words)
+        return;
+    const char *word = word_at(survey, survey->first_word);
+    if (!is_numeral(word))
+        sheet_note(survey->sheet,
+                   "%s: '%.40s' counts as a subject, although the others are numbered.",
+                   sheet_place(survey->sheet, survey->first_word), word);
+}
+
 static bool assign_role(Survey *survey)
 {
     Sheet *sheet = survey->sheet;
@@ -334,6 +348,8 @@ bool sheet_assign_roles(Sheet *sheet)
     bool records = sheet_holds_records(sheet);
     for (size_t i = 0; i < sheet->table.width; i++) {
         Survey survey = survey_of(sheet, i, records);
+        if (i == sheet->id)
+            question_subject(&survey);
         if (!assign_role(&survey) || !sheet_carry_on(sheet, 0, 0))
             return false;
     }

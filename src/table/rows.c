@@ -16,7 +16,7 @@ struct Rows {
     Sample sample;
     Layout layout;
     bool started;
-    size_t leading;     /* fields before the first column: row names, or NONMEM's C column */
+    size_t leading;     /* fields before the first column: R's row name */
     size_t least, most; /* the fields that a row may have */
     bool marks, prose;  /* whether "# ..." and a sentence alone are comments */
     bool letter_c;      /* whether a leading C is */
@@ -147,8 +147,6 @@ static void find_columns(Rows *rows, size_t *shift, size_t *width)
     if (lone_mark && header->count == layout->width + 1) {
         *shift = 1;
         rows->c_column = false;
-    } else if (rows->c_column) {
-        *shift = rows->leading = 1;
     } else if (has_unheaded_names(rows)) {
         rows->leading = 1;
         sheet_decide(rows->sheet, "names", "the first field of each row is R's row name");
@@ -182,7 +180,7 @@ static void report_layout(Rows *rows)
     } else {
         sheet_decide(sheet, "units", "no row of units");
     }
-    if (titles > 0 && !sheet->options->header)
+    if (titles > (size_t)row_is_table_title(rows->sample.rows) && !sheet->options->header)
         sheet_note(sheet, "The table starts at %s %zu; what stands above it was taken for a title.",
                    line, rows->sample.rows[titles].line);
 }
@@ -222,7 +220,7 @@ static bool skips(Rows *rows, const Row *row)
         return true;
     Skipped *skipped = &rows->comments;
     if (is_same_row(row, rows->layout.header) || is_same_row(row, rows->layout.units) ||
-        (strncmp(first, "TABLE", 5) == 0 && row_is_marked(row)))
+        row_is_table_title(row))
         skipped = &rows->headers;
     else if (!is_comment(rows, row))
         return false;
@@ -296,6 +294,8 @@ static bool start(Rows *rows)
     find_columns(rows, &shift, &width);
     if (!add_columns(rows, shift, width))
         return false;
+    sheet->raw[0].is_dropped = rows->c_column;
+    sheet->is_output = row_is_table_title(rows->sample.rows);
     Sample body = {rows->sample.rows + rows->layout.first_row,
                    rows->sample.count - rows->layout.first_row};
     if (!is_worksheet(rows))

@@ -45,7 +45,9 @@ bool sample_add(Pool *pool, Sample *sample, const Row *row);
 /* The commonest number of fields, and in `rows` how many have it. */
 size_t sample_width(const Sample *sample, size_t *rows);
 size_t row_filled(const Row *row);
-/* Whether it starts as comments and the titles of NONMEM's tables do. */
+/* NONMEM's "TABLE NO. 1". */
+bool row_is_table_title(const Row *row);
+/* Whether it is that, or starts as comments do. */
 bool row_is_marked(const Row *row);
 
 bool layout_find(Sheet *sheet, Pool *scratch, const Sample *sample, Layout *layout);

@@ -27,7 +27,8 @@ typedef struct {
     ValueLabel *labels;
     size_t label_count;
     Mark mark;
-    bool is_name; /* of subjects, among whom 1.1 and 1.10 are two */
+    bool is_dropped; /* NONMEM would not read it as data */
+    bool is_name;    /* of subjects, among whom 1.1 and 1.10 are two */
 } RawColumn;
 
 typedef struct {
@@ -42,6 +43,7 @@ typedef struct {
     size_t capacity;
     Mark mark;
     bool headerless;
+    bool is_output;     /* of NONMEM's $TABLE, which writes 0 for a missing value */
     const char *advice; /* follows the message of any failure */
     size_t id;          /* the subject column, or NO_COLUMN */
 } Sheet;

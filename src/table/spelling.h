@@ -7,6 +7,6 @@
 /* Without what spreadsheets put around it. The same pointer if there is nothing. */
 const char *word_unwrapped(Pool *pool, const char *word);
 /* Sets `cells[i]` where word i is a number. It passes over NULL words. */
-void find_numbers_in_words(Sheet *sheet, size_t column, Texts words, double *cells);
+void find_numbers_in_words(Sheet *sheet, size_t index, Texts words, double *cells);
 
 #endif

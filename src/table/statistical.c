@@ -116,7 +116,7 @@ static bool set_number(const Reader *reader, size_t column, double number)
     else if (variable->seconds > 0)
         length =
             date_format(text, seconds + (reader->format == FORMAT_SPSS ? SPSS_EPOCH : SAS_EPOCH));
-    sheet_set_number(reader->sheet, column, isfinite(number) ? number : NAN);
+    sheet_set_number(reader->sheet, column, fabs(number) <= MAX_MAGNITUDE ? number : NAN);
     return length == 0 || sheet_set_word(reader->sheet, column, text, length);
 }
 

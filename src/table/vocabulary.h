@@ -21,6 +21,8 @@ typedef enum {
 
 /* Letter case and punctuation do not count. */
 NameKind name_kind(const char *name);
+/* A measurement that is never 0, such as WT. */
+bool name_is_size(const char *name);
 /* From 1 for the surest name of a subject column; 0 for any other. */
 size_t name_subject_rank(const char *name);
 

@@ -18,8 +18,8 @@ static const char *const spellings[] = {
     "ID,WT,SEX,\n1,70.5,F,\n2,80,M,\n3,,F,\n",
     "ID,WT,SEX\n1,70.5,F,\n2,80,M,\n3,,F,\n",
     "ID,WT,SEX,\n1,70.5,F\n2,80,M\n3,,F\n",
-    ",,,,,,,,,,,,,\n,ID,WT,SEX,,,,,,,,,,\n,1,70.5,F,,,,,,,,,,\n,2,80,M,,,,,,,,,,\n,3,,F,,,,,,,,,,"
-    "\n",
+    ",,,,,,,,,,,\n,ID,WT,SEX,,,,,,,,\n,1,70.5,F,,,,,,,,\n,2,80,M,,,,,,,,\n,3,,F,,,,,,,,\n",
+    "ID\tWT\tSEX\n1\t\t70.5\tF\n2\t\t80\t\tM\n3\t\t.\tF\n",
     "\n\nID,WT,SEX\n\n1,70.5,F\n,,\n2,80,M\n   \n3,,F\n\n\n",
     "Study \"A-1\", interim\nExported 2024-01-05\n\nID,WT,SEX\n1,70.5,F\n2,80,M\n3,,F\n",
     "Study 12,,\nSubjects:,3,\nID,WT,SEX\n1,70.5,F\n2,80,M\n3,,F\n",

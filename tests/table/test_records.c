@@ -75,6 +75,21 @@ TEST(table_layout_is_not_assumed)
     assert_int_equal(role_of(dataset, "WT"), ROLE_CONTINUOUS);
 }
 
+TEST(a_weight_of_zero_is_missing_in_table_output_and_questioned_elsewhere)
+{
+    assert_baselines(LOAD("TABLE NO.  1\n ID WT\n 1 0\n 1 70\n 2 0\n 3 80\n"), "WT", "70 NA 80");
+    assert_contains(notes_of(LOAD("ID,WT\n1,0\n2,70\n")), "WT is 0 in 1 of 2 rows");
+}
+
+TEST(names_can_be_pasted_from_input)
+{
+    const Dataset *dataset = LOAD(".,1,7,0,5,70,3\n.,2,7,0,6,80,4\n",
+                                  .read.names = NAMES("C ID DROP TIME CONC=DV WT SITE=DROP"));
+    assert_string_equal(covariates_of(dataset), "WT");
+    assert_records(dataset, "DV", "5 6");
+    assert_records(dataset, "SITE", "3 4");
+}
+
 TEST(five_digit_identifiers_are_suspect)
 {
     assert_contains(notes_of(LOAD("ID WT\n1.0000E+05 6.0000E+01\n1.0000E+05 9.0000E+01\n")),
@@ -109,6 +124,8 @@ TEST(the_subject_column_is_found_or_asked_for)
         "--id K");
     assert_contains(notes_of(LOAD("SEX,WT\nF,60\nF,62\nM,70\nM,75\n")),
                     "each row counts as a subject");
+    assert_contains(notes_of(LOAD("ID\n1\n2\n3\n4\n5\n6\n7\n8\n9\n10\nX9\n")),
+                    "line 12: 'X9' counts");
     assert_contains(REFUSAL("ID,WT\n1,60\n,61\n"), "line 3 has no ID");
     assert_contains(REFUSAL("ID,WT\n1,60\n", .read.id = "IDD"), "nearest is 'ID'");
 }
@@ -120,6 +137,8 @@ TEST(records_are_grouped_in_file_order)
     assert_int_equal(dataset->first_records[1], 3);
     assert_int_equal(dataset_line(dataset, 3), 3);
     assert_baselines(LOAD("STUDY,ID,WT\n1,1,60\n1,2,70\n2,1,80\n2,2,90\n"), "WT", "60 70 80 90");
+    assert_baselines(LOAD("REP,ID,WT\n1,1,60\n1,2,70\n2,1,80\n2,2,90\n1,1,61\n"), "WT",
+                     "60 70 80 90");
 }
 
 TEST(where_filters_records_and_their_levels)
@@ -256,6 +275,8 @@ int main(void)
         cmocka_unit_test(the_missing_code_is_configurable_and_change_is_reported),
         cmocka_unit_test(minus_99_among_its_like_is_a_value),
         cmocka_unit_test(table_layout_is_not_assumed),
+        cmocka_unit_test(a_weight_of_zero_is_missing_in_table_output_and_questioned_elsewhere),
+        cmocka_unit_test(names_can_be_pasted_from_input),
         cmocka_unit_test(five_digit_identifiers_are_suspect),
         cmocka_unit_test(identifiers_keep_their_spelling),
         cmocka_unit_test(the_subject_column_is_found_or_asked_for),

@@ -14,7 +14,7 @@ enum {
     MAX_CELLS = 1000000000,
     MAX_LEVELS = 1000,
     MAX_FIELD_BYTES = 1 << 17,
-    MAX_LINE_BYTES = 1 << 24,
+    MAX_LINE_BYTES = 1 << 22,
 };
 
 typedef enum {

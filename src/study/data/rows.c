@@ -107,10 +107,11 @@ void build_rows(const void *state, Figure *figure)
     const DescribeSettings *settings = description->settings;
     const Table *table = listed_table(description);
     Pool *pool = figure->pool;
-    const char *title = pool_printf(pool, "%zu %s", description->order->count,
-                                    settings->baselines ? "baselines" : "rows");
+    const char *title =
+        pool_printf(pool, "%zu %s", table->rows, settings->baselines ? "baselines" : "rows");
     if (settings->find)
-        title = pool_printf(pool, "%s of %zu show '%s'", title, table->rows, settings->find);
+        title = pool_printf(pool, "%zu of %s show '%s'", description->order->count, title,
+                            settings->find);
     if (settings->sort)
         title = pool_printf(pool, "%s, by %s %s", title,
                             settings->descending ? "falling" : "rising", settings->sort);
