@@ -19,7 +19,7 @@ static size_t character_start(const char *text, size_t at)
     return at;
 }
 
-const Node *build_fault(Builder *builder, size_t at, const char *format, ...)
+const Node *node_fault(Builder *builder, size_t at, const char *format, ...)
 {
     Pool *pool = builder->pool;
     va_list arguments;
@@ -37,7 +37,7 @@ const Node *build_fault(Builder *builder, size_t at, const char *format, ...)
     return NULL;
 }
 
-const Node *build_node(Builder *builder, Node node)
+const Node *node_new(Builder *builder, Node node)
 {
     node.cost = 1;
     for (size_t i = 0; i < node.count; i++) {
@@ -46,27 +46,27 @@ const Node *build_node(Builder *builder, Node node)
         node.cost += node.operands[i]->cost;
     }
     if (node.cost > MAX_COST)
-        return build_fault(builder, node.at, "the expression is too complex; derive it in steps");
+        return node_fault(builder, node.at, "the expression is too complex; derive it in steps");
     return pool_copy(builder->pool, &node, 1, sizeof node);
 }
 
-const Node *build_constant(Builder *builder, size_t at, Type type, double number)
+const Node *node_constant(Builder *builder, size_t at, Type type, double number)
 {
-    return build_node(builder, (Node){.op = OP_CONSTANT, .type = type, .at = at, .number = number});
+    return node_new(builder, (Node){.op = OP_CONSTANT, .type = type, .at = at, .number = number});
 }
 
-const Node *build_word(Builder *builder, size_t at, const char *word)
+const Node *node_word(Builder *builder, size_t at, const char *word)
 {
     Node node = {.op = OP_CONSTANT, .type = TYPE_LEVEL, .at = at};
     texts_add(builder->pool, &node.levels, word);
-    return build_node(builder, node);
+    return node_new(builder, node);
 }
 
-const Node *build_column(Builder *builder, size_t at, size_t length, const Column *column)
+const Node *node_column(Builder *builder, size_t at, size_t length, const Column *column)
 {
     Expression *expression = builder->expression;
     if (column->fault)
-        return build_fault(builder, at, "%s", column->fault);
+        return node_fault(builder, at, "%s", column->fault);
     size_t input = 0;
     while (input < expression->names.count &&
            strcmp(expression->names.items[input], column->name) != 0)
@@ -78,13 +78,13 @@ const Node *build_column(Builder *builder, size_t at, size_t length, const Colum
     }
     PUSH(builder->pool, expression->mentions, expression->mention_count) =
         (Mention){at, length, input};
-    return build_node(builder, (Node){.op = OP_COLUMN,
-                                      .type = column->levels.count ? TYPE_LEVEL : TYPE_NUMBER,
-                                      .at = at,
-                                      .input = input,
-                                      .levels = column->levels,
-                                      .codes = column->codes,
-                                      .name = column->name});
+    return node_new(builder, (Node){.op = OP_COLUMN,
+                                    .type = column->levels.count ? TYPE_LEVEL : TYPE_NUMBER,
+                                    .at = at,
+                                    .input = input,
+                                    .levels = column->levels,
+                                    .codes = column->codes,
+                                    .name = column->name});
 }
 
 static Node recoding(const Node *operand, Type type, const double *map)
@@ -98,9 +98,9 @@ static Node recoding(const Node *operand, Type type, const double *map)
                   .name = operand->name};
 }
 
-const Node *build_recode(Builder *builder, const Node *operand, Type type, const double *map)
+const Node *node_recode(Builder *builder, const Node *operand, Type type, const double *map)
 {
-    return build_node(builder, recoding(operand, type, map));
+    return node_new(builder, recoding(operand, type, map));
 }
 
 static const char *list_levels(Pool *pool, Texts levels)
@@ -113,14 +113,14 @@ static const char *list_levels(Pool *pool, Texts levels)
     return texts_join(pool, shown, ", ");
 }
 
-const Node *as_number(Builder *builder, const Node *node)
+const Node *node_as_number(Builder *builder, const Node *node)
 {
     if (!node || node->type != TYPE_LEVEL)
         return node;
     if (node->codes)
-        return build_recode(builder, node, TYPE_NUMBER, node->codes);
-    return build_fault(builder, node->at, "a number is needed, but %s holds words: %s",
-                       node->name ? node->name : "this", list_levels(builder->pool, node->levels));
+        return node_recode(builder, node, TYPE_NUMBER, node->codes);
+    return node_fault(builder, node->at, "a number is needed, but %s holds words: %s",
+                      node->name ? node->name : "this", list_levels(builder->pool, node->levels));
 }
 
 static bool is_missing(const Node *node)
@@ -128,7 +128,7 @@ static bool is_missing(const Node *node)
     return node->op == OP_CONSTANT && isnan(node->number);
 }
 
-const Node *as_truth(Builder *builder, const Node *node)
+const Node *node_as_truth(Builder *builder, const Node *node)
 {
     if (!node || node->type == TYPE_TRUTH)
         return node;
@@ -136,18 +136,18 @@ const Node *as_truth(Builder *builder, const Node *node)
     for (size_t i = 0; binary && i < node->levels.count; i++)
         binary = node->codes[i] == 0 || node->codes[i] == 1;
     if (binary)
-        return build_recode(builder, node, TYPE_TRUTH, node->codes);
-    return build_fault(builder, node->at,
-                       "this must be true or false: compare it, as in AGE >= 65 or SEX == \"F\"");
+        return node_recode(builder, node, TYPE_TRUTH, node->codes);
+    return node_fault(builder, node->at,
+                      "this must be true or false: compare it, as in AGE >= 65 or SEX == \"F\"");
 }
 
-const Node *build_not(Builder *builder, size_t at, const Node *operand)
+const Node *node_not(Builder *builder, size_t at, const Node *operand)
 {
-    return build_node(builder, (Node){.op = OP_NOT,
-                                      .type = TYPE_TRUTH,
-                                      .at = at,
-                                      .operands = {as_truth(builder, operand)},
-                                      .count = 1});
+    return node_new(builder, (Node){.op = OP_NOT,
+                                    .type = TYPE_TRUTH,
+                                    .at = at,
+                                    .operands = {node_as_truth(builder, operand)},
+                                    .count = 1});
 }
 
 /* Gives both sides the same levels, in sorted order. */
@@ -169,7 +169,7 @@ static void unify(Builder *builder, const Node *sides[2])
             map[i] = ranks[words_add_text(words, sides[side]->levels.items[i])];
         Node node = recoding(sides[side], TYPE_LEVEL, map);
         node.levels = levels;
-        sides[side] = build_node(builder, node);
+        sides[side] = node_new(builder, node);
     }
 }
 
@@ -184,16 +184,16 @@ static const Node *level_of(Builder *builder, const Node *word, const Node *cate
     const char *text = word->levels.items[0];
     int level = texts_find(category->levels, text);
     if (level >= 0)
-        return build_constant(builder, word->at, TYPE_NUMBER, level);
-    return build_fault(builder, word->at, "%s is never \"%.40s\"; it is %s",
-                       category->name ? category->name : "this", text,
-                       list_levels(builder->pool, category->levels));
+        return node_constant(builder, word->at, TYPE_NUMBER, level);
+    return node_fault(builder, word->at, "%s is never \"%.40s\"; it is %s",
+                      category->name ? category->name : "this", text,
+                      list_levels(builder->pool, category->levels));
 }
 
 static void make_numbers(Builder *builder, const Node *sides[2])
 {
-    sides[0] = as_number(builder, sides[0]);
-    sides[1] = sides[0] ? as_number(builder, sides[1]) : NULL;
+    sides[0] = node_as_number(builder, sides[0]);
+    sides[1] = sides[0] ? node_as_number(builder, sides[1]) : NULL;
 }
 
 static void make_comparable(Builder *builder, Op op, const Node *sides[2])
@@ -203,7 +203,7 @@ static void make_comparable(Builder *builder, Op op, const Node *sides[2])
     double number;
     if (is_literal(sides[literal]) && other->type != TYPE_LEVEL &&
         number_parse(sides[literal]->levels.items[0], &number))
-        sides[literal] = build_constant(builder, sides[literal]->at, TYPE_NUMBER, number);
+        sides[literal] = node_constant(builder, sides[literal]->at, TYPE_NUMBER, number);
     else if (sides[0]->type != TYPE_LEVEL || sides[1]->type != TYPE_LEVEL ||
              (sides[0]->codes && sides[1]->codes))
         make_numbers(builder, sides);
@@ -213,30 +213,32 @@ static void make_comparable(Builder *builder, Op op, const Node *sides[2])
         unify(builder, sides);
 }
 
-const Node *build_binary(Builder *builder, Op op, const Node *left, const Node *right)
+const Node *node_binary(Builder *builder, Op op, const Node *left, const Node *right)
 {
     if (!left || !right)
         return NULL;
     Node node = {
         .op = op, .type = TYPE_TRUTH, .at = left->at, .operands = {left, right}, .count = 2};
     if (op == OP_AND || op == OP_OR) {
-        node.operands[0] = as_truth(builder, left);
-        node.operands[1] = node.operands[0] ? as_truth(builder, right) : NULL;
+        node.operands[0] = node_as_truth(builder, left);
+        node.operands[1] = node.operands[0] ? node_as_truth(builder, right) : NULL;
     } else if (op < OP_EQUAL) {
         node.type = TYPE_NUMBER;
         make_numbers(builder, node.operands);
     } else if (is_missing(left) || is_missing(right)) {
-        return build_fault(builder, right->at, "nothing compares with NA; use is.na(...)");
+        return node_fault(builder, right->at, "nothing compares with NA; use is.na(...)");
     } else {
         make_comparable(builder, op, node.operands);
     }
-    return build_node(builder, node);
+    return node_new(builder, node);
 }
 
-const Node *build_if(Builder *builder, const Node *test, const Node *yes, const Node *no)
+const Node *node_if(Builder *builder, const Node *test, const Node *yes, const Node *no)
 {
-    Node node = {
-        .op = OP_IF, .at = test->at, .operands = {as_truth(builder, test), yes, no}, .count = 3};
+    Node node = {.op = OP_IF,
+                 .at = test->at,
+                 .operands = {node_as_truth(builder, test), yes, no},
+                 .count = 3};
     const Node **sides = node.operands + 1;
     if (!node.operands[0])
         return NULL;
@@ -255,5 +257,5 @@ const Node *build_if(Builder *builder, const Node *test, const Node *yes, const 
         make_numbers(builder, sides);
         node.type = yes->type == no->type && yes->type == TYPE_TRUTH ? TYPE_TRUTH : TYPE_NUMBER;
     }
-    return build_node(builder, node);
+    return node_new(builder, node);
 }

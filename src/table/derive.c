@@ -19,9 +19,9 @@ void column_derive(const Column *column, const Table *table, double *values)
     const Node *root = column->formula->root;
     expression_evaluate(column->formula, table, values);
     if (root->type == TYPE_LEVEL && column->levels.count == 0)
-        recode(values, table->rows, root->codes);
+        values_recode(values, table->rows, root->codes);
     else if (root->type != TYPE_LEVEL && column->levels.count > 0)
-        encode(values, table->rows, column->codes, column->levels.count);
+        values_encode(values, table->rows, column->codes, column->levels.count);
 }
 
 void table_derive(Table *table)

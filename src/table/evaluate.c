@@ -139,7 +139,7 @@ static void fetch(const Node *node, const Scope *scope, double *values)
                     : node->op == OP_COLUMN ? NAN
                                             : node->number;
     if (input->map)
-        recode(values, scope->count, input->map);
+        values_recode(values, scope->count, input->map);
 }
 
 static void evaluate(const Node *node, const Scope *scope, double *values)
@@ -154,7 +154,7 @@ static void evaluate(const Node *node, const Scope *scope, double *values)
     }
     evaluate(node->operands[0], scope, values);
     if (node->op == OP_RECODE) {
-        recode(values, scope->count, node->map);
+        values_recode(values, scope->count, node->map);
     } else if (node->op == OP_IF) {
         choose(node, scope, values);
     } else if (node->count == 2) {

@@ -77,8 +77,8 @@ static const Function *find_function(Builder *builder, size_t at, const char *na
             return function_at(i);
         texts_add(builder->pool, &names, function_at(i)->name);
     }
-    build_fault(builder, at, "there is no function '%.40s'; the nearest is %s", name,
-                texts_nearest(names, name));
+    node_fault(builder, at, "there is no function '%.40s'; the nearest is %s", name,
+               texts_nearest(names, name));
     return NULL;
 }
 
@@ -87,9 +87,9 @@ static const Node *as_female(Builder *builder, Argument argument)
 {
     const Node *sex = argument.value;
     if (argument.name && text_same(argument.name, "male"))
-        return build_not(builder, sex->at, sex);
+        return node_not(builder, sex->at, sex);
     if (argument.name && text_same(argument.name, "female"))
-        return as_truth(builder, sex);
+        return node_as_truth(builder, sex);
     double *map = POOL_NEW(builder->pool, double, sex->levels.count);
     bool stated = sex->type == TYPE_LEVEL;
     for (size_t i = 0; stated && i < sex->levels.count; i++) {
@@ -100,12 +100,12 @@ static const Node *as_female(Builder *builder, Argument argument)
         stated = female || male || word_is_in(word, " U unknown ");
     }
     if (stated)
-        return build_recode(builder, sex, TYPE_TRUTH, map);
-    return build_fault(builder, sex->at,
-                       "say who is female, as in female = %s == %s: the coding "
-                       "of sex is never guessed",
-                       sex->name ? sex->name : "SEX",
-                       sex->levels.count && !sex->codes ? "\"W\"" : "1");
+        return node_recode(builder, sex, TYPE_TRUTH, map);
+    return node_fault(builder, sex->at,
+                      "say who is female, as in female = %s == %s: the coding "
+                      "of sex is never guessed",
+                      sex->name ? sex->name : "SEX",
+                      sex->levels.count && !sex->codes ? "\"W\"" : "1");
 }
 
 static const Node *as_unit(Builder *builder, const Node *unit)
@@ -113,20 +113,21 @@ static const Node *as_unit(Builder *builder, const Node *unit)
     bool literal = unit->op == OP_CONSTANT && unit->type == TYPE_LEVEL;
     double scale = literal ? creatinine_scale(unit->levels.items[0]) : NAN;
     if (isnan(scale))
-        return build_fault(builder, unit->at, "creatinine's unit is \"mg/dL\" or \"umol/L\"");
-    return build_constant(builder, unit->at, TYPE_NUMBER, scale);
+        return node_fault(builder, unit->at, "creatinine's unit is \"mg/dL\" or \"umol/L\"");
+    return node_constant(builder, unit->at, TYPE_NUMBER, scale);
 }
 
 static const Node *as_parameter(Builder *builder, char parameter, Argument argument)
 {
     const char *names = parameter == 's' ? " female male sex " : " unit digits ";
     if (argument.name && !word_is_in(argument.name, names))
-        return build_fault(
+        return node_fault(
             builder, argument.value->at,
             "this argument is not called '%.40s'; to compare, write ==", argument.name);
     if (parameter == 's')
         return as_female(builder, argument);
-    return parameter == 'u' ? as_unit(builder, argument.value) : as_number(builder, argument.value);
+    return parameter == 'u' ? as_unit(builder, argument.value)
+                            : node_as_number(builder, argument.value);
 }
 
 static const Node *build_function(Builder *builder, size_t at, const Function *function,
@@ -148,28 +149,28 @@ static const Node *build_function(Builder *builder, size_t at, const Function *f
             codes[i] = (double)i + 1;
         call.codes = codes;
     }
-    return build_node(builder, call);
+    return node_new(builder, call);
 }
 
-const Node *build_call(Builder *builder, size_t at, const char *name, const Argument *arguments,
-                       size_t count)
+const Node *node_call(Builder *builder, size_t at, const char *name, const Argument *arguments,
+                      size_t count)
 {
     const Function *function = find_function(builder, at, name);
     if (!function)
         return NULL;
     /* An argument that is left out counts as 0. */
     if (count != strlen(function->parameters) && !(function->compute == rounded && count == 1))
-        return build_fault(builder, at, "write it as %s%s", function->usage,
-                           strchr(function->parameters, 'u') ? ", or with \"umol/L\"" : "");
+        return node_fault(builder, at, "write it as %s%s", function->usage,
+                          strchr(function->parameters, 'u') ? ", or with \"umol/L\"" : "");
     if (function->compute)
         return build_function(builder, at, function, arguments, count);
     if (arguments[0].name)
-        return build_fault(builder, arguments[0].value->at, "to compare, write ==");
+        return node_fault(builder, arguments[0].value->at, "to compare, write ==");
     if (count == 3)
-        return build_if(builder, arguments[0].value, arguments[1].value, arguments[2].value);
-    return build_node(builder, (Node){.op = OP_IS_MISSING,
-                                      .type = TYPE_TRUTH,
-                                      .at = at,
-                                      .operands = {arguments[0].value},
-                                      .count = 1});
+        return node_if(builder, arguments[0].value, arguments[1].value, arguments[2].value);
+    return node_new(builder, (Node){.op = OP_IS_MISSING,
+                                    .type = TYPE_TRUTH,
+                                    .at = at,
+                                    .operands = {arguments[0].value},
+                                    .count = 1});
 }

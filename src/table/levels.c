@@ -38,7 +38,7 @@ size_t distinct_numbers(const double *values, size_t rows, double *distinct, siz
     return count;
 }
 
-void recode(double *values, size_t rows, const double *map)
+void values_recode(double *values, size_t rows, const double *map)
 {
     for (size_t row = 0; row < rows; row++) {
         if (!isnan(values[row]))
@@ -46,7 +46,7 @@ void recode(double *values, size_t rows, const double *map)
     }
 }
 
-void encode(double *values, size_t rows, const double *codes, size_t count)
+void values_encode(double *values, size_t rows, const double *codes, size_t count)
 {
     for (size_t row = 0; row < rows; row++) {
         size_t at = rank_of(codes, count, values[row]);
@@ -75,7 +75,7 @@ bool column_categorise(Pool *pool, Column *column, size_t rows, Error *error)
     column->role = ROLE_CATEGORICAL;
     if (column->levels.count == 0) {
         column_set_codes(pool, column, codes, count);
-        encode(column->values, rows, codes, count);
+        values_encode(column->values, rows, codes, count);
     }
     return true;
 }
@@ -95,7 +95,7 @@ static void keep_levels(Pool *pool, Column *column, size_t rows, const size_t *k
             codes[i] = column->codes[kept[i]];
     }
     if (changed)
-        recode(column->values, rows, map);
+        values_recode(column->values, rows, map);
     column->levels = (Texts){levels, count};
     column->codes = codes;
     free(map);

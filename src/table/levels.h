@@ -7,9 +7,9 @@
 /* The distinct values in rising order. Returns their number, or `most` + 1 if there are more. */
 size_t distinct_numbers(const double *values, size_t rows, double *distinct, size_t most);
 /* Replaces each value that is not missing by its entry in `map`. */
-void recode(double *values, size_t rows, const double *map);
+void values_recode(double *values, size_t rows, const double *map);
 /* Replaces each value by its index among rising `codes`, or by NaN if it is not there. */
-void encode(double *values, size_t rows, const double *codes, size_t count);
+void values_encode(double *values, size_t rows, const double *codes, size_t count);
 
 /* Makes levels of these rising numbers. */
 void column_set_codes(Pool *pool, Column *column, const double *codes, size_t count);

@@ -95,19 +95,19 @@ typedef struct {
     const Node *value;
 } Argument;
 
-const Node *build_fault(Builder *builder, size_t at, const char *format, ...) PRINTF_LIKE(3, 4);
-const Node *build_node(Builder *builder, Node node);
-const Node *build_constant(Builder *builder, size_t at, Type type, double number);
-const Node *build_word(Builder *builder, size_t at, const char *word);
-const Node *build_column(Builder *builder, size_t at, size_t length, const Column *column);
-const Node *build_not(Builder *builder, size_t at, const Node *operand);
-const Node *build_binary(Builder *builder, Op op, const Node *left, const Node *right);
-const Node *build_if(Builder *builder, const Node *test, const Node *yes, const Node *no);
-const Node *build_call(Builder *builder, size_t at, const char *name, const Argument *arguments,
-                       size_t count);
-const Node *build_recode(Builder *builder, const Node *operand, Type type, const double *map);
-const Node *as_number(Builder *builder, const Node *node);
-const Node *as_truth(Builder *builder, const Node *node);
+const Node *node_fault(Builder *builder, size_t at, const char *format, ...) PRINTF_LIKE(3, 4);
+const Node *node_new(Builder *builder, Node node);
+const Node *node_constant(Builder *builder, size_t at, Type type, double number);
+const Node *node_word(Builder *builder, size_t at, const char *word);
+const Node *node_column(Builder *builder, size_t at, size_t length, const Column *column);
+const Node *node_not(Builder *builder, size_t at, const Node *operand);
+const Node *node_binary(Builder *builder, Op op, const Node *left, const Node *right);
+const Node *node_if(Builder *builder, const Node *test, const Node *yes, const Node *no);
+const Node *node_call(Builder *builder, size_t at, const char *name, const Argument *arguments,
+                      size_t count);
+const Node *node_recode(Builder *builder, const Node *operand, Type type, const double *map);
+const Node *node_as_number(Builder *builder, const Node *node);
+const Node *node_as_truth(Builder *builder, const Node *node);
 
 extern const Function clinical_functions[];
 /* How many of a unit make 1 mg/dL, or NaN. */

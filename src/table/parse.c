@@ -72,9 +72,9 @@ static const Node *fault_here(Parser *parser, const char *expected)
 {
     const char *found = rest(parser);
     if (*found == '=')
-        return build_fault(&parser->builder, parser->at, "to compare, write ==, <= or >=");
-    return build_fault(&parser->builder, parser->at, "%s is expected %s", expected,
-                       *found ? "here" : "at the end");
+        return node_fault(&parser->builder, parser->at, "to compare, write ==, <= or >=");
+    return node_fault(&parser->builder, parser->at, "%s is expected %s", expected,
+                      *found ? "here" : "at the end");
 }
 
 static size_t name_length(const char *text)
@@ -97,9 +97,9 @@ static const Node *parse_number(Parser *parser)
     parser->at += length;
     double number;
     if (!number_parse(pool_strndup(parser->builder.pool, text, length), &number))
-        return build_fault(&parser->builder, at,
-                           "this is not a number; a name like it goes in `backticks`");
-    return build_constant(&parser->builder, at, TYPE_NUMBER, number);
+        return node_fault(&parser->builder, at,
+                          "this is not a number; a name like it goes in `backticks`");
+    return node_constant(&parser->builder, at, TYPE_NUMBER, number);
 }
 
 /* What stands between a pair of quotes, or NULL. Word processors curl them. */
@@ -108,7 +108,7 @@ static const char *parse_quoted(Parser *parser, const char *closing)
     const char *text = parser->text + parser->at;
     const char *end = strstr(text, closing);
     if (!end) {
-        build_fault(&parser->builder, parser->at, "the quote is not closed");
+        node_fault(&parser->builder, parser->at, "the quote is not closed");
         return NULL;
     }
     parser->at += end - text + strlen(closing);
@@ -120,13 +120,13 @@ static const Node *parse_column(Parser *parser, size_t at, const char *name)
     Error cause;
     const Column *column = table_find(parser->table, name, &cause);
     if (column)
-        return build_column(&parser->builder, at, parser->at - at, column);
+        return node_column(&parser->builder, at, parser->at - at, column);
     for (size_t i = 0; i < parser->table->width; i++) {
         if (texts_find(parser->table->columns[i].levels, name) >= 0)
-            return build_fault(&parser->builder, at, "a level of %s needs quotes: \"%s\"",
-                               parser->table->columns[i].name, name);
+            return node_fault(&parser->builder, at, "a level of %s needs quotes: \"%s\"",
+                              parser->table->columns[i].name, name);
     }
-    return build_fault(&parser->builder, at, "%s", cause.message);
+    return node_fault(&parser->builder, at, "%s", cause.message);
 }
 
 static Argument parse_argument(Parser *parser)
@@ -168,13 +168,13 @@ static const Node *parse_name(Parser *parser)
         parser->at += length;
         accept(parser, "(");
         const Argument *arguments = parse_arguments(parser, &count);
-        return arguments ? build_call(builder, at, name, arguments, count) : NULL;
+        return arguments ? node_call(builder, at, name, arguments, count) : NULL;
     }
     parser->at += length;
     if (strcmp(name, "NA") == 0)
-        return build_constant(builder, at, TYPE_TRUTH, NAN);
+        return node_constant(builder, at, TYPE_TRUTH, NAN);
     if (strcmp(name, "TRUE") == 0 || strcmp(name, "FALSE") == 0)
-        return build_constant(builder, at, TYPE_TRUTH, *name == 'T');
+        return node_constant(builder, at, TYPE_TRUTH, *name == 'T');
     return parse_column(parser, at, name);
 }
 
@@ -191,18 +191,18 @@ static const Node *parse_operand(Parser *parser)
         const char *word = parse_quoted(parser, quotes[i][1]);
         if (!word)
             return NULL;
-        return *text == '`' ? parse_column(parser, at, word) : build_word(builder, at, word);
+        return *text == '`' ? parse_column(parser, at, word) : node_word(builder, at, word);
     }
     if (accept(parser, "(")) {
         const Node *inner = parse_from(parser, BINDS_OR);
         return !inner || accept(parser, ")") ? inner : fault_here(parser, "')'");
     }
     if (accept(parser, "!"))
-        return build_not(builder, at, parse_from(parser, BINDS_NOT));
+        return node_not(builder, at, parse_from(parser, BINDS_NOT));
     if (accept(parser, "-") || accept(parser, "+")) {
-        const Node *zero = build_constant(builder, at, TYPE_NUMBER, 0);
-        return build_binary(builder, *text == '-' ? OP_SUBTRACT : OP_ADD, zero,
-                            parse_from(parser, BINDS_SIGN));
+        const Node *zero = node_constant(builder, at, TYPE_NUMBER, 0);
+        return node_binary(builder, *text == '-' ? OP_SUBTRACT : OP_ADD, zero,
+                           parse_from(parser, BINDS_SIGN));
     }
     if (isdigit((unsigned char)text[text[0] == '.']))
         return parse_number(parser);
@@ -217,8 +217,8 @@ static const Node *parse_membership(Parser *parser, const Node *left)
     const Argument *members = parse_arguments(parser, &count);
     const Node *any = NULL;
     for (size_t i = 0; members && i < count && (any || i == 0); i++) {
-        const Node *equal = build_binary(&parser->builder, OP_EQUAL, left, members[i].value);
-        any = i == 0 ? equal : build_binary(&parser->builder, OP_OR, any, equal);
+        const Node *equal = node_binary(&parser->builder, OP_EQUAL, left, members[i].value);
+        any = i == 0 ? equal : node_binary(&parser->builder, OP_OR, any, equal);
     }
     return any;
 }
@@ -236,21 +236,21 @@ static const Operator *next_operator(Parser *parser)
 static const Node *parse_from(Parser *parser, Binding weakest)
 {
     if (++parser->depth > MAX_EXPRESSION_DEPTH)
-        return build_fault(&parser->builder, parser->at, "it is nested deeper than the limit of %d",
-                           MAX_EXPRESSION_DEPTH);
+        return node_fault(&parser->builder, parser->at, "it is nested deeper than the limit of %d",
+                          MAX_EXPRESSION_DEPTH);
     const Node *left = parse_operand(parser);
     const Operator *last = NULL;
     for (const Operator *next; left && (next = next_operator(parser)) && next->binding >= weakest;
          last = next) {
         if (last && last->binding == BINDS_COMPARISON && next->binding == BINDS_COMPARISON)
-            return build_fault(&parser->builder, parser->at,
-                               "comparisons do not chain; join them, as in AGE > 18 & AGE < 65");
+            return node_fault(&parser->builder, parser->at,
+                              "comparisons do not chain; join them, as in AGE > 18 & AGE < 65");
         parser->at += strlen(next->spelling);
         if (next->binding == BINDS_SPECIAL && next->op == OP_EQUAL) {
             left = parse_membership(parser, left);
         } else {
             const Node *right = parse_from(parser, next->binding + (next->op != OP_POWER));
-            left = build_binary(&parser->builder, next->op, left, right);
+            left = node_binary(&parser->builder, next->op, left, right);
         }
     }
     parser->depth--;
@@ -272,7 +272,7 @@ static const Expression *parse(Pool *pool, const char *text, const Table *table,
     const Node *root = parse_from(&parser, BINDS_OR);
     if (root && *rest(&parser))
         root = fault_here(&parser, "an operator such as + or &");
-    expression->root = condition ? as_truth(&parser.builder, root) : root;
+    expression->root = condition ? node_as_truth(&parser.builder, root) : root;
     return expression->root ? expression : NULL;
 }
 

@@ -28,7 +28,7 @@ static bool apply_role(Refiner *refiner, Column *column)
         return true;
     if (!column->codes)
         return FAIL(refiner->error, "it gives words, so it cannot be --continuous");
-    recode(column->values, rows, column->codes);
+    values_recode(column->values, rows, column->codes);
     column->role = ROLE_CONTINUOUS;
     column->levels = (Texts){0};
     column->codes = NULL;

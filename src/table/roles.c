@@ -141,7 +141,7 @@ static void merge_letter_cases(Sheet *sheet, Column *column)
     sheet_note(sheet,
                "%s: levels that differ only in letter case, such as %s and %s, count as one.",
                column->name, levels.items[other - 1], levels.items[other]);
-    recode(column->values, sheet->table.rows, map);
+    values_recode(column->values, sheet->table.rows, map);
     column_drop_unused_levels(sheet->pool, column, sheet->table.rows);
 }
 

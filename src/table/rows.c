@@ -41,7 +41,8 @@ static bool is_worksheet(const Rows *rows)
 static bool has_unheaded_names(const Rows *rows)
 {
     const Layout *layout = &rows->layout;
-    if (is_worksheet(rows) || layout->header->count + 1 != layout->width)
+    if (is_worksheet(rows) || layout->header->count + 1 != layout->width ||
+        layout->first_row == rows->sample.count)
         return false;
     double last = 0;
     for (size_t i = layout->first_row; i < rows->sample.count; i++) {
@@ -53,9 +54,7 @@ static bool has_unheaded_names(const Rows *rows)
             return false;
         last = rows->dialect.quoted ? 0 : number;
     }
-    const Row *first = &rows->sample.rows[rows->sample.count - 1];
-    if (layout->first_row < rows->sample.count)
-        first = &rows->sample.rows[layout->first_row];
+    const Row *first = &rows->sample.rows[layout->first_row];
     return rows->dialect.quoted || rows->dialect.separator == SEPARATOR_TAB ||
            (rows->dialect.separator == SEPARATOR_SPACE && strcmp(first->fields[1].text, "1") == 0);
 }

@@ -189,6 +189,8 @@ TEST(limits_are_refused_and_real_sizes_are_not)
 {
     assert_contains(REFUSAL(""), "empty");
     assert_contains(REFUSAL("ID,WT\n"), "no rows");
+    assert_contains(REFUSAL("a b\nID\n", .read.header = "2", .read.separator = SEPARATOR_SPACE),
+                    "no rows");
     assert_contains(REFUSAL(repeated("ID", ",x", MAX_COLUMNS, "\n1\n")), "20000 columns");
     assert_contains(REFUSAL(repeated("ID,A\n1,", "x", MAX_FIELD_BYTES + 1, "\n")), "line 2");
     assert_contains(REFUSAL(repeated("ID,A\n1,\"", "x\n", 2 * (size_t)MAX_FIELD_BYTES, "")),

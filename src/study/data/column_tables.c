@@ -20,7 +20,7 @@ static Cell cell_optional(const char *text)
     return text ? cell_text(text) : cell_blank();
 }
 
-void build_columns(const void *state, Figure *figure)
+void describe_columns(const void *state, Figure *figure)
 {
     const Description *description = state;
     const Table *subjects = description->dataset->subjects;
@@ -45,7 +45,7 @@ void build_columns(const void *state, Figure *figure)
     }
 }
 
-void build_levels(const void *state, Figure *figure)
+void describe_levels(const void *state, Figure *figure)
 {
     const Description *description = state;
     const Table *subjects = description->dataset->subjects;
@@ -179,7 +179,7 @@ static void add_summary_row(Grid *grid, const Description *description, const Co
     grid_tag(grid, column->name, readout(pool, description, column));
 }
 
-void build_summary(const void *state, Figure *figure)
+void describe_summary(const void *state, Figure *figure)
 {
     const Description *description = state;
     const Table *subjects = description->dataset->subjects;

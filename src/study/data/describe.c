@@ -108,8 +108,8 @@ static bool run(Job *job, const void *given, const void **state, Error *error)
     if (job_wants(job, "histograms,scatter") && !choose_strata(description, error))
         return false;
     if (job_wants(job, "correlation,correlations,scatter"))
-        description->correlations =
-            recall(job, "correlations", settings->log_scale ? "log" : "", description, correlate);
+        description->correlations = recall(job, "correlations", settings->log_scale ? "log" : "",
+                                           description, correlate_covariates);
     if (job_wants(job, "rows")) {
         if (settings->sort && !table_find(subjects, settings->sort, error))
             return FAIL_WITHIN(error, "--sort: ");
@@ -177,20 +177,22 @@ static void summarise(const void *state, Result *result)
 }
 
 static const Output outputs[] = {
-    {"columns", true, build_columns,
+    {"columns", true, describe_columns,
      "each column's role and summary, over one baseline per subject"},
-    {"summary", false, build_summary, "the same for people, with shares and shapes"},
-    {"levels", true, build_levels, "the subjects in each level of each category"},
-    {"rows", true, build_rows, "the records as they were read, with derived columns"},
-    {"reading", true, build_reading,
+    {"summary", false, describe_summary, "the same for people, with shares and shapes"},
+    {"levels", true, describe_levels, "the subjects in each level of each category"},
+    {"rows", true, describe_rows, "the records as they were read, with derived columns"},
+    {"reading", true, describe_reading,
      "how the file was read, and the option that corrects each decision"},
-    {"notes", false, build_notes, "where the data come from, and what to know about them"},
-    {"histogram", false, build_histogram, "the distribution of --column"},
-    {"histograms", false, build_histograms, "every continuous covariate, coloured --by a stratum"},
-    {"correlation", false, build_correlation, "Pearson's correlation of the continuous covariates"},
-    {"correlations", true, build_correlations, "the same as a table"},
-    {"scatter", false, build_scatter, "each pair of continuous covariates, with a loess line"},
-    {"functions", true, build_functions, "the functions of --derive and --where"},
+    {"notes", false, describe_notes, "where the data come from, and what to know about them"},
+    {"histogram", false, describe_histogram, "the distribution of --column"},
+    {"histograms", false, describe_histograms,
+     "every continuous covariate, coloured --by a stratum"},
+    {"correlation", false, describe_correlation,
+     "Pearson's correlation of the continuous covariates"},
+    {"correlations", true, describe_correlations, "the same as a table"},
+    {"scatter", false, describe_scatter, "each pair of continuous covariates, with a loess line"},
+    {"functions", true, describe_functions, "the functions of --derive and --where"},
     {0},
 };
 

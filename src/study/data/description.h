@@ -56,7 +56,7 @@ typedef struct {
 
 /* These make `summaries`, `correlations` and `order`, or return NULL if cancelled. */
 void *summarise_columns(Pool *pool, Team *team, const Description *description);
-void *correlate(Pool *pool, Team *team, const Description *description);
+void *correlate_covariates(Pool *pool, Team *team, const Description *description);
 void *order_rows(Pool *pool, Team *team, const Description *description);
 
 static inline const Summary *summary_of(const Description *description, const Column *column)
@@ -78,19 +78,20 @@ static inline size_t stratum_of(const Column *by, size_t row)
 /* Points in the stratum's colour, with its label. */
 Series stratum_series(const Column *by, size_t stratum);
 /* With too few covariates, it makes the figure say so. */
-bool can_plot(Figure *figure, const Description *description, const char *title, size_t least);
+bool description_can_plot(Figure *figure, const Description *description, const char *title,
+                          size_t least);
 
-void build_columns(const void *state, Figure *figure);
-void build_summary(const void *state, Figure *figure);
-void build_levels(const void *state, Figure *figure);
-void build_histogram(const void *state, Figure *figure);
-void build_histograms(const void *state, Figure *figure);
-void build_correlation(const void *state, Figure *figure);
-void build_correlations(const void *state, Figure *figure);
-void build_scatter(const void *state, Figure *figure);
-void build_rows(const void *state, Figure *figure);
-void build_reading(const void *state, Figure *figure);
-void build_notes(const void *state, Figure *figure);
-void build_functions(const void *state, Figure *figure);
+void describe_columns(const void *state, Figure *figure);
+void describe_summary(const void *state, Figure *figure);
+void describe_levels(const void *state, Figure *figure);
+void describe_histogram(const void *state, Figure *figure);
+void describe_histograms(const void *state, Figure *figure);
+void describe_correlation(const void *state, Figure *figure);
+void describe_correlations(const void *state, Figure *figure);
+void describe_scatter(const void *state, Figure *figure);
+void describe_rows(const void *state, Figure *figure);
+void describe_reading(const void *state, Figure *figure);
+void describe_notes(const void *state, Figure *figure);
+void describe_functions(const void *state, Figure *figure);
 
 #endif

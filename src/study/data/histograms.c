@@ -72,7 +72,7 @@ static void build_bars(Figure *figure, const Column *column, const Summary *summ
             pool_printf(figure->pool, "The commonest %d of %zu levels", MOST_BARS, count);
 }
 
-void build_histogram(const void *state, Figure *figure)
+void describe_histogram(const void *state, Figure *figure)
 {
     const Description *description = state;
     const Column *column = description->shown;
@@ -96,21 +96,22 @@ void build_histogram(const void *state, Figure *figure)
     }
 }
 
-void build_histograms(const void *state, Figure *figure)
+void describe_histograms(const void *state, Figure *figure)
 {
     const Description *description = state;
     const Plotted *plotted = &description->plotted;
     const Column *by = description->by;
     const char *title =
         pool_printf(figure->pool, "Subjects%s%s", by ? " by " : "", by ? by->name : "");
-    if (!can_plot(figure, description, title, 1))
+    if (!description_can_plot(figure, description, title, 1))
         return;
     figure_plot(figure, title);
     for (size_t i = 0; i < plotted->count; i++)
         add_histogram(figure, description, plotted->columns[i], by, plotted->columns[i]->name);
 }
 
-bool can_plot(Figure *figure, const Description *description, const char *title, size_t least)
+bool description_can_plot(Figure *figure, const Description *description, const char *title,
+                          size_t least)
 {
     const Plotted *plotted = &description->plotted;
     if (plotted->left_off)

@@ -32,7 +32,7 @@ static void correlate_with_earlier(void *context, size_t unit, size_t worker)
                 : stats_correlation(correlator->values[i], correlator->values[j], correlator->rows);
 }
 
-void *correlate(Pool *pool, Team *team, const Description *description)
+void *correlate_covariates(Pool *pool, Team *team, const Description *description)
 {
     const Plotted *plotted = &description->plotted;
     size_t rows = description->dataset->subjects->rows;
@@ -65,13 +65,13 @@ static const char *scale_title(Pool *pool, const char *what, const Plotted *plot
                                                   : ", log if positive");
 }
 
-void build_correlation(const void *state, Figure *figure)
+void describe_correlation(const void *state, Figure *figure)
 {
     const Description *description = state;
     const Plotted *plotted = &description->plotted;
     Pool *pool = figure->pool;
     const char *title = scale_title(pool, "Correlation", plotted);
-    if (!can_plot(figure, description, title, 2))
+    if (!description_can_plot(figure, description, title, 2))
         return;
     Texts rows = {0};
     Texts columns = {0};
@@ -100,7 +100,7 @@ void build_correlation(const void *state, Figure *figure)
     }
 }
 
-void build_correlations(const void *state, Figure *figure)
+void describe_correlations(const void *state, Figure *figure)
 {
     const Description *description = state;
     const Plotted *plotted = &description->plotted;
@@ -195,12 +195,12 @@ static void add_pair(Figure *figure, const Description *description, const Point
     pool_free(scratch);
 }
 
-void build_scatter(const void *state, Figure *figure)
+void describe_scatter(const void *state, Figure *figure)
 {
     const Description *description = state;
     const Plotted *plotted = &description->plotted;
     const char *title = scale_title(figure->pool, "Pairs of covariates", plotted);
-    if (!can_plot(figure, description, title, 2))
+    if (!description_can_plot(figure, description, title, 2))
         return;
     size_t count = plotted->count < MOST_SCATTERED ? plotted->count : MOST_SCATTERED;
     Points points = choose_points(figure->pool, description);

@@ -2,7 +2,7 @@
 #include "pkcov/table/expression.h"
 #include "study/data/description.h"
 
-void build_reading(const void *state, Figure *figure)
+void describe_reading(const void *state, Figure *figure)
 {
     const Dataset *dataset = ((const Description *)state)->dataset;
     const char *title = pool_printf(figure->pool, "Read as %s", dataset->format);
@@ -17,7 +17,7 @@ void build_reading(const void *state, Figure *figure)
     }
 }
 
-void build_notes(const void *state, Figure *figure)
+void describe_notes(const void *state, Figure *figure)
 {
     const Dataset *dataset = ((const Description *)state)->dataset;
     figure_prose(figure, "Notes");
@@ -29,7 +29,7 @@ void build_notes(const void *state, Figure *figure)
         figure_add_paragraph(figure, "%s", dataset->notes.items[i]);
 }
 
-void build_functions(const void *state, Figure *figure)
+void describe_functions(const void *state, Figure *figure)
 {
     (void)state;
     Grid *grid = figure_table(figure, "Functions", "function,result");

@@ -101,7 +101,7 @@ static Cell look_up(const void *source, size_t row, size_t column)
     return cell_inked(cell_count(dataset_line(dataset, record)), INK_MUTED);
 }
 
-void build_rows(const void *state, Figure *figure)
+void describe_rows(const void *state, Figure *figure)
 {
     const Description *description = state;
     const DescribeSettings *settings = description->settings;
