@@ -176,8 +176,7 @@ static bool choose_sheet(Contents *contents, size_t *chosen)
         return FAIL(sheet->error, "it has no sheet '%s'; give --sheet one of: %s",
                     wanted ? wanted : "1", all);
     contents->relation = contents->relations.items[*chosen];
-    sheet_decide(sheet, "sheet", "%s (%zu of %zu)", names.items[*chosen], *chosen + 1, names.count)
-        ->choices = names;
+    sheet_decide(sheet, "sheet", "%s", names.items[*chosen])->choices = names;
     if (!wanted && names.count > 1) {
         sheet_note(sheet, "Read the sheet %s; --sheet picks another of: %.300s.",
                    names.items[*chosen], all);

@@ -139,6 +139,10 @@ static const char *words_text(Pool *pool, const Description *description, const 
         return shares_text(pool, column, summary);
     if (column == description->dataset->id)
         return pool_printf(pool, "%zu subjects", summary->present);
+    if (summary->records.count > 0)
+        return pool_printf(pool, "%s to %s in %zu records",
+                           number_text(pool, summary->records.min, 4),
+                           number_text(pool, summary->records.max, 4), summary->records.count);
     if (column->levels.count > 0)
         return pool_printf(pool, "%zu different, such as %.60s", column->levels.count,
                            column->levels.items[0]);
@@ -173,7 +177,7 @@ static void add_summary_row(Grid *grid, const Description *description, const Co
         grid_add(grid, cell_inked(words ? spanning : numbers[j], ink));
     }
     bool shaped = !words && column->role == ROLE_CONTINUOUS;
-    grid_add(grid, shaped ? cell_inked(cell_spark(summary->spark, SPARK_BINS),
+    grid_add(grid, shaped ? cell_inked(cell_spark(summary->spark, (int)summary->spark_bins),
                                        column->used ? INK_ACCENT : ink)
                           : cell_blank());
     grid_tag(grid, column->name, readout(pool, description, column));

@@ -12,7 +12,7 @@ static const Setting describe_settings[] = {
      .argument = "COL", .help = "The column that the histogram shows."},
     {"by", "colour by", SETTING_TEXT, FIELD(by), .unset = "auto", .argument = "COL",
      .help = "A category that colours the histograms and scatter plots, or none. By default the "
-             "stratum POP, if there is one."},
+             "stratum POP, or else SEX."},
     {"log-scale", "log scale", SETTING_FLAG, FIELD(log_scale), .initial = "yes",
      .help = "Correlates and plots the logarithms of positive covariates, as the generation paper "
              "does and as MVND models them."},
@@ -36,6 +36,8 @@ static bool choose_strata(Description *description, Error *error)
 {
     const char *name = description->settings->by;
     const Column *by = table_find(description->dataset->subjects, name ? name : "POP", error);
+    if (!by && !name)
+        by = table_find(description->dataset->subjects, "SEX", NULL);
     description->by = by && is_stratum(by) ? by : NULL;
     if (description->by || !name || text_same(name, "none"))
         return true;

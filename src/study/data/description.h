@@ -20,12 +20,19 @@ typedef struct {
     bool descending, baselines;
 } DescribeSettings;
 
+typedef struct {
+    double start, width;
+    size_t count;
+} Bins;
+
 /* Of a column's baselines. The numbers are NaN for words. */
 typedef struct {
     size_t present;
     Moments moments;
     double median;
     double spark[SPARK_BINS];
+    size_t spark_bins;
+    Moments records;   /* of an event column, whose baselines say little */
     size_t *counts;    /* of each level of a category, else NULL */
     uint32_t *by_size; /* the levels, commonest first */
 } Summary;
@@ -53,6 +60,8 @@ typedef struct {
     const double *correlations; /* if they were asked for, as is the order */
     const RowOrder *order;
 } Description;
+
+Bins bins_for(const Column *column, Moments moments, double most);
 
 /* These make `summaries`, `correlations` and `order`, or return NULL if cancelled. */
 void *summarise_columns(Pool *pool, Team *team, const Description *description);

@@ -7,28 +7,11 @@ enum {
     MOST_BARS = 30
 };
 
-typedef struct {
-    double start, width;
-    size_t count;
-} Bins;
-
-/* Each bin spans a whole number of the data's last digit, or whole years would make a comb. */
-static Bins choose_bins(const Column *column, Moments moments)
-{
-    double digit = pow(10, -column->decimals);
-    double range = moments.max - moments.min;
-    double wanted = fmin(24, fmax(6, 2 * cbrt((double)moments.count)));
-    double width = fmax(digit, digit * ceil(range / wanted / digit));
-    Bins bins = {moments.min - digit / 2, width, 1};
-    if (isfinite(range / width))
-        bins.count = (size_t)fmin(wanted + 1, (range + digit / 2) / width) + 1;
-    return bins;
-}
-
 static void add_histogram(Figure *figure, const Description *description, const Column *column,
                           const Column *by, const char *title)
 {
-    Bins bins = choose_bins(column, summary_of(description, column)->moments);
+    Moments moments = summary_of(description, column)->moments;
+    Bins bins = bins_for(column, moments, fmin(24, fmax(12, 2 * cbrt((double)moments.count))));
     size_t strata = by ? by->levels.count + 1 : 1;
     double *centres = POOL_NEW(figure->pool, double, bins.count);
     double *heights = POOL_NEW(figure->pool, double, bins.count *strata);

@@ -81,6 +81,7 @@ void describe_correlation(const void *state, Figure *figure)
     }
     Heat *heat = figure_heat(figure, title, rows, columns);
     heat->decimals = 2;
+    heat->unit = "r";
     heat->keys[0] = (HeatKey){INK_NEGATIVE, "negative"};
     heat->keys[1] = (HeatKey){INK_POSITIVE, "positive"};
     HeatCell *cells = figure_add_heat_facet(figure, NULL);
@@ -176,7 +177,8 @@ static void add_pair(Figure *figure, const Description *description, const Point
     const Column *y = plotted->columns[up];
     double r = description->correlations[up * plotted->count + across];
     const char *title =
-        pool_printf(figure->pool, isnan(r) ? "%s by %s" : "%s by %s, r %.2f", y->name, x->name, r);
+        pool_printf(figure->pool, isnan(r) || plotted->count > 4 ? "%s by %s" : "%s by %s, r %.2f",
+                    y->name, x->name, r);
     figure_add_plot_facet(figure, title,
                           (Axis){column_label(figure->pool, x), .log = plotted->logged[across]},
                           (Axis){y->unit, .log = plotted->logged[up]});

@@ -24,7 +24,7 @@ void describe_notes(const void *state, Figure *figure)
     if (dataset->credit)
         figure_add_paragraph(figure, "%s", dataset->credit);
     else
-        figure_add_paragraph(figure, "%s: %zu rows.", dataset->path, dataset->rows_read);
+        figure_add_paragraph(figure, "%s: %zu rows.", dataset->name, dataset->rows_read);
     for (size_t i = 0; i < dataset->notes.count; i++)
         figure_add_paragraph(figure, "%s", dataset->notes.items[i]);
 }

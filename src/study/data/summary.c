@@ -6,9 +6,19 @@
 
 typedef struct {
     Pool *pool;
-    const Table *table;
+    const Dataset *dataset;
     Summary *summaries;
 } Summariser;
+
+/* Each bin spans a whole number of the data's last digit, or whole years would make a comb. */
+Bins bins_for(const Column *column, Moments moments, double most)
+{
+    double digit = pow(10, -column->decimals);
+    double steps = rint((moments.max - moments.min) / digit) + 1;
+    double per_bin = ceil(steps / floor(most));
+    return (Bins){moments.min - digit / 2, per_bin * digit,
+                  (size_t)fmin(most, ceil(steps / per_bin))};
+}
 
 static void order_levels(Pool *pool, Summary *summary, size_t count)
 {
@@ -23,9 +33,9 @@ static void summarise(void *context, size_t unit, size_t worker)
 {
     (void)worker;
     const Summariser *summariser = context;
-    const Column *column = &summariser->table->columns[unit];
+    const Column *column = &summariser->dataset->subjects->columns[unit];
     Summary *summary = &summariser->summaries[unit];
-    size_t rows = summariser->table->rows;
+    size_t rows = summariser->dataset->subjects->rows;
     if (column->role == ROLE_CATEGORICAL)
         summary->counts = POOL_NEW(summariser->pool, size_t, column->levels.count);
 
@@ -43,9 +53,15 @@ static void summarise(void *context, size_t unit, size_t worker)
             numbers[count++] = column->codes ? column->codes[(int)value] : value;
     }
     summary->moments = stats_moments(numbers, count);
-    if (column->role == ROLE_CONTINUOUS)
-        stats_histogram(numbers, count, summary->moments.min, summary->moments.max, summary->spark,
-                        SPARK_BINS);
+    if (column->role == ROLE_CONTINUOUS && count > 0) {
+        Bins bins = bins_for(column, summary->moments, SPARK_BINS);
+        double end = fmax(summary->moments.max, bins.start + bins.width * (double)bins.count);
+        stats_histogram(numbers, count, bins.start, end, summary->spark, bins.count);
+        summary->spark_bins = bins.count;
+    } else if (column->role == ROLE_EVENT && column->levels.count == 0) {
+        const Table *records = summariser->dataset->records;
+        summary->records = stats_moments(records->columns[unit].values, records->rows);
+    }
     summary->median = stats_quantile(numbers, count, 0.5);
     free(numbers);
     if (summary->counts)
@@ -55,7 +71,7 @@ static void summarise(void *context, size_t unit, size_t worker)
 void *summarise_columns(Pool *pool, Team *team, const Description *description)
 {
     const Table *table = description->dataset->subjects;
-    Summariser summariser = {pool, table, POOL_NEW(pool, Summary, table->width)};
+    Summariser summariser = {pool, description->dataset, POOL_NEW(pool, Summary, table->width)};
     Work work = {.units = table->width, .run = summarise, .context = &summariser};
     return team_run(team, &work) ? summariser.summaries : NULL;
 }
