@@ -1,6 +1,7 @@
 #include "generate/gaps.h"
 
 #include "generate/columns.h"
+#include "pkcov/numeric/vector.h"
 
 #include <math.h>
 #include <string.h>
@@ -63,6 +64,13 @@ Gaps gaps_find(Pool *pool, const Table *table)
     return gaps;
 }
 
+VECTORISED static void mark_outside(const double *restrict values, size_t rows, double min,
+                                    double max, unsigned char *restrict flags)
+{
+    for (size_t i = 0; i < rows; i++)
+        flags[i] |= ((values[i] < min) | (values[i] > max)) * ODD_VALUE;
+}
+
 size_t source_mark_odd(const Source *source, const Table *virtual, const bool *ignored,
                        unsigned char *flags)
 {
@@ -74,10 +82,8 @@ size_t source_mark_odd(const Source *source, const Table *virtual, const bool *i
             continue;
         /* What would be written as the source's own extreme is not beyond it. */
         double slack = 0.5 * pow(10, -column->decimals);
-        double min = source->moments[c].min - slack, max = source->moments[c].max + slack;
-        const double *values = column->values;
-        for (size_t i = 0; i < rows; i++)
-            flags[i] |= ((values[i] < min) | (values[i] > max)) * ODD_VALUE;
+        mark_outside(column->values, rows, source->moments[c].min - slack,
+                     source->moments[c].max + slack, flags);
     }
     for (size_t g = 0; g < source->gaps.count; g++) {
         for (size_t i = 0; i < rows; i++)

@@ -242,12 +242,10 @@ static void draw_rows(const void *model, const Draw *draw, Table *table)
         vector_fill(scores, rows, 0);
         for (size_t k = 0; k < j; k++)
             vector_add(scores, normals + k * rows, rows, weights[k], 0);
-        for (size_t i = 0; i < rows; i++) {
-            own[i] = margin->steer.kind == STEER_FREE
-                         ? random_normal(draw->random)
-                         : steered_normal(margin, column->values[i], scores[i], weights[j],
-                                          draw->random);
-        }
+        if (margin->steer.kind == STEER_FREE)
+            vector_normals(own, rows, draw->random);
+        for (size_t i = 0; margin->steer.kind != STEER_FREE && i < rows; i++)
+            own[i] = steered_normal(margin, column->values[i], scores[i], weights[j], draw->random);
         vector_add(scores, own, rows, weights[j], 0);
         if (margin->steer.kind != STEER_GIVEN)
             restore(margin, scores, column, rows);

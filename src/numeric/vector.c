@@ -6,6 +6,7 @@
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 __attribute__((simd("notinbranch"))) double exp(double);
 __attribute__((simd("notinbranch"))) double log(double);
+__attribute__((simd("notinbranch"))) double sin(double);
 #endif
 
 /* Separate running sums let the compiler vectorise without reordering any addition. */
@@ -72,4 +73,22 @@ VECTORISED void vector_log(double *x, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         x[i] = log(x[i]);
+}
+
+/* Box and Muller's method. A cosine beside the sine would become sincos, which has no vector form.
+ */
+VECTORISED void vector_normals(double *x, size_t count, Random *random)
+{
+    size_t pairs = count / 2;
+    for (size_t i = 0; i < 2 * pairs; i++)
+        x[i] = random_uniform(random);
+    double *restrict radii = x, *restrict turns = x + pairs;
+    for (size_t i = 0; i < pairs; i++) {
+        double radius = sqrt(-2 * log(radii[i]));
+        double angle = 2 * M_PI * turns[i];
+        radii[i] = radius * sin(angle);
+        turns[i] = radius * sin(angle + M_PI / 2);
+    }
+    if (count % 2)
+        x[count - 1] = random_normal(random);
 }

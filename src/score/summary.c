@@ -63,8 +63,11 @@ static double covariance(const Table *table, const Moments *moments, Statistic s
                          double *scratch)
 {
     size_t rows = table->rows, a = statistic.column, b = statistic.other;
+    const double *other = table->columns[b].values;
     centre(table->columns[a].values, rows, moments[a].mean, scratch);
-    centre(table->columns[b].values, rows, moments[b].mean, scratch + rows);
+    if (moments[b].count == rows)
+        return vector_dot(scratch, other, rows, moments[b].mean) / ((double)rows - 1);
+    centre(other, rows, moments[b].mean, scratch + rows);
     return vector_dot(scratch, scratch + rows, rows, 0) / ((double)rows - 1);
 }
 

@@ -2,6 +2,8 @@
 #ifndef PKCOV_NUMERIC_VECTOR_H
 #define PKCOV_NUMERIC_VECTOR_H
 
+#include "pkcov/numeric/random.h"
+
 #include <stddef.h>
 
 /* Compiles a function twice and picks at start-up, which ThreadSanitizer cannot survive. */
@@ -21,5 +23,7 @@ double vector_sum(const double *x, size_t count);
 /* In place. */
 void vector_exp(double *x, size_t count);
 void vector_log(double *x, size_t count);
+/* Fills `x` with standard normals, twice as fast as one at a time. */
+void vector_normals(double *x, size_t count, Random *random);
 
 #endif
