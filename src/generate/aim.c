@@ -157,6 +157,8 @@ bool aim_check_reach(Pool *pool, const Source *source, const Recipe *recipe, Ran
                     "%s %g lies %g outside the source (%g to %g), which is further than the "
                     "source's own width of %g; narrow the target, or use a source nearer to it",
                     name, far_end, distance, seen.min, seen.max, width);
+    if (recipe->method == METHOD_BS || source->published)
+        return true;
     texts_printf(
         pool, notes, "Extrapolating: %s %g lies %.3g outside the source's range (%g to %g)%s.",
         name, far_end, distance, seen.min, seen.max,

@@ -131,8 +131,9 @@ static bool judge_pilot(Pool *pool, Population *population, const Pilot *pilot, 
     return true;
 }
 
-bool population_try(Pool *pool, Population *population, const Team *team, Error *error)
+bool population_try(Pool *pool, Population *population, Error *error)
 {
+    const Team *team = population->team;
     Pool *scratch = pool_new();
     Pilot pilot = {.tally.meeting = POOL_NEW(scratch, size_t, population->sieve.count),
                    .classes = POOL_NEW(scratch, size_t,
@@ -241,6 +242,8 @@ static bool fill(Block *block, Draw *draw, Error *error)
         if (!candidates.passes)
             return true;
 
+        if (team_cancelled(population->team))
+            return FAIL(error, "stopped");
         list_open(block);
         stuck = block->open_count < before ? 0 : stuck + count;
         idle = block->open_count < fewest ? 0 : idle + count;

@@ -89,15 +89,22 @@ static bool place_ranges(Pool *pool, Population *population, Steer *steers, Erro
             steers[framed_place(population, range.column)] =
                 (Steer){STEER_RANGED, range.low, range.high};
             first = false;
-        } else if (population->method == &bs_method && !column->formula && beyond) {
+            continue;
+        }
+        bool resamples = !population->method->steers && !column->formula && beyond;
+        double covered = fmin(range.high, seen.max) - fmax(range.low, seen.min);
+        if (resamples && population->method == &bs_method && 2 * covered < range.high - range.low) {
             return FAIL(
                 error,
                 "BS cannot extrapolate: it only resamples real subjects, whose %s runs from "
                 "%g to %g. Keep the range within that, or use seq, cd or mvnd",
                 column->name, seen.min, seen.max);
-        } else {
-            add_bounds(pool, &population->sieve, range);
         }
+        if (resamples)
+            texts_printf(pool, &population->aim.notes,
+                         "%s cannot extrapolate, so %s stays within %g to %g.",
+                         population->method->label, column->name, seen.min, seen.max);
+        add_bounds(pool, &population->sieve, range);
     }
     return true;
 }
@@ -179,7 +186,7 @@ const Population *population_new(Pool *pool, const Source *source, const Recipe 
                                  Error *error)
 {
     Population *population = POOL_NEW(pool, Population, 1);
-    *population = (Population){source, *recipe, .acceptance = 1};
+    *population = (Population){source, *recipe, .acceptance = 1, .team = team};
     population->steered = POOL_NEW(pool, bool, source->table->width);
     choose_frame(pool, population);
     Steer *steers = POOL_NEW(pool, Steer, population->framed_count);
@@ -192,7 +199,7 @@ const Population *population_new(Pool *pool, const Source *source, const Recipe 
     bool asked = population->sieve.count > 0 || population->quotas.count > 0;
     if (!recipe->raw)
         sieve_require_sense(pool, &population->sieve, source);
-    return !asked || population_try(pool, population, team, error) ? population : NULL;
+    return !asked || population_try(pool, population, error) ? population : NULL;
 }
 
 const Source *population_source(const Population *population)

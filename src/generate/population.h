@@ -17,10 +17,11 @@ struct Population {
     void (*draw)(const void *model, const Draw *draw, Table *rows);
     Sieve sieve;
     Quotas quotas;
+    const Team *team;  /* whose cancellation ends a long draw */
     double acceptance; /* the share of draws that are kept */
 };
 
 /* Tries the criteria and quotas on a pilot sample: sets the acceptance, or says why they fail. */
-bool population_try(Pool *pool, Population *population, const Team *team, Error *error);
+bool population_try(Pool *pool, Population *population, Error *error);
 
 #endif

@@ -24,8 +24,9 @@ typedef struct {
     double knots[MAX_DF + 1];
     double min, max; /* of the source */
     double reach;    /* the most that a steered value beyond them counts for; 0 if not steered */
-    int by;      /* a category of two levels whose second gets a curve of its own, or NO_COLUMN */
-    bool offset; /* a category that only rules levels out */
+    int by; /* a category of two levels whose second gets a curve of its own, or NO_COLUMN */
+    bool
+        offset; /* only rules levels out; a number is then 1 outside `min` to `max`, and 0 within */
 } Input;
 
 typedef struct {
@@ -71,6 +72,20 @@ Inputs stepwise_inputs(const Stepwise *fit);
 size_t stepwise_width(const Stepwise *fit);
 /* Of a number, less its mean: returns the residual variance, and fills any `coefficients`. */
 double stepwise_solve(const Stepwise *fit, double *coefficients);
+
+typedef struct {
+    size_t column;
+    bool lumpy, logged;
+    int grouped_by; /* the category that tells most about it, or NO_COLUMN */
+    Inputs inputs;
+    double *coefficients;
+} Regression;
+
+/*
+ * Completes a regression whose column and lumpiness are set. Returns the sample's values on its
+ * scale: the logarithm, unless the plain one is clearly likelier.
+ */
+const double *seq_choose(Pool *pool, Pool *scratch, const Turn *turn, Regression *regression);
 
 /* `beyond` marks the rows with a steered value outside the source's range. */
 typedef struct {

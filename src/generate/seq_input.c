@@ -121,6 +121,12 @@ void input_expand(Pool *pool, const Input *input, const Table *table, Design *de
     }
     size_t count = input->by == NO_COLUMN ? df : 2 * df;
     double *basis = POOL_NEW(pool, double, (count * rows));
+    if (input->offset) {
+        for (size_t i = 0; i < rows; i++)
+            basis[i] = column->values[i] < input->min || column->values[i] > input->max;
+        design->terms[design->count++] = (Term){.values = basis, .offset = true};
+        return;
+    }
     place(input, column->values, rows, basis);
     for (size_t k = 1; k < df; k++)
         bend(input, k - 1, basis, rows, basis + k * rows);

@@ -1,8 +1,12 @@
 /* A category: multinomial on the earlier columns that earn a place, and never an unseen pair. */
+#include "generate/columns.h"
 #include "generate/seq.h"
 #include "pkcov/numeric/multinomial.h"
 
 #include <math.h>
+
+/* So many subjects of a level, missing where chance would put them, are not missing by luck. */
+static const double SURPRISING = 6;
 
 typedef struct {
     size_t column;
@@ -33,24 +37,69 @@ static void consider(Stepwise *fit, const Turn *turn, size_t column)
         stepwise_add(fit, &best);
 }
 
-static const Gap *gap_between(const Turn *turn, size_t a, size_t b)
+/* An input that rules levels out: by the gap between two categories, or else one `level`. */
+typedef struct {
+    Input input;
+    const Gap *gap;
+    size_t level;
+} Bar;
+
+typedef struct {
+    Bar *items;
+    size_t count;
+} Bars;
+
+static void bar_pairs(Pool *pool, const Turn *turn, size_t column, size_t earlier, Bars *bars)
 {
-    for (size_t g = 0; g < turn->gaps.count; g++) {
-        const Gap *gap = &turn->gaps.items[g];
-        if ((gap->first == a && gap->second == b) || (gap->first == b && gap->second == a))
-            return gap;
+    Input input = input_category(earlier);
+    input.offset = true;
+    for (const Gap *gap = turn->gaps.items; gap < turn->gaps.items + turn->gaps.count; gap++) {
+        if ((gap->first == column && gap->second == earlier) ||
+            (gap->first == earlier && gap->second == column))
+            PUSH(pool, bars->items, bars->count) = (Bar){input, gap};
     }
-    return NULL;
 }
 
-static void rule_out(LevelStep *step, const Gap *gap, const Term *other, size_t start)
+/* A level ends where it does in the source, as pregnancy does with age, if that cannot be luck. */
+static void bar_ranges(Pool *pool, const Turn *turn, size_t column, size_t earlier, Bars *bars)
+{
+    const Table *table = turn->frame->table;
+    const Column *own = &table->columns[column];
+    const double *counts = column_counts(pool, own, table->rows);
+    Input *limits = POOL_NEW(pool, Input, own->levels.count);
+    for (size_t level = 0; level < own->levels.count; level++)
+        limits[level] =
+            (Input){earlier, 1, .min = INFINITY, .max = -INFINITY, .by = NO_COLUMN, .offset = true};
+    for (size_t i = 0; i < table->rows; i++) {
+        Input *limit = &limits[(size_t)own->values[i]];
+        double value = table->columns[earlier].values[i];
+        limit->min = value < limit->min ? value : limit->min;
+        limit->max = value > limit->max ? value : limit->max;
+    }
+    size_t rows = turn->sample->rows;
+    for (size_t level = 0; level < own->levels.count; level++) {
+        Input limit = limits[level];
+        if (counts[level] <= SURPRISING)
+            continue;
+        size_t tail = (size_t)(SURPRISING / counts[level] * (double)rows);
+        limit.min = turn->sorted[earlier][tail] < limit.min ? limit.min : -INFINITY;
+        limit.max = turn->sorted[earlier][rows - 1 - tail] > limit.max ? limit.max : INFINITY;
+        if (isfinite(limit.min) || isfinite(limit.max))
+            PUSH(pool, bars->items, bars->count) = (Bar){limit, .level = level};
+    }
+}
+
+/* Sets the coefficients of a bar's term, which start at `start`. */
+static void rule_out(LevelStep *step, const Bar *bar, const Term *term, size_t start)
 {
     for (size_t level = 0; level < step->model.levels; level++) {
         double *coefficients = step->model.coefficients + level * step->model.width + start;
-        for (size_t k = 0; k < other->levels; k++) {
-            PairKind kind =
-                gap->first == step->column ? gap_kind(gap, level, k) : gap_kind(gap, k, level);
-            coefficients[k] = kind == PAIR_POSSIBLE ? 0 : MULTINOMIAL_NEVER;
+        for (size_t k = 0; k < term_width(term); k++) {
+            bool barred = level == bar->level;
+            if (bar->gap)
+                barred = bar->gap->first == step->column ? gap_kind(bar->gap, level, k)
+                                                         : gap_kind(bar->gap, k, level);
+            coefficients[k] = barred ? MULTINOMIAL_NEVER : 0;
         }
     }
 }
@@ -61,27 +110,25 @@ static const void *fit_step(Pool *pool, const Turn *turn, size_t column)
     const Column *sampled = &turn->sample->columns[column];
     Stepwise *fit = stepwise_new(scratch, turn);
     stepwise_explain(fit, (Term){sampled->values, sampled->levels.count});
+    Bars bars = {0};
+    for (size_t k = 0; k < turn->earlier_count; k++) {
+        size_t earlier = turn->earlier[k];
+        (turn->sorted[earlier] ? bar_ranges : bar_pairs)(scratch, turn, column, earlier, &bars);
+        consider(fit, turn, earlier);
+    }
     LevelStep *step = POOL_NEW(pool, LevelStep, 1);
     step->column = column;
-    for (size_t k = 0; k < turn->earlier_count; k++) {
-        Input bar = input_category(turn->earlier[k]);
-        bar.offset = true;
-        if (gap_between(turn, column, bar.column))
-            PUSH(pool, step->inputs.items, step->inputs.count) = bar;
-        consider(fit, turn, turn->earlier[k]);
-    }
-    size_t bars = step->inputs.count;
     Inputs chosen = stepwise_inputs(fit);
-    for (size_t i = 0; i < chosen.count; i++)
-        PUSH(pool, step->inputs.items, step->inputs.count) = chosen.items[i];
+    for (size_t i = 0; i < bars.count + chosen.count; i++)
+        PUSH(pool, step->inputs.items, step->inputs.count) =
+            i < bars.count ? bars.items[i].input : chosen.items[i - bars.count];
 
     /* The whole source, so that no rare level is lost. */
     const Table *table = turn->frame->table;
     Design design = inputs_design(scratch, step->inputs, table);
     step->model = multinomial_new(pool, sampled->levels.count, design_width(&design, design.count));
-    for (size_t i = 0; i < bars; i++)
-        rule_out(step, gap_between(turn, column, step->inputs.items[i].column), &design.terms[i],
-                 design_width(&design, i));
+    for (size_t i = 0; i < bars.count; i++)
+        rule_out(step, &bars.items[i], &design.terms[i], design_width(&design, i));
     PseudoRows pseudo = pseudo_rows(scratch, &design, &(double){1}, 1);
     pseudo.weight = 0.5; /* enough against separation, and too little to inflate a rare level */
     multinomial_fit(pool, &step->model, &design, table->columns[column].values, &pseudo,

@@ -62,7 +62,7 @@ static const View views[] = {
         .knobs = COMPARE_KNOBS,
         .aside = "worst",
         .small = {{"errors", 1}},
-        .large = {{"errors,covariances", 1}},
+        .large = {{"errors,covariance-rmse", 1}},
         .table = "statistics",
     },
     {
@@ -113,9 +113,9 @@ static const View views[] = {
     {
         .name = "distributions",
         .title = "Histograms",
-        .about =
-            "Each method's first replicate, outlined over the real subjects. Look at the tails, "
-            "and at second humps.",
+        .about = "Each method's first replicate, under the outline of the real subjects. Look at "
+                 "the tails, "
+                 "and at second humps.",
         .study = &compare_study,
         .knobs = "methods,scenario,subjects,donors,seed,strata,truncate",
         .small = {{"histograms", 1}},
@@ -152,8 +152,8 @@ static const View views[] = {
             "number to extrapolate along.",
         .study = &compare_study,
         .knobs = "scenario,train,test,extrapolate,methods,subjects,replicates,seed",
-        .small = {{"errors", 1}},
-        .large = {{"errors,histograms", 1}},
+        .small = {{"split", 1}},
+        .large = {{"errors,split", 1}},
         .table = "statistics",
     },
     {

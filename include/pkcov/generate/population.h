@@ -53,6 +53,7 @@ bool recipe_needs(Pool *pool, const Recipe *recipe, const Table *subjects, Sourc
 /* Immutable, so any number of threads may draw from it. */
 typedef struct Population Population;
 
+/* The population points into the source and the recipe's texts, and keeps polling `team`. */
 const Population *population_new(Pool *pool, const Source *source, const Recipe *recipe, Team *team,
                                  Error *error);
 

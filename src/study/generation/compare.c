@@ -12,8 +12,8 @@ enum {
 static const char joint_outputs[] = "joint,energy,verdict";
 static const char donor_outputs[] = "donors,sensitivity";
 static const char replicate_outputs[] =
-    "statistics,errors,extremes,summaries,categories,covariances,worst,vpc,vpc-all";
-static const char sample_outputs[] = "histograms,scatter";
+    "statistics,errors,extremes,summaries,categories,covariances,covariance-rmse,worst,vpc,vpc-all";
+static const char sample_outputs[] = "histograms,scatter,split";
 static const size_t donor_counts[] = {1, 2, 5, 10, 20, 50, 100, 200};
 
 typedef struct {
@@ -164,9 +164,9 @@ static bool run(Job *job, const void *options, const void **state, Error *error)
     *state = comparison;
     if (!prepare(job, settings, comparison, error))
         return false;
-    bool scores = job_wants(job, replicate_outputs) || job_wants(job, donor_outputs);
-    if (scores || job_wants(job, sample_outputs)) {
-        comparison->replicates = scores ? settings->replicates : 1;
+    comparison->scored = job_wants(job, replicate_outputs) || job_wants(job, donor_outputs);
+    if (comparison->scored || job_wants(job, sample_outputs)) {
+        comparison->replicates = comparison->scored ? settings->replicates : 1;
         measure_real(job, comparison);
         if (!fit_entrants(job, comparison, error) ||
             !compare_run_replicates(job, comparison, error))
@@ -190,12 +190,19 @@ static void build_histograms(const void *state, Figure *figure)
 {
     const Comparison *comparison = state;
     const Split *split = &comparison->split;
-    Sample samples[METHOD_COUNT + 2] = {{split->divided ? "test" : "real", INK_MUTED, split->real}};
-    size_t count = 1;
-    if (split->divided)
-        samples[count++] = (Sample){"train", INK_PLAIN, split->train->table};
-    count += add_first_samples(comparison, samples + count);
-    plot_sample_histograms(figure, &comparison->numbers, samples, count);
+    Sample samples[METHOD_COUNT];
+    size_t count = add_first_samples(comparison, samples);
+    Sample real = {split->divided ? "test" : "real", INK_PLAIN, split->real};
+    plot_sample_histograms(figure, &comparison->numbers, &real, samples, count);
+}
+
+static void build_split(const void *state, Figure *figure)
+{
+    const Comparison *comparison = state;
+    Sample train = {"train", INK_PLAIN, comparison->split.train->table};
+    Sample test = {"test", INK_ACCENT, comparison->split.real};
+    plot_sample_histograms(figure, &comparison->numbers, &train, &test, 1);
+    figure->title = "Training and test subjects";
 }
 
 static void build_scatter(const void *state, Figure *figure)
@@ -213,8 +220,10 @@ static void summarise(const void *state, Result *result)
     const Table *whole = comparison->split.whole->table;
     if (comparison->folds > 0)
         result->headline = compare_joint_headline(result->pool, comparison);
-    else if (comparison->entrants->done > 0)
+    else if (comparison->scored)
         result->headline = compare_largest_error(result->pool, comparison);
+    else if (comparison->entrants->done > 0)
+        result->headline = compare_implausible(result->pool, comparison);
     population_add_hints(comparison->split.whole, whole->rows, result);
     numbers_add_hint(&comparison->numbers, whole, result);
     Texts numbers = {0};
@@ -259,13 +268,17 @@ const Study compare_study = {
             {"summaries", false, compare_summaries, "heat map of means, SDs, medians and ranges"},
             {"categories", false, compare_categories, "heat map of proportions"},
             {"covariances", false, compare_covariances, "heat maps of covariances"},
-            {"worst", false, compare_worst_covariances, "the heat map with the worst covariance"},
+            {"covariance-rmse", false, compare_covariance_rmse, "the same, for rRMSE alone"},
+            {"worst", false, compare_worst_covariances,
+             "the same, for the most biased method alone"},
             {"vpc", false, compare_vpc,
              "the real loess line of one pair, in the band of the replicates' lines"},
             {"vpc-all", false, compare_vpc_all,
              "the same for every pair of the first five numbers"},
             {"histograms", false, build_histograms,
              "the first replicate's distributions over the real ones"},
+            {"split", false, build_split,
+             "the test subjects' distributions over the training ones"},
             {"scatter", false, build_scatter,
              "the first replicate over the real subjects, with the implausible marked"},
             {"sensitivity", false, compare_sensitivity, "CD's errors against its number of donors"},

@@ -59,6 +59,7 @@ typedef struct {
     Split split;
     Recipe recipe;
     size_t seed, replicates;
+    bool scored; /* rather than just sampled once, for pictures of subjects */
     Numbers numbers;
     bool *steered;
     Statistics statistics;
@@ -78,6 +79,20 @@ static inline Score score_of(const Comparison *comparison, const Entrant *entran
                         comparison->originals[statistic]);
 }
 
+/* The paper greys out errors beyond this, in percent. */
+static inline double grey_limit(const Comparison *comparison, StatisticKind kind)
+{
+    return kind == STATISTIC_COVARIANCE && comparison->split.extrapolated >= 0 ? 100 : 30;
+}
+
+static inline Ink error_ink(double error)
+{
+    return error < 0 ? INK_NEGATIVE : INK_POSITIVE;
+}
+
+/* The mean size of the covariances' biases, in percent of the product of the real SDs. */
+double compare_correlation_bias(const Comparison *comparison, const Entrant *entrant);
+
 bool compare_run_replicates(Job *job, Comparison *comparison, Error *error);
 bool compare_run_folds(Job *job, Comparison *comparison, Error *error);
 
@@ -87,6 +102,7 @@ void compare_extremes(const void *state, Figure *figure);
 void compare_summaries(const void *state, Figure *figure);
 void compare_categories(const void *state, Figure *figure);
 void compare_covariances(const void *state, Figure *figure);
+void compare_covariance_rmse(const void *state, Figure *figure);
 void compare_worst_covariances(const void *state, Figure *figure);
 void compare_vpc(const void *state, Figure *figure);
 void compare_vpc_all(const void *state, Figure *figure);
@@ -97,6 +113,7 @@ void compare_energy(const void *state, Figure *figure);
 void compare_verdict(const void *state, Figure *figure);
 
 const char *compare_largest_error(Pool *pool, const Comparison *comparison);
+const char *compare_implausible(Pool *pool, const Comparison *comparison);
 const char *compare_joint_headline(Pool *pool, const Comparison *comparison);
 
 #endif

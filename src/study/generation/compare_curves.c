@@ -67,7 +67,10 @@ void compare_vpc(const void *state, Figure *figure)
     const Comparison *comparison = state;
     if (!numbers_suffice(&comparison->numbers, 2, figure))
         return;
-    figure_plot(figure, "Predictive check: loess lines");
+    const Column *columns = comparison->split.real->columns;
+    figure_plot(figure,
+                pool_printf(figure->pool, "Loess of %s by %s", columns[comparison->numbers.y].name,
+                            columns[comparison->numbers.x].name));
     add_relation(figure, comparison, 0, false);
 }
 
@@ -83,14 +86,14 @@ void compare_vpc_all(const void *state, Figure *figure)
 
 /* Averages over the covariates, in percent. */
 typedef struct {
-    double summaries;    /* rRMSE of means, SDs, medians and ranges */
-    double correlations; /* bias of covariances, as a share of the real SDs' product */
-    double distinct;     /* values, as a share of the subjects */
+    double summaries; /* rRMSE of means, SDs, medians and ranges */
+    double correlations;
+    double distinct; /* values, as a share of the subjects */
 } Sensitivity;
 
 static Sensitivity sensitivity_of(const Comparison *comparison, const Entrant *entrant)
 {
-    Errors summaries = {0}, correlations = {0}, distinct = {0};
+    Errors summaries = {0}, distinct = {0};
     for (size_t s = 0; s < comparison->statistics.count; s++) {
         Statistic statistic = comparison->statistics.items[s];
         Score score = score_of(comparison, entrant, s);
@@ -102,15 +105,9 @@ static Sensitivity sensitivity_of(const Comparison *comparison, const Entrant *e
                        100 * (double)sample_count_distinct(column, entrant->first->rows) /
                            (double)entrant->first->rows,
                        0);
-        if (statistic.kind == STATISTIC_COVARIANCE)
-            errors_add(&correlations,
-                       100 * fabs(score.mean - comparison->originals[s]) /
-                           (comparison->moments[statistic.column].sd *
-                            comparison->moments[statistic.other].sd),
-                       0);
     }
     return (Sensitivity){summaries.sum / (double)summaries.count,
-                         correlations.sum / (double)correlations.count,
+                         compare_correlation_bias(comparison, entrant),
                          distinct.sum / (double)distinct.count};
 }
 

@@ -87,7 +87,7 @@ static bool merge_replicate(void *context, size_t unit, size_t worker)
     entrant->first = own->first ? own->first : entrant->first;
     entrant->odd += own->odd;
     entrant->done++;
-    if ((unit + 1) % comparison->entrant_count == 0)
+    if (comparison->scored && (unit + 1) % comparison->entrant_count == 0)
         job_progress(contest->job, comparison, entrant->done, comparison->replicates, "replicates");
     return true;
 }

@@ -1,25 +1,11 @@
-/* rBias and rRMSE as tables, and as the heat maps of the paper's Figs 2 to 5. */
+/* rBias and rRMSE as tables and sentences. */
 #include "study/generation/compare.h"
 
 #include <math.h>
 
 enum {
-    GREY_FROM = 30, /* percent */
-    GREY_FROM_EXTRAPOLATED_COVARIANCE = 100,
+    SHADE_FROM = 2 /* percent */
 };
-
-static const char *const measures[] = {"rBias", "rRMSE"};
-
-static double grey_limit(const Comparison *comparison, StatisticKind kind)
-{
-    bool wide = kind == STATISTIC_COVARIANCE && comparison->split.extrapolated >= 0;
-    return wide ? GREY_FROM_EXTRAPOLATED_COVARIANCE : GREY_FROM;
-}
-
-static Ink error_ink(double error)
-{
-    return error < 0 ? INK_NEGATIVE : INK_POSITIVE;
-}
 
 void compare_statistics(const void *state, Figure *figure)
 {
@@ -51,8 +37,10 @@ static Cell error_cell(Score score, bool rmse, double limit)
     bool greyed = fabs(error) > limit;
     cell.plus = !rmse;
     cell.mark = (char)(greyed ? '#' : score.absolute ? '*' : 0);
-    cell.ink = greyed ? INK_MUTED : error_ink(error);
-    cell.shade = greyed ? 0.5F : (float)fmax(0.001, sqrt(fabs(error) / limit));
+    if (fabs(error) >= SHADE_FROM) {
+        cell.ink = greyed ? INK_MUTED : error_ink(error);
+        cell.shade = greyed ? 0.5F : (float)pow(fabs(error) / limit, 0.7);
+    }
     return cell;
 }
 
@@ -136,188 +124,51 @@ void compare_extremes(const void *state, Figure *figure)
     figure->caption = "implausible: the percentage of the method's subjects, by any covariate.";
 }
 
-static Heat *start_heat(Figure *figure, const char *title, Texts rows, Texts columns, double limit)
+double compare_correlation_bias(const Comparison *comparison, const Entrant *entrant)
 {
-    Heat *heat = figure_heat(figure, title, rows, columns);
-    heat->keys[0] = (HeatKey){INK_NEGATIVE, "too low"};
-    heat->keys[1] = (HeatKey){INK_POSITIVE, "too high, or rRMSE"};
-    heat->limit = limit;
-    heat->root_scale = true;
-    heat->greyed_label = pool_printf(figure->pool, "over %g%%", limit);
-    return heat;
-}
-
-static HeatCell heat_cell(Figure *figure, const Comparison *comparison, const Entrant *entrant,
-                          size_t s, bool rmse)
-{
-    Statistic statistic = comparison->statistics.items[s];
-    Score score = score_of(comparison, entrant, s);
-    double error = rmse ? score.rrmse : score.rbias;
-    const char *key = pool_printf(figure->pool, "%s, %s %s", method_label(entrant->method),
-                                  statistic.covariate, statistic_name(statistic.kind));
-    const char *readout =
-        pool_printf(figure->pool, "%s: %s against %s; rBias %+.1f, rRMSE %.1f%s", key,
-                    number_text(figure->pool, score.mean, 3),
-                    number_text(figure->pool, comparison->originals[s], 3), score.rbias,
-                    score.rrmse, score.absolute ? " (plain differences)" : "%");
-    return (HeatCell){.filled = !isnan(error),
-                      .value = error,
-                      .ink = error_ink(error),
-                      .greyed = fabs(error) > figure->heat.limit,
-                      .text = score.absolute ? pool_printf(figure->pool, "%.1f*", error) : NULL,
-                      .tag = {pool_printf(figure->pool, "%s %s", key, measures[rmse]), readout}};
-}
-
-static Texts covariates_with(Pool *pool, const Comparison *comparison, StatisticKind kind,
-                             size_t *first)
-{
-    Texts names = {0};
-    for (size_t s = 0; s < comparison->statistics.count; s++) {
-        if (comparison->statistics.items[s].kind != kind)
-            continue;
-        *first = names.count ? *first : s;
-        texts_add(pool, &names, comparison->statistics.items[s].covariate);
-    }
-    return names;
-}
-
-static HeatCell *add_method_facet(Figure *figure, const Entrant *entrant, bool rmse)
-{
-    return figure_add_heat_facet(
-        figure, pool_printf(figure->pool, "%s %s", method_label(entrant->method), measures[rmse]));
-}
-
-static Texts method_labels(Pool *pool, const Comparison *comparison)
-{
-    Texts labels = {0};
-    for (size_t m = 0; m < comparison->method_count; m++)
-        texts_add(pool, &labels, method_label(comparison->entrants[m].method));
-    return labels;
-}
-
-/* `count` statistics from `first` on as rows, and the methods as columns. */
-static void draw_by_method(Figure *figure, const Comparison *comparison, const char *title,
-                           Texts rows, size_t first)
-{
-    if (rows.count == 0) {
-        figure_prose(figure, title);
-        figure_add_paragraph(figure, "None is scored in these data.");
-        return;
-    }
-    start_heat(figure, title, rows, method_labels(figure->pool, comparison), GREY_FROM)->decimals =
-        1;
-    for (int rmse = 0; rmse < 2; rmse++) {
-        HeatCell *cells = figure_add_heat_facet(figure, measures[rmse]);
-        for (size_t row = 0; row < rows.count; row++) {
-            for (size_t m = 0; m < comparison->method_count; m++)
-                *cells++ =
-                    heat_cell(figure, comparison, &comparison->entrants[m], first + row, rmse);
-        }
-    }
-}
-
-void compare_summaries(const void *state, Figure *figure)
-{
-    const Comparison *comparison = state;
-    Texts rows = {0};
+    Errors biases = {0};
     for (size_t s = 0; s < comparison->statistics.count; s++) {
         Statistic statistic = comparison->statistics.items[s];
-        if (statistic.kind <= STATISTIC_RANGE)
-            texts_printf(figure->pool, &rows, "%s %s", statistic.covariate,
-                         statistic_name(statistic.kind));
+        if (statistic.kind != STATISTIC_COVARIANCE)
+            continue;
+        double bias = score_of(comparison, entrant, s).mean - comparison->originals[s];
+        double scale =
+            comparison->moments[statistic.column].sd * comparison->moments[statistic.other].sd;
+        errors_add(&biases, 100 * fabs(bias) / scale, 0);
     }
-    draw_by_method(figure, comparison, "Continuous covariates, % error", rows, 0);
-}
-
-void compare_categories(const void *state, Figure *figure)
-{
-    size_t first = 0;
-    Texts rows = covariates_with(figure->pool, state, STATISTIC_PROPORTION, &first);
-    draw_by_method(figure, state, "Categories, % error", rows, first);
-}
-
-/* Returns the first covariance's place among the statistics. */
-static size_t start_triangle(Figure *figure, const Comparison *comparison, const char *title)
-{
-    Texts names = {0};
-    for (size_t k = 0; k < comparison->numbers.count; k++)
-        texts_add(figure->pool, &names,
-                  comparison->split.real->columns[comparison->numbers.columns[k]].name);
-    start_heat(figure, title, (Texts){names.items + 1, names.count - 1},
-               (Texts){names.items, names.count - 1}, grey_limit(comparison, STATISTIC_COVARIANCE));
-    size_t first = 0;
-    covariates_with(figure->pool, comparison, STATISTIC_COVARIANCE, &first);
-    return first;
-}
-
-static void add_triangle(Figure *figure, const Comparison *comparison, const Entrant *entrant,
-                         size_t s, bool rmse)
-{
-    HeatCell *cells = add_method_facet(figure, entrant, rmse);
-    size_t side = comparison->numbers.count - 1;
-    for (size_t column = 0; column < side; column++) {
-        for (size_t row = column; row < side; row++)
-            cells[row * side + column] = heat_cell(figure, comparison, entrant, s++, rmse);
-    }
-}
-
-void compare_covariances(const void *state, Figure *figure)
-{
-    const Comparison *comparison = state;
-    if (!numbers_suffice(&comparison->numbers, 2, figure))
-        return;
-    size_t first = start_triangle(figure, comparison, "Covariances, % error");
-    figure->heat.facet_columns = 2;
-    for (size_t i = 0; i < 2 * comparison->method_count; i++)
-        add_triangle(figure, comparison, &comparison->entrants[i / 2], first, i % 2);
-}
-
-/* The method with the largest rRMSE among the statistics from `lowest` to `highest`, or NULL. */
-static const Entrant *find_worst(const Comparison *comparison, StatisticKind lowest,
-                                 StatisticKind highest, size_t *worst)
-{
-    const Entrant *culprit = NULL;
-    double largest = -1;
-    for (size_t s = 0; s < comparison->statistics.count; s++) {
-        StatisticKind kind = comparison->statistics.items[s].kind;
-        for (size_t m = 0; kind >= lowest && kind <= highest && m < comparison->method_count; m++) {
-            Score score = score_of(comparison, &comparison->entrants[m], s);
-            if (score.rrmse > largest && !score.absolute) {
-                largest = score.rrmse;
-                culprit = &comparison->entrants[m];
-                *worst = s;
-            }
-        }
-    }
-    return culprit;
-}
-
-void compare_worst_covariances(const void *state, Figure *figure)
-{
-    const Comparison *comparison = state;
-    if (!numbers_suffice(&comparison->numbers, 2, figure))
-        return;
-    size_t worst;
-    const Entrant *entrant =
-        find_worst(comparison, STATISTIC_COVARIANCE, STATISTIC_COVARIANCE, &worst);
-    size_t first = start_triangle(figure, comparison, "Worst covariances");
-    figure->heat.keys[0] = (HeatKey){INK_POSITIVE, "%"};
-    figure->heat.keys[1] = (HeatKey){0};
-    add_triangle(figure, comparison, entrant ? entrant : comparison->entrants, first, true);
+    return biases.sum / (double)biases.count;
 }
 
 const char *compare_largest_error(Pool *pool, const Comparison *comparison)
 {
-    size_t s;
-    const Entrant *entrant = find_worst(comparison, STATISTIC_MEAN, STATISTIC_RANGE, &s);
-    if (!entrant)
-        return NULL;
-    Statistic statistic = comparison->statistics.items[s];
-    double highest = entrant->max[statistic.column];
-    const char *how = highest > comparison->split.whole->moments[statistic.column].max
-                          ? pool_printf(pool, "; it reaches %s", number_text(pool, highest, 3))
-                          : "";
-    return pool_printf(pool, "Largest continuous error: %s, %s %s (rRMSE %.0f%%%s).",
-                       method_label(entrant->method), statistic.covariate,
-                       statistic_name(statistic.kind), score_of(comparison, entrant, s).rrmse, how);
+    const char *sentence = NULL;
+    double largest = -1;
+    for (size_t s = 0; s < comparison->statistics.count; s++) {
+        Statistic statistic = comparison->statistics.items[s];
+        for (size_t m = 0; statistic.kind <= STATISTIC_RANGE && m < comparison->method_count; m++) {
+            const Entrant *entrant = &comparison->entrants[m];
+            Score score = score_of(comparison, entrant, s);
+            if (!(score.rrmse > largest) || score.absolute)
+                continue;
+            largest = score.rrmse;
+            double highest = entrant->max[statistic.column];
+            bool too_high = highest > comparison->split.whole->moments[statistic.column].max;
+            sentence = pool_printf(pool, "Largest continuous error: %s, %s %s (rRMSE %.0f%%%s%s).",
+                                   method_label(entrant->method), statistic.covariate,
+                                   statistic_name(statistic.kind), largest,
+                                   too_high ? "; it reaches " : "",
+                                   too_high ? number_text(pool, highest, 3) : "");
+        }
+    }
+    return sentence;
+}
+
+const char *compare_implausible(Pool *pool, const Comparison *comparison)
+{
+    Texts counts = {0};
+    for (size_t m = 0; m < comparison->method_count; m++)
+        texts_printf(pool, &counts, "%s %zu", method_label(comparison->entrants[m].method),
+                     comparison->entrants[m].odd);
+    return pool_printf(pool, "Implausible among %zu subjects: %s.", comparison->recipe.subjects,
+                       texts_join(pool, counts, ", "));
 }

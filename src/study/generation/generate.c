@@ -222,10 +222,10 @@ static void build_control(const void *state, Figure *figure)
 static void build_histograms(const void *state, Figure *figure)
 {
     const Generation *generation = state;
-    Sample samples[] = {{generation->label, INK_ACCENT, generation->preview},
-                        {"source", INK_PLAIN, generation->source->table}};
-    plot_sample_histograms(figure, &generation->numbers, samples,
-                           generation->source->published ? 1 : 2);
+    Sample own = {generation->label, INK_ACCENT, generation->preview};
+    Sample source = {"source", INK_PLAIN, generation->source->table};
+    plot_sample_histograms(figure, &generation->numbers,
+                           generation->source->published ? NULL : &source, &own, 1);
 }
 
 static void build_scatter(const void *state, Figure *figure)

@@ -66,49 +66,69 @@ bool numbers_suffice(const Numbers *numbers, size_t needed, Figure *figure)
     return false;
 }
 
-/* Bins are a whole number of the column's steps wide, so that none catches more values than
- * another. */
-static void add_histograms(Figure *figure, size_t c, const Sample *samples, size_t count)
+/* One scale for all facets, so that they can be compared. */
+static Axis common_axis(Pool *pool, const Table *real, size_t c, const Sample *samples,
+                        size_t count)
 {
-    const Column *column = &samples->table->columns[c];
-    double min = INFINITY, max = -INFINITY;
-    for (size_t s = 0; s < count; s++) {
-        Moments moments =
-            stats_moments(samples[s].table->columns[c].values, samples[s].table->rows);
-        min = fmin(min, moments.min);
-        max = fmax(max, moments.max);
+    Axis axis = {column_label(pool, &real->columns[c]), INFINITY, -INFINITY};
+    for (size_t s = 0; s <= count; s++) {
+        const Table *table = s < count ? samples[s].table : real;
+        Moments moments = stats_moments(table->columns[c].values, table->rows);
+        axis.min = fmin(axis.min, moments.min);
+        axis.max = fmax(axis.max, moments.max);
     }
-    if (!isfinite(max - min))
-        return;
-    double step = pow(10, -column->decimals);
-    double start = (rint(min / step) - 0.5) * step;
-    double width = step * ceil((max - start) / step / BINS + 1e-9);
-    size_t bins = (size_t)fmin(BINS, floor((max - start) / width) + 1);
-    double centres[BINS];
-    for (size_t bin = 0; bin < bins; bin++)
-        centres[bin] = start + ((double)bin + 0.5) * width;
-    figure_add_plot_facet(figure, column->name, (Axis){column_label(figure->pool, column)},
-                          (Axis){"%"});
-    for (size_t s = 0; s < count; s++) {
-        const Table *table = samples[s].table;
-        double heights[BINS] = {0};
-        stats_histogram(table->columns[c].values, table->rows, start, start + (double)bins * width,
-                        heights, bins);
-        for (size_t bin = 0; bin < bins; bin++)
-            heights[bin] *= 100 / (double)table->rows;
-        figure_add_series(figure, (Series){s ? SERIES_OUTLINE : SERIES_HISTOGRAM, samples[s].ink,
-                                           samples[s].label, bins, centres, heights});
-    }
+    return axis;
 }
 
-void plot_sample_histograms(Figure *figure, const Numbers *numbers, const Sample *samples,
-                            size_t count)
+typedef struct {
+    double start, width;
+    size_t count;
+} Bins;
+
+/* A whole number of the column's steps wide, so that no bin catches more values than another. */
+static Bins bins_over(Axis axis, const Column *column)
+{
+    double step = pow(10, -column->decimals);
+    double start = (rint(axis.min / step) - 0.5) * step;
+    double width = step * ceil((axis.max - start) / step / BINS + 1e-9);
+    return (Bins){start, width, (size_t)fmin(BINS, floor((axis.max - start) / width) + 1)};
+}
+
+static void add_histogram(Figure *figure, SeriesKind kind, Sample sample, size_t c, Bins bins)
+{
+    double centres[BINS], heights[BINS] = {0};
+    size_t rows = sample.table->rows;
+    stats_histogram(sample.table->columns[c].values, rows, bins.start,
+                    bins.start + (double)bins.count * bins.width, heights, bins.count);
+    for (size_t bin = 0; bin < bins.count; bin++) {
+        centres[bin] = bins.start + ((double)bin + 0.5) * bins.width;
+        heights[bin] *= 100 / (double)rows;
+    }
+    figure_add_series(figure,
+                      (Series){kind, sample.ink, sample.label, bins.count, centres, heights});
+}
+
+void plot_sample_histograms(Figure *figure, const Numbers *numbers, const Sample *real,
+                            const Sample *samples, size_t count)
 {
     if (!numbers_suffice(numbers, 1, figure))
         return;
-    figure_plot(figure, "Real and virtual distributions");
-    for (size_t k = 0; k < numbers->count && k < MOST_FACETS; k++)
-        add_histograms(figure, numbers->columns[k], samples, count);
+    figure_plot(figure, "Distributions, % of subjects")->facet_columns = count > 1 ? count : 0;
+    for (size_t k = 0; k < numbers->count && k < MOST_FACETS; k++) {
+        size_t c = numbers->columns[k];
+        const Column *column = &samples->table->columns[c];
+        Axis axis = common_axis(figure->pool, (real ? real : samples)->table, c, samples, count);
+        Bins bins = bins_over(axis, column);
+        for (size_t s = 0; s < count && isfinite(bins.width); s++) {
+            const char *title =
+                count > 1 ? pool_printf(figure->pool, "%s %s", samples[s].label, column->name)
+                          : column->name;
+            figure_add_plot_facet(figure, title, (Axis){axis.label}, (Axis){0});
+            add_histogram(figure, SERIES_HISTOGRAM, samples[s], c, bins);
+            if (real)
+                add_histogram(figure, SERIES_OUTLINE, *real, c, bins);
+        }
+    }
     if (numbers->count > MOST_FACETS)
         figure->caption =
             pool_printf(figure->pool, "The first %d of %zu numbers; choose others with --columns.",
@@ -132,30 +152,19 @@ static void add_points(Figure *figure, const Numbers *numbers, Sample sample,
                          order_take(figure->pool, table->columns[numbers->y].values, rows, count)});
 }
 
-/* One scale for all facets, so that they can be compared. */
-static Axis common_axis(Pool *pool, const Table *real, size_t c, const Sample *samples,
-                        size_t count)
-{
-    Axis axis = {column_label(pool, &real->columns[c]), INFINITY, -INFINITY};
-    for (size_t s = 0; s <= count; s++) {
-        const Table *table = s < count ? samples[s].table : real;
-        Moments moments = stats_moments(table->columns[c].values, table->rows);
-        axis.min = fmin(axis.min, moments.min);
-        axis.max = fmax(axis.max, moments.max);
-    }
-    return axis.min < axis.max ? axis : (Axis){axis.label};
-}
-
 void plot_sample_scatter(Figure *figure, const Numbers *numbers, const Table *real,
                          const Source *source, const bool *steered, const Sample *samples,
                          size_t count)
 {
     if (!numbers_suffice(numbers, 2, figure))
         return;
-    figure_plot(figure, "Real and virtual subjects");
-    figure->caption = "Implausible: outside the real range, or levels never seen together.";
+    figure_plot(figure,
+                pool_printf(figure->pool, "Real and virtual subjects: %s by %s",
+                            real->columns[numbers->y].name, real->columns[numbers->x].name));
     Axis x = common_axis(figure->pool, real, numbers->x, samples, count);
     Axis y = common_axis(figure->pool, real, numbers->y, samples, count);
+    x = x.min < x.max ? x : (Axis){x.label};
+    y = y.min < y.max ? y : (Axis){y.label};
     for (size_t s = 0; s < count; s++) {
         const Table *table = samples[s].table;
         unsigned char *flags = POOL_NEW(figure->pool, unsigned char, table->rows);

@@ -24,9 +24,9 @@ void numbers_add_hint(const Numbers *numbers, const Table *table, Result *result
 /* False, with the reason in the figure, if there are fewer than `needed`. */
 bool numbers_suffice(const Numbers *numbers, size_t needed, Figure *figure);
 
-/* The first sample is filled, and the others are outlines. */
-void plot_sample_histograms(Figure *figure, const Numbers *numbers, const Sample *samples,
-                            size_t count);
+/* A facet for each number and sample, under the outline of `real` unless that is NULL. */
+void plot_sample_histograms(Figure *figure, const Numbers *numbers, const Sample *real,
+                            const Sample *samples, size_t count);
 /* A facet for each virtual sample, over `real`. Implausible subjects are judged by `source`. */
 void plot_sample_scatter(Figure *figure, const Numbers *numbers, const Table *real,
                          const Source *source, const bool *steered, const Sample *samples,
