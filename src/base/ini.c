@@ -32,6 +32,17 @@ static void configure_inih(void)
     ini_stop_on_first_error = true;
 }
 
+/* Text pasted from a word processor or a web page brings no-break spaces along. */
+static void copy_line(char *copy, const char *line, size_t length)
+{
+    for (size_t at = 0; at < length; at++) {
+        bool no_break = strncmp(line + at, "\xC2\xA0", 2) == 0;
+        *copy++ = (char)(no_break ? ' ' : line[at]);
+        at += no_break;
+    }
+    *copy = '\0';
+}
+
 static char *next_line(char *buffer, int size, void *context)
 {
     Reader *reader = context;
@@ -54,7 +65,7 @@ static char *next_line(char *buffer, int size, void *context)
     if (reader->fault)
         return NULL;
     bool is_title = !reader->ini->count && !reader->after_heading && !memchr(line, '=', length);
-    *(char *)mempcpy(buffer, line, is_title ? 0 : length) = '\0';
+    copy_line(buffer, line, is_title ? 0 : length);
     return buffer;
 }
 
@@ -105,7 +116,8 @@ static int add_entry(void *context, const char *section, const char *key, const 
     Ini *ini = reader->ini;
     if (key[0] == section_marker[0]) {
         const char *name = text_trimmed(pool, section, strlen(section));
-        PUSH(pool, ini->sections, ini->count) = (IniSection){.name = name, .line = reader->line};
+        PUSH(pool, ini->sections, ini->count) =
+            (IniSection){name, reader->line, POOL_NEW(pool, IniEntry, 0)};
     } else if (ini->count > 0) {
         IniSection *last = &ini->sections[ini->count - 1];
         PUSH(pool, last->entries, last->count) =
@@ -120,7 +132,7 @@ bool ini_read_text(Pool *pool, const char *path, const char *text, Ini *ini, Err
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, configure_inih);
-    *ini = (Ini){.path = pool_strdup(pool, path)};
+    *ini = (Ini){pool_strdup(pool, path), POOL_NEW(pool, IniSection, 0)};
     Reader reader = {.pool = pool, .ini = ini, .rest = text};
     reader.rest += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     if (ini_parse_stream(next_line, &reader, add_entry, &reader) == 0 && !reader.fault)

@@ -230,8 +230,9 @@ static void draw_heat(Area area, const Figure *figure, Cursor *cursor)
     /* The labels and the legend give way if that lets every row of a grid of facets show. */
     int all_rows = layout->down * (layout->rows + layout->title_rows);
     int height = area.height - 2 - title_row;
-    heat_fit_height(layout, layout->down > 1 && all_rows <= area.height ? max_int(height, all_rows)
-                                                                        : height);
+    heat_fit_height(layout, layout->down > 1 && !layout->numbers && all_rows <= area.height
+                                ? max_int(height, all_rows)
+                                : height);
     place_cursor(heat, layout, cursor);
 
     if (heat->row_title && (title_row || layout->title_rows))

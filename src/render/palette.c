@@ -81,7 +81,7 @@ Paint palette_paint(Style style, int colours)
     }
     if (!(style.shade > 0))
         return (Paint){inks[style.ink].text, OWN};
-    int step = (int)lround(fmin(style.shade, 1) * STEPS);
+    int step = (int)(fmin(style.shade, 1) * (STEPS + 0.6));
     int background = step ? inks[style.ink].ramp[step - 1] : NEUTRAL;
     return (Paint){is_dark(palette_xterm(background)) ? CUBE_WHITE : CUBE_BLACK, background};
 }

@@ -183,33 +183,33 @@ static void draw_histogram(const Pen *pen, const PlotFacet *facet, size_t index)
     }
 }
 
+/* Over a bar, a mark is cut out of the bar's colour, so that the bar stays whole. */
+static void put_over(const Pen *pen, int x, int y)
+{
+    Spot under = area_spot(pen->area, x, y);
+    Style style = {.ink = pen->series->ink};
+    if (under.glyph >= L'▅' && under.glyph <= L'█')
+        style = (Style){.ink = under.style.ink, .reverse = true};
+    area_put(pen->area, x, y, pen->glyph, style);
+}
+
 static void draw_outline(const Pen *pen, const PlotFacet *facet, size_t index)
 {
     for (int x = 0; x < pen->area.width; x++) {
         int top = stack_top(pen, facet, index, x, true);
-        if (top > 0)
-            put(pen, x, pen->area.height - 1 - (top - 1) / 8, pen->glyph);
+        if (top > 1)
+            put_over(pen, x, pen->area.height - 1 - (top - 1) / 8);
     }
 }
 
 static void draw_references(const Pen *pen)
 {
     const Series *series = pen->series;
-    Area area = pen->area;
     for (size_t i = 0; i < series->count; i++) {
-        Area line = series->kind == SERIES_VERTICAL
-                        ? area_part(area, x_cell(pen, series->x[i], 1), 0, 1, area.height)
-                        : area_part(area, 0, y_cell(pen, series->y[i], 1), area.width, 1);
-        for (int k = 0; k < line.width * line.height; k++) {
-            int x = k % line.width;
-            int y = k / line.width;
-            /* Over a bar it is cut out of the bar's colour. */
-            Spot under = area_spot(line, x, y);
-            Style style = {.ink = series->ink};
-            if (under.glyph == L'█')
-                style = (Style){.ink = under.style.ink, .reverse = true};
-            area_put(line, x, y, pen->glyph, style);
-        }
+        for (int y = 0; series->kind == SERIES_VERTICAL && y < pen->area.height; y++)
+            put_over(pen, x_cell(pen, series->x[i], 1), y);
+        for (int x = 0; series->kind == SERIES_HORIZONTAL && x < pen->area.width; x++)
+            put_over(pen, x, y_cell(pen, series->y[i], 1));
     }
 }
 

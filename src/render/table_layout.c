@@ -3,7 +3,8 @@
 #include <string.h>
 
 enum {
-    LEAST_TEXT = 14,
+    LEAST_TEXT = 10,
+    ROOMY_TEXT = 24,
     LEAST_SPARK = 8
 };
 
@@ -40,7 +41,7 @@ static TableColumn measure(const Grid *grid, size_t column, size_t first, size_t
     measured.least =
         max_int(max_int(number, min_int(text, LEAST_TEXT)), min_int(spark, LEAST_SPARK));
     measured.width = max_int(1, measured.width) + measured.marked;
-    measured.least = max_int(1, measured.least) + measured.marked;
+    measured.least = max_int(1, measured.least);
     return measured;
 }
 
@@ -52,18 +53,39 @@ static int total_width(const TableLayout *layout, size_t first, size_t end)
     return width;
 }
 
-/* Takes `excess` cells, each from the column that has most to spare. */
-static void squeeze(TableLayout *layout, size_t count, int excess)
+/*
+ * Narrows the gaps, which then hold the marks, and takes cells from the columns that have most to
+ * spare. A table that has to scroll anyway keeps its texts readable.
+ */
+static void squeeze(TableLayout *layout, size_t count, int width)
 {
+    int least = 0;
+    layout->gap = 1;
+    for (size_t i = 0; i < count; i++) {
+        TableColumn *column = &layout->columns[i];
+        column->width -= column->marked;
+        column->marked = false;
+        least += column->least + layout->gap;
+    }
+    int excess = total_width(layout, 0, count) + layout->gap - width;
     int spare = 0;
-    for (size_t i = 0; i < count; i++)
-        spare = max_int(spare, layout->columns[i].width - layout->columns[i].least);
+    bool crowded = excess > 0;
+    for (size_t i = 0; i < count && crowded; i++) {
+        TableColumn *column = &layout->columns[i];
+        if (column->numeric && column->fraction) {
+            excess -= column->width - column->least;
+            *column =
+                (TableColumn){.width = column->least, .least = column->least, .numeric = true};
+        }
+        if (least > width)
+            column->least = max_int(column->least, min_int(column->width, ROOMY_TEXT));
+        spare = max_int(spare, column->width - column->least);
+    }
     for (; spare > 0 && excess > 0; spare--) {
         for (size_t i = 0; i < count && excess > 0; i++) {
             TableColumn *column = &layout->columns[i];
             if (column->width - column->least == spare) {
                 column->width--;
-                column->fraction = 0;
                 excess--;
             }
         }
@@ -127,10 +149,8 @@ TableLayout table_layout(Pool *pool, const Grid *grid, size_t first, size_t coun
     for (size_t i = 0; i < grid->width; i++)
         layout.columns[i] = measure(grid, i, first, count);
     widen_for_groups(&layout, grid);
-    if (width > 0 && total_width(&layout, 0, grid->width) > width) {
-        layout.gap = 1;
-        squeeze(&layout, grid->width, total_width(&layout, 0, grid->width) - width);
-    }
+    if (width > 0 && total_width(&layout, 0, grid->width) > width)
+        squeeze(&layout, grid->width, width);
     place(&layout, grid, width, left);
     return layout;
 }

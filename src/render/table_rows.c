@@ -75,7 +75,8 @@ static Area span_area(Area area, const Grid *grid, const TableLayout *layout, si
     return area_part(area, layout->columns[column].x, 0, end - layout->columns[column].x, 1);
 }
 
-static void draw_value(Area place, const TableColumn *column, Cell cell, Style style)
+/* Returns the x after it. */
+static int draw_value(Area place, const TableColumn *column, Cell cell, Style style)
 {
     char buffer[NUMBER_SIZE];
     const char *text = cell_format(cell, buffer);
@@ -83,11 +84,8 @@ static void draw_value(Area place, const TableColumn *column, Cell cell, Style s
     if (cell_is_number(cell) && column->fraction)
         end -= column->fraction - fraction_width(text);
     if (column->numeric && !cell.spans)
-        end = area_text_right(place, end, 0, text, style);
-    else
-        end = area_text(place, 0, 0, text, style);
-    if (cell.mark)
-        area_put(place, end, 0, (unsigned char)cell.mark, style);
+        return area_text_right(place, end, 0, text, style);
+    return area_text(place, 0, 0, text, style);
 }
 
 void table_draw_row(Area area, const Grid *grid, const TableLayout *layout, size_t row,
@@ -103,8 +101,9 @@ void table_draw_row(Area area, const Grid *grid, const TableLayout *layout, size
         Area place =
             cell.spans ? span_area(area, grid, layout, row, i) : column_area(area, column, 0);
         if (cell.shade > 0) {
-            area_fill(area_part(area, column->x - 1, 0, column->width + layout->gap, 1), L' ',
-                      style);
+            area_fill(
+                area_part(area, column->x + 1 - layout->gap, 0, column->width + layout->gap, 1),
+                L' ', style);
         } else if (current && (i < grid->frozen || i == 0)) {
             style = (Style){.ink = INK_ACCENT, .reverse = true, .item = row + 1};
             int pad = i + 1 < grid->frozen ? layout->gap : 0;
@@ -112,7 +111,8 @@ void table_draw_row(Area area, const Grid *grid, const TableLayout *layout, size
         }
         if (cell.kind == CELL_SPARK)
             draw_spark(place, cell, style);
-        else if (cell.kind != CELL_BLANK)
-            draw_value(place, column, cell, style);
+        int end = cell.kind == CELL_BLANK ? 0 : draw_value(place, column, cell, style);
+        if (cell.mark)
+            area_put(area, column->x + end, 0, (unsigned char)cell.mark, style);
     }
 }

@@ -102,16 +102,20 @@ static void fit_all(const Experiment *experiment, const Sample *sample, int whic
     Observed data =
         sample_observe(design, sample, experiment->correlation, design_truth(design, which_case));
     double ofv[MODEL_COUNT];
-    for (Candidate model = 0; model < MODEL_COUNT; model++) {
+    for (Candidate model = 0; model < MODEL_COUNT; model++)
         fits->estimates[model] =
             trial_fit(&data, sample->subjects, design->observations, model, &ofv[model]);
-        fits->iofv[model] = trial_iofv(&fits->estimates[model], &experiment->validation[which_case],
-                                       design->observations);
-    }
-    for (Candidate model = 0; model < MODEL_COUNT; model++)
+    for (Candidate model = 0; model < MODEL_COUNT; model++) {
         fits->drop[model] = ofv[MODEL_NONE] - ofv[model];
+        /* Without priors only the powers are wanted. */
+        fits->iofv[model] =
+            experiment->prior_count == 0
+                ? 0
+                : trial_iofv(&fits->estimates[model], &experiment->validation[which_case],
+                             design->observations);
+    }
     double lead = fits->drop[design_truth(design, X_FALSE)] - fits->drop[MODEL_X];
-    fits->rival_odds = exp(fmax(-600, fmin(lead / 2, 600)));
+    fits->rival_odds = experiment->prior_count == 0 ? 1 : exp(fmax(-600, fmin(lead / 2, 600)));
 }
 
 /* PACS, which is sSCM without a bonus and FFEM with an infinite one. */

@@ -4,6 +4,7 @@
 #include "pkcov/render/picture.h"
 #include "pkcov/render/writer.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -159,14 +160,27 @@ static bool open_drafts(Export *export, const Scenario *scenario, Texts *writes,
     return true;
 }
 
-static bool write_rows(void *context, const Grid *rows, Error *error)
+static const char *format_rows(const void *context, Pool *pool, const Grid *rows, bool first)
+{
+    const ExportSettings *settings = &((const Export *)context)->settings;
+    char *text = NULL;
+    size_t size;
+    FILE *stream = must_have(open_memstream(&text, &size));
+    if (settings->format == FORMAT_CSV)
+        write_csv(stream, rows, first);
+    else
+        write_aligned(stream, rows, first, !settings->ascii);
+    bool complete = !ferror(stream);
+    complete &= fclose(stream) == 0;
+    pool_defer(pool, free, must_have(complete ? text : NULL));
+    return text;
+}
+
+static bool write_rows(void *context, const char *text, Error *error)
 {
     Export *export = context;
     FILE *stream = export->output->stream;
-    if (export->settings.format == FORMAT_CSV)
-        write_csv(stream, rows, !export->started);
-    else
-        write_aligned(stream, rows, !export->started, !export->settings.ascii);
+    fputs(text, stream);
     export->started = true;
     /* Committing a failed stream reports the failure. */
     return !ferror(stream) || draft_commit(export->output, error);
@@ -239,7 +253,7 @@ Result *export_run(Runner *runner, const Scenario *scenario, Listener listener, 
         for (size_t i = 0; i < export.plotted.count; i++)
             texts_add(pool, &request.outputs, export.plotted.items[i]);
         if (export.printed.count == 1 && texts_find(export.plotted, export.printed.items[0]) < 0)
-            request.sink = (Sink){export.printed.items[0], write_rows, &export};
+            request.sink = (Sink){export.printed.items[0], format_rows, write_rows, &export};
         result = runner_run(runner, &request, error);
     }
     if (result && !finish(&export, scenario, result, error)) {

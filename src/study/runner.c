@@ -195,10 +195,23 @@ bool job_streams(const Job *job, const char *output)
     return streamed && text_same(streamed, output);
 }
 
-bool job_write(Job *job, const Grid *rows, Error *error)
+const char *job_format(const Job *job, Pool *pool, const Grid *rows, bool first)
+{
+    return job->request->sink.format(job->request->sink.context, pool, rows, first);
+}
+
+bool job_write_text(Job *job, const char *text, Error *error)
 {
     job->streamed = true;
-    return job->request->sink.write(job->request->sink.context, rows, error);
+    return job->request->sink.write(job->request->sink.context, text, error);
+}
+
+bool job_write(Job *job, const Grid *rows, Error *error)
+{
+    Pool *pool = pool_new();
+    bool written = job_write_text(job, job_format(job, pool, rows, !job->streamed), error);
+    pool_free(pool);
+    return written;
 }
 
 static Memory *memory_in(Runner *runner, const char *slot)

@@ -6,8 +6,8 @@
 enum {
     LEAST_WIDTH = 80,
     LEAST_HEIGHT = 24,
-    KNOB_WIDTH = 26,
-    LARGE_KNOB_WIDTH = 34
+    KNOB_WIDTH = 25,
+    LARGE_KNOB_WIDTH = 32
 };
 
 static const Style muted = {.ink = INK_MUTED};
@@ -18,7 +18,10 @@ void draw_rule(Area area, const char *title, const char *remark, bool focused)
     Pool *pool = area.canvas->pool;
     area_fill(area, focused ? L'━' : L'─', focused ? (Style){.ink = INK_ACCENT} : muted);
     int end = area.width - 1;
-    if (remark && text_width(remark) + 16 < area.width) {
+    if (remark && title && text_width(title) + text_width(remark) + 7 > area.width &&
+        strchr(remark, ' '))
+        remark = "more ▾";
+    if (remark && text_width(remark) + 14 < area.width) {
         area_text_right(area, end, 0, pool_printf(pool, " %s ", remark), muted);
         end -= text_width(remark) + 2;
     }

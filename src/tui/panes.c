@@ -102,6 +102,16 @@ void pane_draw(Workbench *bench, int pane, Area area)
     draw_rule(rule, figure.title, bench->stale ? "stale" : remark, focused);
 }
 
+static void trim_largest(int *sizes, int count, int excess)
+{
+    for (; excess > 0 && count > 0; excess--) {
+        int *largest = sizes;
+        for (int i = 0; i < count; i++)
+            largest = sizes[i] > *largest ? &sizes[i] : largest;
+        --*largest;
+    }
+}
+
 /* Each figure gets the width that it needs; those that can grow share the rest. */
 static void share_width(const Workbench *bench, int first, int count, int total, int *widths)
 {
@@ -118,21 +128,20 @@ static void share_width(const Workbench *bench, int first, int count, int total,
         growing += grows[i];
         needed += widths[i];
     }
-    int left = total;
+    trim_largest(widths, count, needed - total);
+    int spare = max_int(0, total - needed);
     for (int i = 0; i < count; i++) {
-        if (needed > total)
-            widths[i] = widths[i] * total / needed;
-        else if (grows[i] || growing == 0)
-            widths[i] += (total - needed) / (growing ? growing : count);
-        widths[i] = i + 1 < count ? widths[i] : left;
-        left -= widths[i];
+        int part =
+            grows[i] || growing == 0 ? max_int(0, total - needed) / (growing ? growing : count) : 0;
+        widths[i] += i + 1 < count ? part : spare;
+        spare -= part;
     }
 }
 
 typedef struct {
     int first, count;
     int widths[MAX_PANES];
-    int share, height;
+    int share;
 } Row;
 
 static int natural_height(const Workbench *bench, const Row *row)
@@ -149,32 +158,28 @@ static int natural_height(const Workbench *bench, const Row *row)
     return min_int(height, 1000) + 1;
 }
 
-static void share_height(Row *rows, int count, int total)
+/* Bands without a share get the height that they need, and the others divide the rest. */
+static void share_height(const Workbench *bench, const Row *rows, int count, int total,
+                         int *heights)
 {
     int shares = 0;
-    int spare = total;
+    int needed = 0;
     for (int i = 0; i < count; i++) {
+        heights[i] = rows[i].share ? LEAST_ROWS : natural_height(bench, &rows[i]);
         shares += rows[i].share;
-        spare -= rows[i].height;
+        needed += heights[i];
     }
-    for (; spare < 0; spare++) {
-        Row *tallest = rows;
-        for (int i = 0; i < count; i++)
-            tallest = rows[i].height > tallest->height ? &rows[i] : tallest;
-        tallest->height--;
-    }
-    int sharing = spare;
-    for (int i = 0; i < count; i++) {
-        sharing += rows[i].share ? rows[i].height : 0;
-        spare += rows[i].share ? rows[i].height : 0;
-    }
+    trim_largest(heights, count, needed - total);
+    int rest = total;
+    for (int i = 0; i < count; i++)
+        rest -= rows[i].share ? 0 : heights[i];
     for (int i = 0; i < count && shares > 0; i++) {
         if (rows[i].share) {
-            rows[i].height = sharing * rows[i].share / shares;
-            spare -= rows[i].height;
+            heights[i] = (rest * rows[i].share + shares - 1) / shares;
+            rest -= heights[i];
+            shares -= rows[i].share;
         }
     }
-    rows[count - 1].height += spare;
 }
 
 static void draw_row(Workbench *bench, const Row *row, Area area)
@@ -202,12 +207,10 @@ void panes_draw(Workbench *bench, Area area)
             rows[count++] = (Row){.first = pane, .share = bands_of(bench)[band].share};
         rows[count - 1].count++;
     }
-    for (int i = 0; i < count; i++) {
-        share_width(bench, rows[i].first, rows[i].count, area.width, rows[i].widths);
-        rows[i].height = rows[i].share ? LEAST_ROWS : natural_height(bench, &rows[i]);
-    }
-    if (count > 0)
-        share_height(rows, count, area.height);
+    int heights[MAX_BANDS];
     for (int i = 0; i < count; i++)
-        draw_row(bench, &rows[i], area_take_top(&area, rows[i].height));
+        share_width(bench, rows[i].first, rows[i].count, area.width, rows[i].widths);
+    share_height(bench, rows, count, area.height, heights);
+    for (int i = 0; i < count; i++)
+        draw_row(bench, &rows[i], area_take_top(&area, i + 1 < count ? heights[i] : area.height));
 }

@@ -4,9 +4,11 @@
 #include "pkcov/numeric/matrix.h"
 
 #include <ftw.h>
+#include <limits.h>
 #include <stdlib.h>
 
 Pool *test_pool;
+static char source_folder[PATH_MAX];
 static char scratch_folder[] = "/tmp/pkcov-test-XXXXXX";
 
 int tests_begin(void **state)
@@ -16,6 +18,9 @@ int tests_begin(void **state)
     setenv("LC_ALL", "C.UTF-8", 1);
     text_start();
     test_pool = pool_new();
+    if (!realpath(getenv("PKCOV_SOURCE") ? getenv("PKCOV_SOURCE") : "..", source_folder))
+        return -1;
+    setenv("PKCOV_SHARE", source_path("share"), 1);
     return mkdtemp(scratch_folder) ? 0 : -1;
 }
 
@@ -53,8 +58,7 @@ void check_contains(const char *text, const char *part, bool wanted, const char 
 
 const char *source_path(const char *relative)
 {
-    const char *root = getenv("PKCOV_SOURCE");
-    return pool_printf(test_pool, "%s/%s", root ? root : "..", relative);
+    return pool_printf(test_pool, "%s/%s", source_folder, relative);
 }
 
 const char *outside_path(const char *relative)

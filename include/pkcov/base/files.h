@@ -30,7 +30,7 @@ const char *path_resolve(Pool *pool, const char *path, const char *origin);
 /* The reverse: how a file at `origin` refers to `path`. */
 const char *path_relative(Pool *pool, const char *path, const char *origin);
 
-/* A path inside pkcov's own share folder, installed or beside the program. */
+/* A path inside pkcov's own share folder: $PKCOV_SHARE, beside the program, or installed. */
 const char *share_path(Pool *pool, const char *relative);
 /* The names, without extension, of the files in a share folder. */
 Texts share_list(Pool *pool, const char *folder, const char *extension);

@@ -16,7 +16,8 @@ typedef struct {
 /* Takes the parts of a table that is too large to hold. */
 typedef struct {
     const char *output; /* NULL if nothing is to be streamed */
-    bool (*write)(void *context, const Grid *rows, Error *error);
+    const char *(*format)(const void *context, Pool *pool, const Grid *rows, bool first);
+    bool (*write)(void *context, const char *text, Error *error);
     void *context;
 } Sink;
 

@@ -63,11 +63,14 @@ bool job_reads(Job *job, const char *path, Error *error);
 void job_progress(Job *job, const void *state, size_t done, size_t total, const char *unit);
 
 /*
- * A table too large to hold is written in parts. If job_streams is true of an output, pass its
- * rows to job_write in order; its `build` is then not called.
+ * A table too large to hold is written in parts. If job_streams is true of an output, turn its rows
+ * into text with job_format, on any thread, and pass that to job_write_text in order. Its `build`
+ * is then not called.
  */
 bool job_streams(const Job *job, const char *output);
 bool job_write(Job *job, const Grid *rows, Error *error);
+const char *job_format(const Job *job, Pool *pool, const Grid *rows, bool first);
+bool job_write_text(Job *job, const char *text, Error *error);
 
 /*
  * The workbench reruns a study at every key, so costly steps are remembered between jobs: one

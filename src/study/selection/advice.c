@@ -135,7 +135,7 @@ void advice_verdict(const Advice *advice, Figure *figure)
     figure_add_paragraph(
         figure, "With %zu subjects the data find the covariate in %.0f%% of studies%s. %s",
         advice->subjects, 100 * advice->power, telling, rule_verdict(pool, advice));
-    figure_add_paragraph(figure, "%s predicts new subjects best: %s.%s", selector_label(best),
+    figure_add_paragraph(figure, "The simulation favours %s: %s.%s", selector_label(best),
                          selectors[best].meaning, close_call(pool, advice));
     if (isinf(advice->decisive_subjects))
         figure_add_paragraph(figure,

@@ -1,0 +1,161 @@
+#include "support/bench.h"
+
+#include "pkcov/numeric/random.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void check_names(const View *view)
+{
+    Error error;
+    Texts knobs = text_split(test_pool, view->knobs, ",");
+    Texts outputs = text_split(test_pool,
+                               pool_printf(test_pool, "%s,%s", view->aside ? view->aside : "",
+                                           view->table ? view->table : ""),
+                               ",");
+    for (size_t band = 0; band < 2 * (size_t)MAX_BANDS; band++) {
+        Texts names =
+            text_split(test_pool, (band % 2 ? view->small : view->large)[band / 2].figures, ",");
+        for (size_t i = 0; i < names.count; i++)
+            texts_add(test_pool, &outputs, names.items[i]);
+    }
+    for (size_t i = 0; i < knobs.count + outputs.count; i++) {
+        if (i < knobs.count ? !settings_find(view->study->groups, knobs.items[i], &error)
+                            : !study_output(view->study, outputs.items[i - knobs.count], &error))
+            fail_msg("view %s: %s", view->name, error.message);
+    }
+    assert_ptr_equal(view_named(view->name, NULL), view);
+    assert_true(view->title && view->about && view->table);
+}
+
+TEST(every_view_names_real_knobs_and_figures)
+{
+    for (size_t i = 0; tab_at(i); i++) {
+        for (const View *view = tab_at(i)->views; view->name; view++)
+            check_names(view);
+    }
+}
+
+static void assert_no_nan(const char *screen)
+{
+    for (const char *at = screen; (at = strpbrk(at, "ni")); at++) {
+        bool word = (at == screen || !strchr("abcdefghijklmnopqrstuvwxyz_", at[-1])) &&
+                    strnlen(at, 4) == 4 && strchr(" %,.)\n", at[3]);
+        if (word && (strncmp(at, "nan", 3) == 0 || strncmp(at, "inf", 3) == 0))
+            fail_msg("%s", screen);
+    }
+}
+
+TEST(every_view_draws_at_both_sizes)
+{
+    for (int large = 0; large < 2; large++) {
+        Workbench *bench = bench_start(large ? 140 : 80, large ? 40 : 24);
+        for (size_t i = 0; i < bench->page_count; i++) {
+            bench_show_page(bench, &bench->pages[i]);
+            if (strcmp(bench->page->tab->name, "PK") == 0)
+                bench_set(bench, "data", "phenobarbital");
+            const char *screen = bench_settle(bench);
+            assert_contains(screen, bench->page->view->title);
+            assert_no_nan(screen);
+            assert_true(bench->page->result || *bench->error.message);
+        }
+        workbench_free(bench);
+    }
+}
+
+TEST(a_pinned_result_stays_beside_the_next)
+{
+    Workbench *bench = bench_start(80, 24);
+    assert_contains(bench_type(bench, "3"), "detect");
+    const char *screen = bench_type(bench, "pj\n100\n");
+    assert_contains(screen, "detect       1.00");
+    assert_contains(screen, "pinned       0.63");
+    assert_contains(bench_type(bench, "P"), "detect       0.63");
+    assert_lacks(bench_type(bench, "p"), "pinned");
+    workbench_free(bench);
+}
+
+TEST(the_cursor_reads_out_a_cell_and_enter_gives_its_numbers)
+{
+    Workbench *bench = bench_start(80, 24);
+    bench_type(bench, "3vv");
+    assert_contains(bench_type(bench, "jj]"),
+                    "N 12, corr 0.7, P(X) 0, Pr(X) 0.9: sSCM beats PACS by 0.1");
+    const char *screen = bench_type(bench, "\n");
+    assert_contains(screen, "[S1");
+    assert_lacks(screen, "corr 0.5");
+    assert_contains(bench_type(bench, "c"), "‹0.7›");
+    workbench_free(bench);
+}
+
+TEST(help_and_glossary_are_one_key_away)
+{
+    Workbench *bench = bench_start(80, 24);
+    assert_contains(bench_type(bench, "3?"), "turn the knobs to the cell");
+    assert_contains(bench_type(bench, "qg/shrinkage\n"), "shrinkage: How far");
+    bench_type(bench, "q");
+    assert_false(bench->quit);
+    workbench_free(bench);
+}
+
+static Key random_key(const Workbench *bench, Random *random)
+{
+    static const char characters[] =
+        "12345vvvV\t\t\n\n\n\033\033jjjkhhllll[]spPzuwgo/!?xmenbiftdcar ABC.,=-y0789";
+    size_t choice = random_below(random, 100);
+    if (choice < 25)
+        return (Key){-1 - (int)random_below(random, -PRESS_WHEEL_DOWN),
+                     (int)random_below(random, 150), (int)random_below(random, 45)};
+    int code = (unsigned char)characters[random_below(random, sizeof characters - 1)];
+    /* Exports stay in the scratch folder, and the picker does not wander over the machine. */
+    if (bench->editor.accept && bench->editor.is_path && (code == '/' || code == '.'))
+        code = 'x';
+    return (Key){code};
+}
+
+/* PKCOV_KEYS=100000 makes it a long run. */
+TEST(random_keys_and_sizes_do_no_harm)
+{
+    double keys = 1500;
+    if (getenv("PKCOV_KEYS"))
+        assert_true(number_parse(getenv("PKCOV_KEYS"), &keys));
+    assert_int_equal(chdir(scratch_path("")), 0);
+    Workbench *bench = bench_start(80, 24);
+    Random random;
+    random_start(&random, 1, "keys", 0);
+    for (size_t i = 0; i < (size_t)keys; i++) {
+        if (random_below(&random, 40) == 0) {
+            bool small = random_below(&random, 5) == 0;
+            workbench_resize(bench, (small ? 1 : 80) + (int)random_below(&random, 80),
+                             (small ? 1 : 24) + (int)random_below(&random, 24));
+        }
+        if (strcmp(bench->folder, ".") != 0) {
+            bench->folder = ".";
+            overlay_close(bench);
+        }
+        workbench_press(bench, random_key(bench, &random));
+        poll(&(struct pollfd){.fd = engine_descriptor(bench->engine), .events = POLLIN}, 1,
+             bench_busy(bench) ? 5 : 0);
+        workbench_collect(bench);
+        assert_int_equal(workbench_draw(bench)->width, bench->width);
+    }
+    bench_stop(bench);
+    workbench_resize(bench, 80, 24);
+    bench_stop(bench);
+    assert_contains(bench_type(bench, "\033\033\033\033\0333x"), "[3 Select]");
+    workbench_free(bench);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_view_names_real_knobs_and_figures),
+        cmocka_unit_test(every_view_draws_at_both_sizes),
+        cmocka_unit_test(a_pinned_result_stays_beside_the_next),
+        cmocka_unit_test(the_cursor_reads_out_a_cell_and_enter_gives_its_numbers),
+        cmocka_unit_test(help_and_glossary_are_one_key_away),
+        cmocka_unit_test(random_keys_and_sizes_do_no_harm),
+    };
+    return RUN_TESTS(tests);
+}
