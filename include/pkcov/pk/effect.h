@@ -1,0 +1,77 @@
+/* The effect of one covariate on one parameter, in PsN's forms. Each multiplies the typical value.
+ */
+#ifndef PKCOV_PK_EFFECT_H
+#define PKCOV_PK_EFFECT_H
+
+#include "pkcov/table/dataset.h"
+
+typedef enum {
+    PK_CL,
+    PK_V,
+    PK_Q,
+    PK_V2,
+    PK_Q3,
+    PK_V3,
+    PK_KA,
+    PK_LAG,
+    PK_PARAMETERS
+} Parameter;
+
+typedef enum {
+    FORM_LINEAR,
+    FORM_HOCKEY,
+    FORM_EXPONENTIAL,
+    FORM_POWER,
+    FORM_CATEGORICAL,
+} Form;
+
+enum {
+    MAX_EFFECT_LEVELS = 50
+};
+
+/* Both end in NULL. */
+extern const char *const parameter_names[];
+extern const char *const form_names[];
+
+typedef struct {
+    const char *name; /* as CL:WT:linear */
+    Parameter parameter;
+    Form form;
+    const Column *column;
+    double reference;     /* the value with the factor 1; 0 for a category */
+    double min, max;      /* of the values */
+    Texts levels;         /* of a category, the reference first */
+    size_t size;          /* the number of coefficients */
+    const double *fixed;  /* the coefficients, unless they are estimated */
+    const double *values; /* for each record: a number, an index into `levels`, or NaN */
+    bool varies;          /* within some subject */
+    size_t missing;       /* subjects without any value, whose factor is 1 */
+    size_t carried;       /* records that took a missing value from the subject's other records */
+} Effect;
+
+bool parameter_parse(const char *text, Parameter *parameter, Error *error);
+
+/* From PARAM:COV[:FORM[:REFERENCE]][=FIXED]. Without a form, the column's role decides. */
+Effect *effect_parse(Pool *pool, const char *text, const Dataset *dataset, Error *error);
+/* `column` has a value per record. A NULL `reference` is the median, or the commonest level. */
+Effect *effect_new(Pool *pool, Parameter parameter, const Column *column, Form form,
+                   const char *reference, const Dataset *dataset, Error *error);
+/* The text from which effect_parse makes the same effect, reference included, on any data. */
+const char *effect_text(Pool *pool, const Effect *effect);
+/* The same effect on the rows of another table, such as a virtual population. */
+Effect *effect_rebind(Pool *pool, const Effect *effect, const Table *table, Error *error);
+
+/* NaN where a linear factor would be negative. */
+double effect_log_factor(const Effect *effect, const double *coefficients, double value);
+/* The derivative of that by one coefficient. */
+double effect_log_slope(const Effect *effect, const double *coefficients, size_t index,
+                        double value);
+/* PsN's bounds, and the size of a change that would matter a lot. */
+typedef struct {
+    double low, high, scale;
+} CoefficientRange;
+
+CoefficientRange effect_range(const Effect *effect, size_t index);
+const char *effect_coefficient_name(Pool *pool, const Effect *effect, size_t index);
+
+#endif

@@ -1,0 +1,57 @@
+/* Estimation by FOCE with interaction. */
+#ifndef PKCOV_PK_FIT_H
+#define PKCOV_PK_FIT_H
+
+#include "pkcov/base/team.h"
+#include "pkcov/pk/design.h"
+
+typedef enum {
+    FIT_CONVERGED,
+    FIT_BOUNDARY,  /* converged, with some value at the edge of what it can be */
+    FIT_STALLED,   /* stopped where the objective still seems to fall */
+    FIT_FAILED,    /* no values were found at which the model predicts the data */
+    FIT_RUNNING,   /* provisional */
+    FIT_EVALUATED, /* at the given values */
+} FitStatus;
+
+typedef struct {
+    Model model;
+    FitStatus status;
+    double ofv; /* as NONMEM's, without ln(2 pi) */
+    size_t iterations;
+    bool rough; /* the minimum lies at a jump of the objective, as a lag that varies can make */
+    const double *etas; /* eta_count for each of the design's subjects */
+    bool at_boundary[MODEL_SLOTS];
+    double rival_ofv, rival_ka; /* of the best other optimum that was found, or NaN */
+} Fit;
+
+typedef struct {
+    Team *team;
+    const double *etas; /* guesses to go with a complete model's values, or NULL */
+    bool evaluate;      /* finds only the random effects, of a complete model */
+    /* Sees the best fit so far after each iteration. It lasts for the call. May be NULL. */
+    void (*watch)(void *context, const Fit *fit);
+    void *context;
+} FitOptions;
+
+/* Starts from the values that the model has, and derives the others from the data. If a complete
+ * model goes wrong, it starts again from the data alone. */
+Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOptions options);
+bool fit_succeeded(const Fit *fit);
+
+typedef enum {
+    COVARIANCE_SANDWICH, /* NONMEM's default */
+    COVARIANCE_HESSIAN,  /* its MATRIX=R */
+} CovarianceMethod;
+
+/* Of the estimates, by term. Those that are fixed or at a boundary have zeros. */
+typedef struct {
+    Term terms[MODEL_SLOTS];
+    size_t count;
+    const double *matrix; /* NULL if the objective is flat in some direction */
+} Covariance;
+
+const Covariance *fit_covariance(Pool *pool, const Fit *fit, const PkDesign *design,
+                                 CovarianceMethod method, Team *team);
+
+#endif

@@ -1,0 +1,27 @@
+/* What each covariate does to the parameters and to exposure, while the others stay at their median
+ * or reference level. */
+#ifndef PKCOV_PK_FOREST_H
+#define PKCOV_PK_FOREST_H
+
+#include "pkcov/pk/exposure.h"
+#include "pkcov/pk/fit.h"
+
+typedef struct {
+    const char *quantity; /* a parameter, AUC or Cmax */
+    const char *covariate;
+    const char *at, *reference; /* a value or a level */
+    const char *percentile;     /* "5%", "95%", or NULL for a level */
+    double ratio;
+    double low, high; /* its 90% interval; NaN without a covariance */
+} ForestRow;
+
+typedef struct {
+    ForestRow *rows; /* by quantity, then by covariate */
+    size_t count;
+} Forest;
+
+/* `covariance` may be NULL. AUC is that of any one dose; Cmax is under `regimen`. */
+Forest forest_of(Pool *pool, const Model *model, const Covariance *covariance,
+                 const PkDesign *design, const Regimen *regimen);
+
+#endif

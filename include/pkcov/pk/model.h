@@ -1,0 +1,89 @@
+/* A population model: its structure and its values. It is copied by assignment. */
+#ifndef PKCOV_PK_MODEL_H
+#define PKCOV_PK_MODEL_H
+
+#include "pkcov/pk/effect.h"
+
+typedef enum {
+    RESIDUAL_ADDITIVE,
+    RESIDUAL_PROPORTIONAL,
+    RESIDUAL_COMBINED,    /* the variances add */
+    RESIDUAL_COMBINED_SD, /* the SDs add */
+    RESIDUAL_LOG,         /* additive on the log scale */
+} Residual;
+
+extern const char *const residual_names[];
+
+enum {
+    MAX_EFFECTS = 64,
+    MAX_COEFFICIENTS = 128,
+};
+
+/* Where each value lies in Model.values. The typical values come first, by Parameter. */
+enum {
+    SLOT_ADDITIVE = PK_PARAMETERS, /* an SD, also that of the log error */
+    SLOT_PROPORTIONAL,             /* an SD */
+    SLOT_OMEGA,                    /* see omega_slot */
+    SLOT_COEFFICIENTS = SLOT_OMEGA + PK_PARAMETERS * (PK_PARAMETERS + 1) / 2,
+    MODEL_SLOTS = SLOT_COEFFICIENTS + MAX_COEFFICIENTS,
+};
+
+typedef struct {
+    int compartments;
+    bool absorbed, lagged;
+    Residual residual;
+    size_t eta_count;
+    Parameter etas[PK_PARAMETERS]; /* the parameters with a random effect, ascending */
+    int blocks[PK_PARAMETERS];     /* by Parameter: those that share a number above 0 correlate */
+    const Effect *effects[MAX_EFFECTS];
+    size_t effect_count;
+    double values[MODEL_SLOTS]; /* NaN until given or estimated */
+    bool fixed[MODEL_SLOTS];
+} Model;
+
+/* One of the values that a model has. */
+typedef enum {
+    TERM_TYPICAL,
+    TERM_COEFFICIENT,
+    TERM_VARIANCE,
+    TERM_COVARIANCE,
+    TERM_RESIDUAL,
+} TermKind;
+
+typedef struct {
+    TermKind kind;
+    Parameter parameter; /* whose typical value or coefficient it is */
+    size_t slot;
+    size_t first;  /* the index of the effect, or of the later eta */
+    size_t second; /* the index within the effect, or of the earlier eta */
+} Term;
+
+/* Without effects, random effects or values. */
+Model model_new(int compartments, bool absorbed, bool lagged, Residual residual);
+bool model_has(const Model *model, Parameter parameter);
+/* The index of the parameter's random effect, or -1. */
+int model_eta(const Model *model, Parameter parameter);
+void model_add_eta(Model *model, Parameter parameter);
+/* Its coefficients start at 0, unless they are fixed. */
+bool model_add_effect(Model *model, const Effect *effect, Error *error);
+void model_remove_effect(Model *model, size_t index);
+/* The index of the effect of that covariate on that parameter, in any form, or -1. */
+int model_find_effect(const Model *model, Parameter parameter, const char *covariate);
+
+/* The slot of an effect's first coefficient. */
+size_t model_effect_slot(const Model *model, size_t index);
+/* The slot of the covariance of two parameters' random effects. */
+size_t omega_slot(Parameter a, Parameter b);
+
+/* Lists the terms in the order of a report, and returns their number. */
+size_t model_terms(const Model *model, Term terms[MODEL_SLOTS]);
+const char *term_name(Pool *pool, const Model *model, Term term);
+size_t model_estimated_count(const Model *model);
+bool model_is_complete(const Model *model);
+
+/* The logs of the parameters of a subject with the covariates of `row` and no random effects. */
+void model_log_typical(const Model *model, size_t row, double logs[PK_PARAMETERS]);
+/* L with L L' = omega, by eta. False if omega is not a covariance matrix; a singular one is. */
+bool model_omega_root(const Model *model, double root[PK_PARAMETERS][PK_PARAMETERS]);
+
+#endif

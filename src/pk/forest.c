@@ -1,0 +1,194 @@
+#include "pkcov/pk/forest.h"
+
+#include "pkcov/base/number.h"
+#include "pkcov/numeric/stats.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The quantities are the parameters, then these. */
+enum {
+    QUANTITY_AUC = PK_PARAMETERS,
+    QUANTITY_CMAX,
+    QUANTITIES,
+};
+
+/* One covariate moved from its middle to somewhere else. */
+typedef struct {
+    const Model *model;
+    const Regimen *regimen;
+    double from[MAX_EFFECTS], to[MAX_EFFECTS]; /* each effect's value */
+    int quantity;
+} Contrast;
+
+static double log_quantity(const Contrast *contrast, const Model *model, const double *values)
+{
+    double logs[PK_PARAMETERS];
+    for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++)
+        logs[parameter] = model_has(model, parameter) ? log(model->values[parameter]) : 0;
+    for (size_t i = 0; i < model->effect_count; i++)
+        logs[model->effects[i]->parameter] += effect_log_factor(
+            model->effects[i], &model->values[model_effect_slot(model, i)], values[i]);
+    if (contrast->quantity == QUANTITY_CMAX)
+        return log(exposure_of(model, logs, contrast->regimen, NULL, 0).metrics[METRIC_CMAX]);
+    return contrast->quantity == QUANTITY_AUC ? -logs[PK_CL] : logs[contrast->quantity];
+}
+
+static double log_ratio(const Contrast *contrast, const Model *model)
+{
+    return log_quantity(contrast, model, contrast->to) -
+           log_quantity(contrast, model, contrast->from);
+}
+
+/* By the delta method. */
+static double log_ratio_se(const Contrast *contrast, const Covariance *covariance)
+{
+    if (!covariance || !covariance->matrix)
+        return NAN;
+    size_t count = covariance->count;
+    double slopes[MODEL_SLOTS] = {0};
+    double centre = log_ratio(contrast, contrast->model);
+    Model model = *contrast->model;
+    for (size_t i = 0; i < count && covariance->terms[i].kind <= TERM_COEFFICIENT; i++) {
+        size_t slot = covariance->terms[i].slot;
+        double step = 1e-3 * sqrt(covariance->matrix[i * count + i]);
+        model.values[slot] += step;
+        slopes[i] = step > 0 ? (log_ratio(contrast, &model) - centre) / step : 0;
+        model.values[slot] = contrast->model->values[slot];
+    }
+    double variance = 0;
+    for (size_t i = 0; i < count * count; i++)
+        variance += slopes[i / count] * covariance->matrix[i] * slopes[i % count];
+    return sqrt(fmax(variance, 0));
+}
+
+static double percentile_of(const Effect *effect, const PkDesign *design, double probability)
+{
+    Pool *pool = pool_new();
+    double *values = POOL_NEW(pool, double, design->count);
+    for (size_t i = 0; i < design->count; i++)
+        values[i] = effect->values[design->subjects[i].first_row];
+    double value =
+        stats_quantile(values, stats_present(values, design->count, values), probability);
+    pool_free(pool);
+    return value;
+}
+
+static bool share_covariate(const Effect *a, const Effect *b)
+{
+    return text_same(a->column->name, b->column->name);
+}
+
+/* The value that an effect reads where its covariate has this level or number. */
+static double value_at(const Effect *effect, const char *label, double number)
+{
+    if (effect->form != FORM_CATEGORICAL)
+        return !isnan(number) || number_parse(label, &number) ? number : NAN;
+    int level = texts_find(effect->levels, label);
+    return level < 0 ? NAN : (double)level;
+}
+
+/* A place that a covariate is moved to. */
+typedef struct {
+    const Effect *effect;
+    const char *label, *percentile;
+    double number; /* NaN for a level */
+} Place;
+
+static Place percentile_place(Pool *pool, const Effect *effect, const PkDesign *design, int percent)
+{
+    double number = percentile_of(effect, design, percent / 100.0);
+    return (Place){effect, number_text(pool, number, 3), pool_printf(pool, "%d%%", percent),
+                   number};
+}
+
+/* The middle, then the others. */
+static size_t list_places(Pool *pool, const Effect *effect, const PkDesign *design,
+                          Place places[MAX_EFFECT_LEVELS])
+{
+    for (size_t i = 0; i < effect->levels.count; i++)
+        places[i] = (Place){effect, effect->levels.items[i], NULL, NAN};
+    if (effect->form == FORM_CATEGORICAL)
+        return effect->levels.count;
+    places[0] = percentile_place(pool, effect, design, 50);
+    places[1] = percentile_place(pool, effect, design, 5);
+    places[2] = percentile_place(pool, effect, design, 95);
+    return 3;
+}
+
+static void move_to(const Model *model, Place place, double *values)
+{
+    for (size_t i = 0; i < model->effect_count; i++) {
+        if (share_covariate(model->effects[i], place.effect))
+            values[i] = value_at(model->effects[i], place.label, place.number);
+    }
+}
+
+/* The effect that stands for its covariate: the first, and a categorical one if there is any. */
+static bool leads(const Model *model, size_t index)
+{
+    const Effect *effect = model->effects[index];
+    for (size_t i = 0; i < model->effect_count; i++) {
+        const Effect *other = model->effects[i];
+        int rank = (other->form == FORM_CATEGORICAL) - (effect->form == FORM_CATEGORICAL);
+        if (share_covariate(other, effect) && (rank > 0 || (rank == 0 && i < index)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_moved(const Model *model, int quantity, const char *covariate)
+{
+    return quantity == QUANTITY_CMAX ||
+           model_find_effect(model, quantity == QUANTITY_AUC ? PK_CL : (Parameter)quantity,
+                             covariate) >= 0;
+}
+
+static ForestRow row_of(Contrast *contrast, const Covariance *covariance, Place middle, Place place)
+{
+    const double normal_95 = 1.644853626951473;
+    memcpy(contrast->to, contrast->from, sizeof contrast->to);
+    move_to(contrast->model, place, contrast->to);
+    double centre = log_ratio(contrast, contrast->model);
+    double reach = normal_95 * log_ratio_se(contrast, covariance);
+    reach = reach < 50 ? reach : NAN;
+    int quantity = contrast->quantity;
+    return (ForestRow){
+        .quantity = quantity == QUANTITY_AUC    ? "AUC"
+                    : quantity == QUANTITY_CMAX ? "Cmax"
+                                                : parameter_names[quantity],
+        .covariate = place.effect->column->name,
+        .at = place.label,
+        .reference = middle.label,
+        .percentile = place.percentile,
+        .ratio = exp(centre),
+        .low = exp(centre - reach),
+        .high = exp(centre + reach),
+    };
+}
+
+Forest forest_of(Pool *pool, const Model *model, const Covariance *covariance,
+                 const PkDesign *design, const Regimen *regimen)
+{
+    Contrast contrast = {model, regimen};
+    Place *places[MAX_EFFECTS] = {0};
+    size_t place_counts[MAX_EFFECTS] = {0};
+    for (size_t i = 0; i < model->effect_count; i++) {
+        if (!leads(model, i))
+            continue;
+        places[i] = POOL_NEW(pool, Place, MAX_EFFECT_LEVELS);
+        place_counts[i] = list_places(pool, model->effects[i], design, places[i]);
+        move_to(model, places[i][0], contrast.from);
+    }
+    Forest forest = {0};
+    for (contrast.quantity = 0; contrast.quantity < QUANTITIES; contrast.quantity++) {
+        for (size_t i = 0; i < model->effect_count; i++) {
+            if (!is_moved(model, contrast.quantity, model->effects[i]->column->name))
+                continue;
+            for (size_t j = 1; j < place_counts[i]; j++)
+                PUSH(pool, forest.rows, forest.count) =
+                    row_of(&contrast, covariance, places[i][0], places[i][j]);
+        }
+    }
+    return forest;
+}

@@ -1,0 +1,44 @@
+/* A data set, a model and its fit: what the states of the PK studies begin with. */
+#ifndef PKCOV_STUDY_PK_ANALYSIS_H
+#define PKCOV_STUDY_PK_ANALYSIS_H
+
+#include "study/pk/model_settings.h"
+
+typedef struct {
+    const Dataset *dataset;
+    Items items;
+    const PkDesign *design; /* NULL until the records are read */
+    const Model *model;     /* as the settings give it */
+    bool evaluate;
+    Texts covariates; /* that an effect could use */
+    const char *key;  /* changes whenever any of the above would */
+    const Options *options;
+
+    const Fit *fit;
+    const Covariance *covariance; /* NULL unless it was asked for */
+} Analysis;
+
+/* The table of one setting, `covariance`, which fills an int. */
+extern const Setting covariance_settings[];
+
+/* Loads the data and builds the model. */
+bool analysis_open(Job *job, const DataSettings *data, const ModelSettings *settings,
+                   Analysis *analysis, Error *error);
+bool analysis_has_records(const Analysis *analysis);
+/* Reads the event records, or explains that there are none. */
+bool analysis_read_records(Job *job, Analysis *analysis, Error *error);
+/* The model as a fit starts from it, with no effect where a coefficient was not given. */
+Model analysis_start(const Analysis *analysis);
+/* Fits, or recalls the fit. Provisional fits are shown through `state`, unless it is NULL. */
+bool analysis_fit(Job *job, Analysis *analysis, const void *state, Error *error);
+/* For the analysis's fit, which `fit_key` tells from others of the same data and settings. */
+void analysis_add_covariance(Job *job, Analysis *analysis, int choice, const char *fit_key);
+/* Adds the hints, and says what is doubtful about the fit. */
+void analysis_summarise(const Analysis *analysis, Result *result);
+
+/* Such as "OFV 586.276, converged". */
+const char *analysis_verdict(Pool *pool, const Fit *fit);
+const char *fit_status_name(FitStatus status);
+const char *analysis_subject_name(Pool *pool, const Analysis *analysis, const Subject *subject);
+
+#endif

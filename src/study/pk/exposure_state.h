@@ -1,0 +1,92 @@
+/* What the parts of the exposure study share. */
+#ifndef PKCOV_STUDY_PK_EXPOSURE_STATE_H
+#define PKCOV_STUDY_PK_EXPOSURE_STATE_H
+
+#include "pkcov/pk/exposure.h"
+#include "pkcov/study/population.h"
+#include "pkcov/table/expression.h"
+#include "study/pk/analysis.h"
+
+typedef struct {
+    double dose;
+    const char *per;
+    Texts rules;
+    double interval, duration;
+    size_t doses;
+    const char *by;
+    int metric;
+    double low, high;
+} TreatmentSettings;
+
+extern const Setting treatment_settings[];
+extern const char *const metric_names[];
+
+enum {
+    MAX_GROUPS = MAX_EFFECT_LEVELS,
+    CURVE_POINTS = 49,
+    MOST_CURVES = 4096, /* the bands are those of the first subjects */
+    NO_GROUP = MAX_GROUPS,
+};
+
+typedef struct {
+    const Expression *condition;
+    double dose;
+} DoseRule;
+
+/* How subjects are dosed, grouped and judged. */
+typedef struct {
+    Regimen regimen;
+    double dose, usual_dose;
+    const Expression *per; /* multiplies the dose, or NULL */
+    DoseRule *rules;
+    size_t rule_count;
+    const char *category; /* whose levels are the groups, or NULL */
+    const Expression *by; /* else a condition or a number to cut, or NULL */
+    Texts groups;
+    double cuts[3]; /* the upper ends of the groups, if `by` is continuous */
+    size_t cut_count;
+    Metric metric;
+    double low, high, typical; /* the window, and the metric of the study's typical subject */
+    Texts needed;              /* the columns that all this and the model read */
+} Treatment;
+
+typedef struct {
+    Exposure exposure; /* NaN where the model does not hold */
+    double dose;
+    size_t group;
+} Treated;
+
+/* One virtual population under the treatment. */
+typedef struct {
+    Treated *subjects;
+    size_t count;
+    double (*curves)[CURVE_POINTS];
+} Outcome;
+
+typedef struct {
+    Analysis analysis;
+    Model model;
+    bool typed; /* rather than fitted here */
+    Treatment treatment;
+    MethodKind method;
+    Outcome outcomes[METHOD_COUNT];
+    const Source *source;
+    size_t default_subjects;
+} ExposureState;
+
+bool treatment_plan(Job *job, const TreatmentSettings *settings, ExposureState *state,
+                    Error *error);
+/* Fills the outcome of the population's method. It is shown as it grows. */
+bool treatment_give(Job *job, ExposureState *state, const Population *population, Ticket ticket,
+                    Error *error);
+
+void exposure_table_build(const void *data, Figure *figure);
+void exposure_summary_build(const void *data, Figure *figure);
+void exposure_subjects_build(const void *data, Figure *figure);
+void exposure_methods_build(const void *data, Figure *figure);
+void exposure_bands_build(const void *data, Figure *figure);
+void exposure_groups_build(const void *data, Figure *figure);
+void exposure_method_bars_build(const void *data, Figure *figure);
+const char *exposure_sentence(Pool *pool, const ExposureState *state);
+
+#endif

@@ -1,0 +1,101 @@
+/* How far a fit can be trusted, in words. */
+#include "study/pk/analysis.h"
+
+#include <math.h>
+
+const char *fit_status_name(FitStatus status)
+{
+    static const char *const names[] = {
+        [FIT_CONVERGED] = "converged",   [FIT_BOUNDARY] = "at a boundary",
+        [FIT_STALLED] = "not converged", [FIT_FAILED] = "failed",
+        [FIT_RUNNING] = "still fitting", [FIT_EVALUATED] = "not estimated",
+    };
+    return names[status];
+}
+
+const char *analysis_verdict(Pool *pool, const Fit *fit)
+{
+    return pool_printf(pool, "OFV %.3f, %s", fit->ofv,
+                       fit->status == FIT_CONVERGED && fit->rough ? "at a jump"
+                                                                  : fit_status_name(fit->status));
+}
+
+static const char *boundary_meaning(const Model *model, Term term)
+{
+    switch (term.kind) {
+    case TERM_TYPICAL:
+        return "it has run towards zero or infinity, so the data do not support it. Simplify the "
+               "model, or fix it";
+    case TERM_COEFFICIENT:
+        return "it is at the limit of its form. Try another form";
+    case TERM_RESIDUAL:
+        return "it is as good as zero. Choose a simpler error model, and give any zeros from "
+               "before the drug arrives MDV = 1";
+    default:
+        if (model->values[term.slot] > 50)
+            return "it has run away, so the data do not support it. Drop it from iiv";
+        return model->values[term.slot] > 1e-4
+                   ? "its random effect follows wholly from the others of its block. Drop the block"
+                   : "the data show no such variability. Drop it from iiv";
+    }
+}
+
+static void note_imprecision(const Analysis *analysis, Result *result)
+{
+    const Covariance *covariance = analysis->covariance;
+    const Model *model = &analysis->fit->model;
+    if (!covariance->matrix) {
+        texts_add(result->pool, &result->notes,
+                  "There are no standard errors: other values fit about as well, so the estimates "
+                  "are not determined. Simplify the model, or fix a value.");
+        return;
+    }
+    Texts vague = {0};
+    for (size_t i = 0; i < covariance->count; i++) {
+        Term term = covariance->terms[i];
+        if (term.kind == TERM_TYPICAL &&
+            sqrt(covariance->matrix[i * covariance->count + i]) > model->values[term.slot])
+            texts_add(result->pool, &vague, parameter_names[term.parameter]);
+    }
+    if (vague.count > 0)
+        texts_printf(result->pool, &result->notes,
+                     "The data hardly determine %s: the standard error exceeds the estimate.",
+                     texts_join(result->pool, vague, " and "));
+}
+
+void analysis_summarise(const Analysis *analysis, Result *result)
+{
+    Pool *pool = result->pool;
+    const Fit *fit = analysis->fit;
+    model_add_hints(analysis->model, analysis->covariates, result);
+    if (!fit || fit->status == FIT_RUNNING)
+        return;
+    const Model *model = &fit->model;
+    if (fit->status == FIT_STALLED)
+        texts_add(pool, &result->notes,
+                  "The fit did not converge: it stopped where the OFV still seems to fall, so do "
+                  "not rely on the estimates. Simplify the model.");
+    Term terms[MODEL_SLOTS];
+    size_t count = model_terms(model, terms);
+    for (size_t i = 0; i < count; i++) {
+        if (fit->at_boundary[terms[i].slot])
+            texts_printf(pool, &result->notes, "%s is at a boundary: %s.",
+                         term_name(pool, model, terms[i]), boundary_meaning(model, terms[i]));
+    }
+    if (fit->rough)
+        texts_add(
+            pool, &result->notes,
+            "The minimum lies where the OFV jumps, as when a lag meets a sampling time. No single "
+            "value can improve it, but others may lie nearby, and there are no standard errors.");
+    else if (analysis->covariance)
+        note_imprecision(analysis, result);
+    if (fit->rival_ofv < fit->ofv - 0.01)
+        texts_printf(pool, &result->notes,
+                     "A flip-flop solution has a lower OFV (%.3f), but was passed over as "
+                     "implausible. To see it, start there: --value KA=%s.",
+                     fit->rival_ofv, number_text(pool, fit->rival_ka, 2));
+    else if (fit->rival_ofv < fit->ofv + 3.84)
+        texts_printf(pool, &result->notes,
+                     "A solution with another V fits about as well (OFV %.3f)%s.", fit->rival_ofv,
+                     model->absorbed ? ", as when absorption and elimination swap roles" : "");
+}

@@ -1,0 +1,186 @@
+/* The objective, its gradient and its minimum, on simulated studies. */
+#include "pk/objective.h"
+#include "pk/simulated.h"
+#include "pkcov/numeric/matrix.h"
+#include "pkcov/select/trial.h"
+#include "support/command.h"
+
+#include <stdlib.h>
+
+/* The sanitizers slow a fit about twentyfold, so they see a sample. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+static const size_t study_count = 8;
+#else
+static const size_t study_count = 200;
+#endif
+
+TEST(random_studies_converge_to_no_worse_than_the_truth)
+{
+    size_t misses = 0;
+    for (size_t number = 0; number < study_count; number++) {
+        Pool *pool = pool_new();
+        Simulated study = simulated_study(pool, number);
+        const Fit *fit = fit_model(pool, &study.blank, study.design, (FitOptions){0});
+        const Fit *truth =
+            fit_model(pool, &study.truth, study.design, (FitOptions){.evaluate = true});
+        assert_int_equal(truth->status, FIT_EVALUATED);
+        if (!fit_succeeded(fit) || fit->ofv > truth->ofv + 0.01) {
+            print_message("%s: OFV %g against %g\n", study.description, fit->ofv, truth->ofv);
+            misses++;
+        }
+        pool_free(pool);
+    }
+    assert_true(50 * misses <= study_count);
+}
+
+static void check_gradient(const Model *model, const PkDesign *design)
+{
+    const double step = 1e-4;
+    Objective *objective = objective_new(test_pool, model, design, NULL);
+    double x[MODEL_SLOTS], gradient[MODEL_SLOTS];
+    objective_encode(objective, model, x);
+    assert_true(isfinite(objective_start(objective, x, NULL)));
+    objective_gradient(objective, x, gradient);
+    for (size_t i = 0; i < objective->count; i++) {
+        x[i] += step;
+        double above = objective_value(objective, x);
+        x[i] -= 2 * step;
+        double below = objective_value(objective, x);
+        x[i] += step;
+        /* The objective's noise of about 1e-6 is divided by the step. */
+        assert_near(gradient[i], (above - below) / (2 * step), 0.02 + 1e-3 * fabs(gradient[i]));
+    }
+}
+
+TEST(the_gradient_matches_finite_differences)
+{
+    for (size_t number = 0; number < 12; number++) {
+        Simulated study = simulated_study(test_pool, number);
+        check_gradient(&study.truth, study.design);
+    }
+}
+
+TEST(the_gradient_holds_for_every_form_of_a_changing_covariate)
+{
+    const Dataset *dataset = dataset_from_text(
+        "ID,TIME,AMT,DV,X,G\n1,0,100,.,1.5,a\n1,1,0,4,2,a\n1,6,0,2,3.5,b\n1,12,0,1,4,c\n"
+        "2,0,100,.,5,b\n2,2,0,3,5,b\n2,9,0,1.5,5,b\n3,0,100,.,.,.\n3,3,0,5,.,.\n");
+    static const char *const effects[] = {"CL:X:linear", "V:X:hockey:3", "KA:X:power",
+                                          "Q:X:exponential", "V2:G:categorical"};
+    Error error;
+    Model model = model_new(2, true, false, RESIDUAL_COMBINED_SD);
+    const double typical[] = {2, 15, 3, 25, 0, 0, 1.2, 0, 0.1, 0.15};
+    memcpy(model.values, typical, sizeof typical);
+    model_add_eta(&model, PK_CL);
+    model_add_eta(&model, PK_V);
+    model.values[omega_slot(PK_CL, PK_CL)] = model.values[omega_slot(PK_V, PK_V)] = 0.1;
+    for (size_t i = 0; i < COUNT_OF(effects); i++)
+        assert_true(
+            model_add_effect(&model, effect_parse(test_pool, effects[i], dataset, &error), &error));
+    for (size_t slot = SLOT_COEFFICIENTS; slot < model_effect_slot(&model, model.effect_count);
+         slot++)
+        model.values[slot] = slot % 2 ? 0.1 : -0.15;
+    Items items;
+    assert_true(items_find(test_pool, dataset, (Texts){0}, &items, &error));
+    check_gradient(&model, design_read(test_pool, dataset, &items, &model, &error));
+}
+
+/* Against the definition: the residuals of the linearised model, by their covariance's factor. */
+TEST(conditional_weighted_residuals_are_the_decorrelated_residuals)
+{
+    Simulated study = simulated_study(test_pool, 158);
+    const Model *model = &study.truth;
+    const Fit *fit = fit_model(test_pool, model, study.design, (FitOptions){.evaluate = true});
+    const Subject *subject = study.design->subjects;
+    assert_true(model->residual == RESIDUAL_ADDITIVE && subject->sample_count == 10);
+    Vector shift = {0};
+    for (size_t a = 0; a < model->eta_count; a++)
+        shift[model->etas[a]] = fit->etas[a];
+    Predictor predictor = predictor_new(test_pool, study.design);
+    predictor_set(&predictor, model, subject);
+    predict(&predictor, shift, model->etas, model->eta_count);
+    double covariance[10][10] = {0}, residuals[10];
+    for (size_t i = 0; i < 10; i++) {
+        residuals[i] = subject->observed[i] - predictor.values[i];
+        covariance[i][i] = pow(model->values[SLOT_ADDITIVE], 2);
+        for (size_t a = 0; a < model->eta_count; a++) {
+            residuals[i] += predictor.slopes[i][a] * fit->etas[a];
+            for (size_t k = 0; k < 10 * model->eta_count; k++) {
+                Parameter p = model->etas[a], q = model->etas[k / 10];
+                if (p == q || (model->blocks[p] && model->blocks[q]))
+                    covariance[i][k % 10] += predictor.slopes[i][a] *
+                                             model->values[omega_slot(p, q)] *
+                                             predictor.slopes[k % 10][k / 10];
+            }
+        }
+    }
+    assert_true(matrix_cholesky(covariance[0], 10));
+    const double *cwres = diagnose(test_pool, fit, study.design)->cwres;
+    for (size_t i = 0; i < 10; i++) {
+        for (size_t j = 0; j < i; j++)
+            residuals[i] -= covariance[i][j] * residuals[j];
+        residuals[i] /= covariance[i][i];
+        assert_near(cwres[i], residuals[i], 1e-8);
+    }
+}
+
+/* The paper's model is a constant infusion at steady state, where log C = -log CL + eps. */
+static void check_papers_model(size_t trial)
+{
+    enum {
+        SUBJECTS = 12
+    };
+    Random random;
+    random_start(&random, 1, "paper", trial);
+    Texts lines = {0};
+    texts_add(test_pool, &lines, "ID,TIME,AMT,RATE,SS,DV,X");
+    double rows[SUBJECTS][3];
+    Observed data = {0};
+    for (size_t i = 0; i < SUBJECTS; i++) {
+        double x = sqrt(0.045) * random_normal(&random);
+        double log_cl = x + sqrt(0.045) * random_normal(&random);
+        double y[2] = {log_cl + 0.3 * random_normal(&random),
+                       log_cl + 0.3 * random_normal(&random)};
+        texts_printf(test_pool, &lines, "%zu,0,0,1,1,.,%.15g", i + 1, x);
+        for (size_t j = 0; j < 2; j++)
+            texts_printf(test_pool, &lines, "%zu,0,0,0,0,%.15g,%.15g", i + 1, exp(-y[j]), x);
+        rows[i][MODEL_X] = rows[i][MODEL_RIVAL] = x;
+        rows[i][RESPONSE] = (y[0] + y[1]) / 2;
+        data.within += pow(y[0] - y[1], 2) / 2 / SUBJECTS;
+        for (size_t k = 0; k < 3; k++)
+            data.mean[k] += rows[i][k] / SUBJECTS;
+    }
+    for (size_t k = 0; k < (size_t)9 * SUBJECTS; k++) {
+        size_t a = k % 3, b = k / 3 % 3;
+        data.covariance[a][b] +=
+            (rows[k / 9][a] - data.mean[a]) * (rows[k / 9][b] - data.mean[b]) / SUBJECTS;
+    }
+    double ofv;
+    Estimates closed = trial_fit(&data, SUBJECTS, 2, MODEL_X, &ofv);
+    Csv csv = csv_read(
+        pkcov("fit %s --iiv CL --fix V=1 --error log --effect CL:X:exponential:0 --format csv",
+              scratch_file("paper.csv", texts_join(test_pool, lines, "\n"))));
+    assert_near(csv_number(csv, csv_row(csv, "parameter=OFV"), "estimate"), ofv, 1e-4);
+    assert_near(csv_number(csv, csv_row(csv, "parameter=CL:X:exponential"), "estimate"),
+                closed.slopes[0], 3e-3);
+    assert_near(csv_number(csv, csv_row(csv, "parameter=omega2_CL"), "estimate"),
+                (closed.lambda - closed.sigma) / 2, 3e-4);
+}
+
+TEST(the_engine_agrees_with_the_selection_studys_closed_form)
+{
+    for (size_t trial = 0; trial < 12; trial++)
+        check_papers_model(trial);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_studies_converge_to_no_worse_than_the_truth),
+        cmocka_unit_test(the_gradient_matches_finite_differences),
+        cmocka_unit_test(the_gradient_holds_for_every_form_of_a_changing_covariate),
+        cmocka_unit_test(conditional_weighted_residuals_are_the_decorrelated_residuals),
+        cmocka_unit_test(the_engine_agrees_with_the_selection_studys_closed_form),
+    };
+    return RUN_TESTS(tests);
+}
