@@ -27,6 +27,13 @@ bool fit_succeeded(const Fit *fit)
     return fit->status == FIT_CONVERGED || fit->status == FIT_BOUNDARY;
 }
 
+bool fit_is_flipped(const Fit *fit, const PkDesign *design)
+{
+    double logs[PK_PARAMETERS];
+    model_log_typical(&fit->model, design->subjects[0].first_row, logs);
+    return fit->model.absorbed && logs[PK_KA] < logs[PK_CL] - logs[PK_V];
+}
+
 static Fit snapshot(const Minimiser *minimiser, double *etas)
 {
     Objective *objective = minimiser->objective;
@@ -87,9 +94,7 @@ static double ranked_ofv(const Attempts *attempts, const Fit *fit)
 {
     const Model *model = &fit->model;
     const double *values = model->values;
-    double logs[PK_PARAMETERS];
-    model_log_typical(model, attempts->design->subjects[0].first_row, logs);
-    bool flipped = model->absorbed && logs[PK_KA] < logs[PK_CL] - logs[PK_V];
+    bool flipped = fit_is_flipped(fit, attempts->design);
     bool absurd = flipped && model_eta(model, PK_V) >= 0 && values[omega_slot(PK_V, PK_V)] > 1;
     return fit->ofv + (flipped ? 0.005 : 0) + (fit->status == FIT_STALLED ? 0.005 : 0) +
            (absurd ? (double)attempts->design->count : 0);
@@ -99,7 +104,8 @@ static void keep_better(Attempts *attempts, Fit fit, bool unbounded)
 {
     Fit *best = &attempts->best;
     bool better = ranked_ofv(attempts, &fit) < ranked_ofv(attempts, best);
-    if (unbounded != attempts->best_is_unbounded && best->status != FIT_FAILED)
+    bool comparable = unbounded == attempts->best_is_unbounded;
+if (!comparable && best->status != FIT_FAILED)
         better = !unbounded;
     Fit earlier = *best;
     const Fit *loser = better ? &earlier : &fit;
@@ -108,7 +114,7 @@ static void keep_better(Attempts *attempts, Fit fit, bool unbounded)
         attempts->best_is_unbounded = unbounded;
     }
     bool differs = fabs(log(fit.model.values[PK_V] / earlier.model.values[PK_V])) > 0.1;
-    bool is_rival = differs && fit_succeeded(loser) && !loser->at_boundary[SLOT_ADDITIVE] &&
+    bool is_rival = differs && fit_succeeded(loser) && comparable &&
                     !(earlier.rival_ofv < loser->ofv);
     best->rival_ofv = is_rival ? loser->ofv : earlier.rival_ofv;
     best->rival_ka = is_rival ? loser->model.values[PK_KA] : earlier.rival_ka;

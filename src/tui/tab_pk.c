@@ -40,8 +40,8 @@ static void replace_line(Workbench *bench, const char *setting, const char *pref
 static void step_on(Workbench *bench)
 {
     long steps = strtol(bench_get(bench, "steps"), NULL, 10);
-    const char *taken = hint_of(bench, "steps").effective;
-    bool ended = steps > 0 && taken && strtol(taken, NULL, 10) < steps;
+    const char *last = hint_of(bench, "last step").effective;
+    bool ended = steps > 0 && last && strtol(last, NULL, 10) <= steps;
     bench_set(bench, "steps", ended ? "" : pool_printf(bench_scratch(bench), "%ld", steps + 1));
 }
 
@@ -110,7 +110,7 @@ static void adopt(Workbench *bench)
 {
     Pool *pool = bench_scratch(bench);
     const char *effects = texts_join(pool, hint_of(bench, "chosen").stops, "\n");
-    if (!*effects || !bench_result(bench)->final) {
+    if (!*effects) {
         bench_say(bench, "The search has not chosen a relation.");
         return;
     }

@@ -38,6 +38,8 @@ typedef struct {
  * model goes wrong, it starts again from the data alone. */
 Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOptions options);
 bool fit_succeeded(const Fit *fit);
+/* Whether absorption is slower than elimination. */
+bool fit_is_flipped(const Fit *fit, const PkDesign *design);
 
 typedef enum {
     COVARIANCE_SANDWICH, /* NONMEM's default */

@@ -256,11 +256,12 @@ const char *exposure_sentence(Pool *pool, const ExposureState *state)
     Spread spread = row_spread(state, 0, treatment->metric);
     if (spread.count == 0)
         return NULL;
-    return pool_printf(
-        pool,
-        "With %s%s%s every %s, %.0f%% of %zu subjects have %s; %.0f%% are below and %.0f%% above.",
-        number_text(pool, treatment->dose, 4), treatment->per ? " per " : "",
-        treatment->per ? texts_join(pool, expression_columns(treatment->per), ",") : "",
-        number_text(pool, treatment->regimen.interval, 4), 100 * spread.within, spread.count,
-        window_text(pool, treatment), 100 * spread.below, 100 * spread.above);
+    const char *per = treatment->per
+                          ? pool_printf(pool, " per %s",
+                                        texts_join(pool, expression_columns(treatment->per), ","))
+                          : "";
+    return pool_printf(pool, "%s%s every %s: %.0f%% have %s; %.0f%% less, %.0f%% more.",
+                       number_text(pool, treatment->dose, 4), per,
+                       number_text(pool, treatment->regimen.interval, 4), 100 * spread.within,
+                       window_text(pool, treatment), 100 * spread.below, 100 * spread.above);
 }

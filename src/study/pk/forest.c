@@ -45,7 +45,7 @@ void forest_build(const void *state, Figure *figure)
                                      "effect, as in CL:WT:power, or let a search find some.");
         return;
     }
-    Bars *bars = figure_bars(figure, "Effects at the 5th and 95th percentiles, 90% intervals",
+    Bars *bars = figure_bars(figure, "Effects at 5% and 95%, with 90% intervals",
                              (Axis){"ratio to the typical subject", .log = true});
     bars->forest = true;
     bars->reference = 1;

@@ -62,7 +62,8 @@ static Course course_of(Pool *pool, const Analysis *analysis, size_t index)
                           &analysis->fit->etas[index * model->eta_count], COURSE_POINTS);
 }
 
-static void add_observed(Figure *figure, const Subject *subjects, size_t count)
+static void add_observed(Figure *figure, const Subject *subjects, size_t count, const char *label,
+                         Ink ink)
 {
     double *times = NULL, *values = NULL;
     size_t time_count = 0, value_count = 0;
@@ -72,8 +73,7 @@ static void add_observed(Figure *figure, const Subject *subjects, size_t count)
             PUSH(figure->pool, values, value_count) = subject->observed[j];
         }
     }
-    figure_add_series(figure,
-                      (Series){SERIES_POINTS, INK_PLAIN, "observed", time_count, times, values});
+    figure_add_series(figure, (Series){SERIES_POINTS, ink, label, time_count, times, values});
 }
 
 static void add_individual(Figure *figure, Course course, Ink ink)
@@ -103,11 +103,12 @@ void concentrations_build(const void *data, Figure *figure)
     figure_plot(figure, "Concentrations");
     figure_add_plot_facet(figure, NULL, (Axis){time_label(pool, analysis, "time")},
                           axis_for(state, pool, design->subjects, design->count));
-    add_observed(figure, design->subjects, design->count);
+    add_observed(figure, design->subjects, design->count, "all", INK_MUTED);
     size_t index = chosen_subject(state);
     Course course = course_of(pool, analysis, index);
     add_population(figure, course, "population");
     add_individual(figure, course, ink_series(0));
+    add_observed(figure, &design->subjects[index], 1, "own", INK_PLAIN);
     figure->caption = pool_printf(pool, "Everyone's samples, and the curves of subject %s.",
                                   analysis_subject_name(pool, analysis, &design->subjects[index]));
 }
@@ -130,7 +131,7 @@ static void subjects_build(const FitState *state, size_t shown, Figure *figure)
         Course course = course_of(pool, analysis, i);
         add_population(figure, course, "population");
         add_individual(figure, course, ink_series(0));
-        add_observed(figure, subject, 1);
+        add_observed(figure, subject, 1, "observed", INK_PLAIN);
     }
 }
 

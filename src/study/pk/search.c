@@ -167,7 +167,8 @@ static void add_hints(const SearchState *state, Result *result)
     const Search *search = state->search;
     size_t last = search->count ? search->steps[search->count - 1].number : 0;
     result_add_hint(result, "method", search_method_names[state->method], (Texts){0});
-    result_add_hint(result, "steps", pool_printf(pool, "%zu", last), (Texts){0});
+    if (search->finished)
+        result_add_hint(result, "last step", pool_printf(pool, "%zu", last), (Texts){0});
     result_add_hint(result, "chosen", NULL, effect_texts(pool, &search->fit->model));
     Texts pairs = {0};
     Texts covariates = state->analysis.covariates;
@@ -192,10 +193,9 @@ static void summarise(const void *data, Result *result)
         if (search->included[i])
             texts_add(pool, &chosen, state->plan.candidates[i].effect->name);
     }
-    result->headline = pool_printf(
-        pool, "%s %s. %s, %.2f below the base.", search->finished ? "Chosen:" : "So far:",
-        chosen.count ? texts_join(pool, chosen, ", ") : "no relation",
-        analysis_verdict(pool, search->fit), state->base->ofv - search->fit->ofv);
+    result->headline = pool_printf(pool, "%s %s. %s.", search->finished ? "Chosen:" : "So far:",
+                                   chosen.count ? texts_join(pool, chosen, ", ") : "no relation",
+                                   analysis_verdict(pool, search->fit));
     if (state->strategy)
         result->headline = strategy_sentence(pool, state);
     note_mishaps(state, result);

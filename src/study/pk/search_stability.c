@@ -56,8 +56,8 @@ void stability_build(const void *data, Figure *figure)
 {
     const SearchState *state = data;
     const Stability *stability = state->stability;
-    Grid *grid = figure_table(figure, "Selection bias of each coefficient, in %",
-                              "relation,included,mean,if_included,bias");
+    Grid *grid = figure_table(figure, "Coefficients, with selection bias in %",
+                              "relation,included,mean,selected,bias");
     grid->frozen = 1;
     const size_t *order = stability ? by_frequency(figure->pool, state) : NULL;
     for (size_t i = 0; order && i < state->plan.count; i++) {

@@ -94,6 +94,11 @@ void analysis_summarise(const Analysis *analysis, Result *result)
                      "A flip-flop solution has a lower OFV (%.3f), but was passed over as "
                      "implausible. To see it, start there: --value KA=%s.",
                      fit->rival_ofv, number_text(pool, fit->rival_ka, 2));
+    else if (fit->rival_ka > 2 * model->values[PK_KA] && fit_is_flipped(fit, analysis->design))
+        texts_printf(pool, &result->notes,
+                     "This is a flip-flop solution: absorption is slower than elimination. The "
+                     "usual one has the OFV %.3f; to see it, start there: --value KA=%s.",
+                     fit->rival_ofv, number_text(pool, fit->rival_ka, 2));
     else if (fit->rival_ofv < fit->ofv + 3.84)
         texts_printf(pool, &result->notes,
                      "A solution with another V fits about as well (OFV %.3f)%s.", fit->rival_ofv,

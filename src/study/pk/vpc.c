@@ -32,6 +32,7 @@ void vpc_run(Job *job, FitState *state, size_t seed)
     state->vpc = vpc_simulate(pool, analysis->fit, analysis->design,
                               (VpcOptions){view->simulations, seed, view->corrected, job_team(job),
                                            show_provisional, &watcher});
+    job_progress(job, NULL, view->simulations, view->simulations, "simulations");
     if (!team_cancelled(job_team(job)))
         job_remember(job, "pk vpc", key, (void *)state->vpc, pool);
 }

@@ -1,0 +1,62 @@
+/* The PK tab, driven through a terminal. */
+#include "support/terminal.h"
+
+static Terminal *on_phenobarbital(int width, int height)
+{
+    Terminal *terminal = terminal_start(width, height, "pkcov");
+    terminal_await(terminal, "4 PK");
+    terminal_type(terminal, "4");
+    terminal_await(terminal, "has no PK records");
+    terminal_type(terminal, "d");
+    terminal_await(terminal, "OFV 730.895, converged");
+    return terminal;
+}
+
+TEST(a_knob_refits_and_every_view_of_the_fit_draws)
+{
+    static const char *const titles[] = {"omega2_CL",
+                                         "Subjects 1 to",
+                                         "individual prediction",
+                                         "CWRES",
+                                         "Random effects against WT",
+                                         "percentiles lie in"};
+    Terminal *terminal = on_phenobarbital(80, 24);
+    terminal_type(terminal, DOWN DOWN DOWN DOWN RIGHT);
+    terminal_await(terminal, "OFV 689.883, converged");
+    for (size_t i = 0; i < COUNT_OF(titles); i++) {
+        terminal_type(terminal, "v");
+        assert_lacks(terminal_await(terminal, titles[i]), "nan");
+    }
+    terminal_quit(terminal);
+}
+
+TEST(a_search_is_stepped_overruled_and_adopted)
+{
+    Terminal *terminal = on_phenobarbital(140, 40);
+    terminal_type(terminal, "vvvvvvv");
+    terminal_await(terminal, "Chosen: CL:WT:linear, V:WT:linear.");
+    terminal_type(terminal, " ");
+    terminal_await(terminal, "So far: V:WT:linear.");
+    terminal_type(terminal, "\t");
+    terminal_await(terminal, "Adding CL:WT:linear lowers the OFV by 55.03");
+    terminal_type(terminal, "\r");
+    terminal_await(terminal, "So far: CL:WT:linear. OFV 675.861");
+    terminal_type(terminal, "+");
+    terminal_await(terminal, "(+1.69 for its prior)");
+    terminal_type(terminal, "a");
+    assert_contains(terminal_await(terminal, "ratio to the typical subject"), "Cmax");
+    terminal_type(terminal, "v");
+    terminal_await(terminal, "3.5 every 12:");
+    terminal_type(terminal, RIGHT);
+    terminal_await(terminal, "4 every 12:");
+    terminal_quit(terminal);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_knob_refits_and_every_view_of_the_fit_draws),
+        cmocka_unit_test(a_search_is_stepped_overruled_and_adopted),
+    };
+    return RUN_TESTS(tests);
+}
