@@ -105,7 +105,7 @@ static void keep_better(Attempts *attempts, Fit fit, bool unbounded)
     Fit *best = &attempts->best;
     bool better = ranked_ofv(attempts, &fit) < ranked_ofv(attempts, best);
     bool comparable = unbounded == attempts->best_is_unbounded;
-if (!comparable && best->status != FIT_FAILED)
+    if (!comparable && best->status != FIT_FAILED)
         better = !unbounded;
     Fit earlier = *best;
     const Fit *loser = better ? &earlier : &fit;
@@ -114,8 +114,8 @@ if (!comparable && best->status != FIT_FAILED)
         attempts->best_is_unbounded = unbounded;
     }
     bool differs = fabs(log(fit.model.values[PK_V] / earlier.model.values[PK_V])) > 0.1;
-    bool is_rival = differs && fit_succeeded(loser) && comparable &&
-                    !(earlier.rival_ofv < loser->ofv);
+    bool is_rival =
+        differs && fit_succeeded(loser) && comparable && !(earlier.rival_ofv < loser->ofv);
     best->rival_ofv = is_rival ? loser->ofv : earlier.rival_ofv;
     best->rival_ka = is_rival ? loser->model.values[PK_KA] : earlier.rival_ka;
 }
