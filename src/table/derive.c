@@ -5,6 +5,7 @@
 #include "table/levels.h"
 #include "table/node.h"
 #include "table/numeral.h"
+#include "table/vocabulary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -134,7 +135,7 @@ static Column *append(Pool *pool, Table *table, const Column *column, const Colu
 
 Column *table_add_derived(Pool *pool, Table *table, const char *definition, Error *error)
 {
-    Column column = {.name = definition_name(pool, definition, error), .used = true};
+    Column column = {.name = definition_name(pool, definition, error)};
     if (!column.name)
         return NULL;
     const char *text = strchr(definition, '=') + 1;
@@ -150,7 +151,10 @@ Column *table_add_derived(Pool *pool, Table *table, const char *definition, Erro
             return NULL;
     }
     set_levels(pool, &column);
-    column.used = column.role != ROLE_TEXT;
+    NameKind kind = name_kind(column.name);
+    if (kind == NAME_TIME || kind == NAME_EVENT || (old && old->role == ROLE_EVENT))
+        column.role = ROLE_EVENT;
+    column.used = column.role <= ROLE_CATEGORICAL;
     column.values = POOL_NEW(pool, double, table->rows);
     column_derive(&column, table, column.values);
     column.decimals = decimals_of(column.values, table->rows);
@@ -160,10 +164,6 @@ Column *table_add_derived(Pool *pool, Table *table, const char *definition, Erro
     column.about = pool_printf(pool, "converted by %s", column.formula->text);
     column.formula = NULL;
     column.name = old->name;
-    if (old->role > ROLE_CATEGORICAL) {
-        column.role = old->role;
-        column.used = false;
-    }
     *old = column;
     return old;
 }

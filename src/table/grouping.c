@@ -41,15 +41,14 @@ static size_t find_by_name(const Sheet *sheet)
 static size_t link_repeats(const Column *column, size_t rows, size_t *earlier)
 {
     Pool *scratch = pool_new();
-    Words *seen = words_new(scratch);
+    uint32_t *group = POOL_NEW(scratch, uint32_t, rows);
     size_t *latest = POOL_NEW(scratch, size_t, rows);
-    for (size_t row = 0; row < rows; row++) {
-        size_t known = seen->texts.count;
-        size_t value = words_add_number(seen, column->values[row]);
-        earlier[row] = value < known ? latest[value] : row;
-        latest[value] = row;
+    size_t groups = number_distinct(column->values, rows, group);
+    for (size_t row = 0, seen = 0; row < rows; row++) {
+        earlier[row] = group[row] < seen ? latest[group[row]] : row;
+        seen += group[row] == seen;
+        latest[group[row]] = row;
     }
-    size_t groups = seen->texts.count;
     pool_free(scratch);
     return groups;
 }
@@ -139,18 +138,18 @@ static bool numbers_afresh(const Column *column)
            word_is_in(column->name, " SITE SITEID CENTER CENTRE REP IREP REPI SIM ");
 }
 
-/* Numbers the distinct pairs of a subject so far and a column's value on the first row of a run. */
-static size_t split_subjects(const Column *column, const size_t *starts, size_t runs,
-                             uint32_t *subjects)
+/* Parts subjects whose runs of rows start with different values of a column. */
+static size_t split_subjects(const Column *column, size_t rows, uint32_t *subjects)
 {
     Pool *scratch = pool_new();
-    Words *values = words_new(scratch);
-    Words *pairs = words_new(scratch);
-    for (size_t run = 0; run < runs; run++) {
-        double value = (double)words_add_number(values, column->values[starts[run]]);
-        subjects[run] = (uint32_t)words_add_number(pairs, value * MAX_ROWS + subjects[run]);
+    uint32_t *values = POOL_NEW(scratch, uint32_t, rows);
+    double *pairs = POOL_NEW(scratch, double, rows);
+    number_distinct(column->values, rows, values);
+    for (size_t row = 0; row < rows; row++) {
+        bool same_run = row > 0 && subjects[row] == subjects[row - 1];
+        pairs[row] = same_run ? pairs[row - 1] : (double)values[row] * MAX_ROWS + subjects[row];
     }
-    size_t count = pairs->texts.count;
+    size_t count = number_distinct(pairs, rows, subjects);
     pool_free(scratch);
     return count;
 }
@@ -159,39 +158,28 @@ static size_t split_subjects(const Column *column, const size_t *starts, size_t 
  * Numbers the subjects in order of appearance. An ID that comes back is the same subject, unless
  * it does so in another study. Returns the first row that comes back, or 0.
  */
-static size_t number_subjects(Sheet *sheet, Pool *scratch, uint32_t *subjects)
+static size_t number_subjects(Sheet *sheet, uint32_t *subjects)
 {
     const Table *table = &sheet->table;
     const Column *id = &table->columns[sheet->id];
     size_t runs = count_runs(id, table->rows);
-    size_t *starts = POOL_NEW(scratch, size_t, runs + 1);
-    for (size_t row = 1, run = 1; row <= table->rows; row++) {
-        if (row == table->rows || !is_same_cell(id->values[row], id->values[row - 1]))
-            starts[run++] = row;
-    }
-    uint32_t *of_run = POOL_NEW(scratch, uint32_t, runs);
-    Words *ids = words_new(scratch);
-    for (size_t run = 0; run < runs; run++)
-        of_run[run] = (uint32_t)words_add_number(ids, id->values[starts[run]]);
-    size_t count = ids->texts.count;
+    size_t count = number_distinct(id->values, table->rows, subjects);
     for (size_t i = 0; i < table->width && count < runs && !text_same(id->name, "USUBJID"); i++) {
         const Column *column = &table->columns[i];
         size_t before = count;
         if (numbers_afresh(column))
-            count = split_subjects(column, starts, runs, of_run);
+            count = split_subjects(column, table->rows, subjects);
         if (count > before)
             sheet_note(sheet,
                        "Values of %s recur in another %s, and count as other subjects there.",
                        id->name, column->name);
     }
-    size_t returning = 0;
-    for (size_t run = runs; run-- > 0;) {
-        for (size_t row = starts[run]; row < starts[run + 1]; row++)
-            subjects[row] = of_run[run];
-        returning = of_run[run] < run ? starts[run] : returning;
-    }
     sheet->dataset->subject_count = count;
-    return returning;
+    for (size_t row = 1; row < table->rows; row++) {
+        if (subjects[row] < subjects[row - 1])
+            return row;
+    }
+    return 0;
 }
 
 static size_t *gather(Sheet *sheet)
@@ -199,7 +187,7 @@ static size_t *gather(Sheet *sheet)
     Table *table = &sheet->table;
     Pool *scratch = pool_new();
     uint32_t *places = POOL_NEW(scratch, uint32_t, table->rows);
-    size_t returning = number_subjects(sheet, scratch, places);
+    size_t returning = number_subjects(sheet, places);
     size_t count = sheet->dataset->subject_count;
     /* A counting sort, in which firsts[i + 1] is subject i's next place. */
     size_t *firsts = POOL_NEW(sheet->pool, size_t, count + 2);

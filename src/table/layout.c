@@ -161,8 +161,9 @@ static size_t guess_header(const Sample *sample, const Layout *layout)
     /* Above numbers alone, a row without a name for them is data too. */
     Tally tally = tally_of(&sample->rows[header], layout);
     bool fits = sample->rows[header].count == layout->width;
-    return best < 0.3 || (any_numeric && fits && !tally.words && !tally.known) ? sample->count
-                                                                               : header;
+    bool is_title = best < 0.3 && (layout->spaced || 2 * tally.filled < layout->in_use);
+    bool is_data = any_numeric && fits && !tally.words && !tally.known;
+    return is_title || is_data ? sample->count : header;
 }
 
 static bool find_header(Sheet *sheet, const Sample *sample, const Layout *layout, size_t *header)
@@ -200,11 +201,12 @@ static size_t find_first_row(const Sample *sample, const Layout *layout)
     return 0;
 }
 
-bool layout_find(Sheet *sheet, Pool *scratch, const Sample *sample, Layout *layout)
+bool layout_find(Sheet *sheet, Pool *scratch, const Sample *sample, Dialect dialect, Layout *layout)
 {
     size_t alike;
     size_t header;
-    *layout = (Layout){.width = sample_width(sample, &alike)};
+    *layout = (Layout){.width = sample_width(sample, &alike),
+                       .spaced = dialect.separator == SEPARATOR_SPACE};
     survey_columns(scratch, sample, layout);
     if (!find_header(sheet, sample, layout, &header))
         return false;

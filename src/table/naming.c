@@ -1,5 +1,5 @@
 /* Gives every column a name of its own, and drops those that are not data. */
-#include "table/sheet.h"
+#include "table/spelling.h"
 #include "table/vocabulary.h"
 
 #include <ctype.h>
@@ -53,6 +53,8 @@ static void split_unit(Pool *pool, Column *column)
     const char *unit = column->unit;
     if (unit && strlen(unit) > 2 && strchr("([{", *unit) && strchr(")]}", unit[strlen(unit) - 1]))
         column->unit = text_trimmed(pool, unit + 1, strlen(unit) - 2);
+    if (column->unit && strcmp(column->unit, "-") == 0)
+        column->unit = NULL;
 }
 
 /* As in $INPUT: DV=CONC is DV, and SITE=DROP is SITE but no covariate. */
@@ -121,7 +123,9 @@ bool sheet_name_columns(Sheet *sheet)
                     table->width);
     for (size_t i = 0; i < table->width; i++) {
         Column *column = &table->columns[i];
-        column->name = on_one_line(sheet->pool, i < names.count ? names.items[i] : column->name);
+        column->name =
+            on_one_line(sheet->pool, i < names.count ? names.items[i]
+                                                     : word_unwrapped(sheet->pool, column->name));
         split_unit(sheet->pool, column);
         split_synonyms(sheet->pool, column, &sheet->raw[i]);
         /* As R and pandas head their row names. */

@@ -14,14 +14,12 @@ struct Rows {
     Sheet *sheet;
     Dialect dialect;
     Sample sample;
+    Sample body; /* the part of it below the headings */
     Layout layout;
     bool started;
     size_t leading;     /* fields before the first column: R's row name */
     size_t least, most; /* the fields that a row may have */
-    bool marks, prose;  /* whether "# ..." and a sentence alone are comments */
-    bool letter_c;      /* whether a leading C is */
-    bool c_column;
-    bool totals; /* whether a row headed Total or Mean is */
+    CommentStyle style;
     Skipped comments, headers;
 };
 
@@ -41,12 +39,11 @@ static bool is_worksheet(const Rows *rows)
 static bool has_unheaded_names(const Rows *rows)
 {
     const Layout *layout = &rows->layout;
-    if (is_worksheet(rows) || layout->header->count + 1 != layout->width ||
-        layout->first_row == rows->sample.count)
+    if (is_worksheet(rows) || layout->header->count + 1 != layout->width || rows->body.count == 0)
         return false;
     double last = 0;
-    for (size_t i = layout->first_row; i < rows->sample.count; i++) {
-        const Row *row = &rows->sample.rows[i];
+    for (size_t i = 0; i < rows->body.count; i++) {
+        const Row *row = &rows->body.rows[i];
         double number;
         if (row->count != layout->width || row->fields[row->count - 1].length == 0)
             return false;
@@ -54,42 +51,9 @@ static bool has_unheaded_names(const Rows *rows)
             return false;
         last = rows->dialect.quoted ? 0 : number;
     }
-    const Row *first = &rows->sample.rows[layout->first_row];
+    const Row *first = rows->body.rows;
     return rows->dialect.quoted || rows->dialect.separator == SEPARATOR_TAB ||
            (rows->dialect.separator == SEPARATOR_SPACE && strcmp(first->fields[1].text, "1") == 0);
-}
-
-static bool starts_with_c(const char *text)
-{
-    return (*text == 'C' || *text == 'c') && !isalpha((unsigned char)text[1]);
-}
-
-/* Decides which rows are comments, from what the first column usually holds. */
-static void find_comment_style(Rows *rows, const char *first_name)
-{
-    size_t marked = 0;
-    size_t spaced = 0;
-    size_t lettered = 0;
-    size_t others = 0;
-    size_t count = rows->sample.count - rows->layout.first_row;
-    for (size_t i = rows->layout.first_row; i < rows->sample.count; i++) {
-        const Row *row = &rows->sample.rows[i];
-        const char *text = row->fields[0].text;
-        marked += row_is_marked(row) && row->count == rows->layout.width;
-        spaced += strchr(text, ' ') && row_filled(row) > 1;
-        lettered += toupper((unsigned char)*text) == 'C';
-        others += toupper((unsigned char)*text) != 'C' && !word_is_missing(text) &&
-                  strcmp(text, "0") != 0 && !row_is_marked(row);
-    }
-    if (rows->sheet->options->comments == ANSWER_NO)
-        return;
-    rows->marks = 2 * marked <= count;
-    rows->prose = spaced == 0 && rows->layout.width > 1;
-    rows->c_column = others == 0 && lettered < count &&
-                     (text_same(first_name, "C") ||
-                      (lettered > 0 && word_is_in(first_name, " COMMENT COMMENTS IGNORE CFLAG ")));
-    rows->totals = rows->layout.numeric[0] || name_kind(first_name) == NAME_SUBJECT;
-    rows->letter_c = rows->layout.numeric[0] && !rows->c_column;
 }
 
 /* "#ID", "@ID" and "CID" hide a header from NONMEM. */
@@ -128,7 +92,7 @@ static bool add_columns(Rows *rows, size_t shift, size_t width)
             !sheet_add_column(sheet, name))
             return false;
         Column *column = &sheet->table.columns[j];
-        if (has_units && !word_is_missing(second) && strcmp(second, "-") != 0)
+        if (has_units && !word_is_missing(second))
             column->unit = pool_strdup(sheet->pool, second);
     }
     return true;
@@ -139,16 +103,19 @@ static void find_columns(Rows *rows, size_t *shift, size_t *width)
     const Layout *layout = &rows->layout;
     const Row *header = layout->header;
     *width = rows->least = rows->most = layout->width;
-    find_comment_style(rows, heading(header, 0, 0));
+    if (rows->sheet->options->comments != ANSWER_NO)
+        rows->style = comment_style(&rows->body, layout, heading(header, 0, 0));
     if (!header)
         return;
     bool lone_mark = word_is_in(header->fields[0].text, " # @ ; C ");
     if (lone_mark && header->count == layout->width + 1) {
         *shift = 1;
-        rows->c_column = false;
+        rows->style.c_column = false;
     } else if (has_unheaded_names(rows)) {
         rows->leading = 1;
-        sheet_decide(rows->sheet, "names", "the first field of each row is R's row name");
+        sheet_note(
+            rows->sheet,
+            "Every row has one field more than the header, which was taken for R's row name.");
     }
     size_t named = header->count;
     while (named > *shift + 1 && header->fields[named - 1].length == 0)
@@ -195,21 +162,6 @@ static bool is_same_row(const Row *row, const Row *other)
     return true;
 }
 
-static bool is_comment(const Rows *rows, const Row *row)
-{
-    const char *first = row->fields[0].text;
-    if (rows->c_column && toupper((unsigned char)*first) == 'C')
-        return true;
-    if (rows->totals && word_is_total(first))
-        return true;
-    /* C101 may be a subject, except to NONMEM. */
-    if (rows->letter_c && starts_with_c(first))
-        return !isdigit((unsigned char)first[1]) || sheet_holds_records(rows->sheet);
-    return (rows->marks && row_is_marked(row)) ||
-           (rows->prose && row_filled(row) == 1 &&
-            (strchr(first, ' ') || (rows->layout.numeric[0] && isalpha((unsigned char)*first))));
-}
-
 static bool skips(Rows *rows, const Row *row)
 {
     const char *first = row->fields[0].text;
@@ -221,7 +173,7 @@ static bool skips(Rows *rows, const Row *row)
     if (is_same_row(row, rows->layout.header) || is_same_row(row, rows->layout.units) ||
         row_is_table_title(row))
         skipped = &rows->headers;
-    else if (!is_comment(rows, row))
+    else if (!row_is_comment(row, rows->style, rows->sheet))
         return false;
     if (skipped->count++ == 0)
         skipped->first_line = row->line;
@@ -286,21 +238,21 @@ static bool start(Rows *rows)
         return FAIL(sheet->error, "it is empty");
     if (is_worksheet(rows))
         pad_sample(rows);
-    if (!layout_find(sheet, rows->scratch, &rows->sample, &rows->layout))
+    if (!layout_find(sheet, rows->scratch, &rows->sample, rows->dialect, &rows->layout))
         return false;
     sheet->headerless = !rows->layout.header;
+    size_t first = rows->layout.first_row;
+    rows->body = (Sample){rows->sample.rows + first, rows->sample.count - first};
     report_layout(rows);
     find_columns(rows, &shift, &width);
     if (!add_columns(rows, shift, width))
         return false;
-    sheet->raw[0].is_dropped = rows->c_column;
+    sheet->raw[0].is_dropped = rows->style.c_column;
     sheet->is_output = row_is_table_title(rows->sample.rows);
-    Sample body = {rows->sample.rows + rows->layout.first_row,
-                   rows->sample.count - rows->layout.first_row};
     if (!is_worksheet(rows))
-        find_decimal_marks(sheet, &body, rows->leading, rows->dialect.separator);
-    for (size_t i = rows->layout.first_row; i < rows->sample.count; i++) {
-        if (!take(rows, &rows->sample.rows[i]))
+        find_decimal_marks(sheet, &rows->body, rows->leading, rows->dialect.separator);
+    for (size_t i = 0; i < rows->body.count; i++) {
+        if (!take(rows, &rows->body.rows[i]))
             return false;
     }
     return true;

@@ -37,6 +37,7 @@ typedef struct {
     size_t first_row;          /* in the sample, after titles, header and units */
     size_t width;              /* of most rows */
     size_t in_use;             /* those of them that are not a spreadsheet's empty margin */
+    bool spaced;               /* so that a title has many fields too */
     bool *numeric;             /* for each of those columns */
 } Layout;
 
@@ -50,7 +51,21 @@ bool row_is_table_title(const Row *row);
 /* Whether it is that, or starts as comments do. */
 bool row_is_marked(const Row *row);
 
-bool layout_find(Sheet *sheet, Pool *scratch, const Sample *sample, Layout *layout);
+bool layout_find(Sheet *sheet, Pool *scratch, const Sample *sample, Dialect dialect,
+                 Layout *layout);
+
+/* Which rows are comments in this file. Zeroed, none are. */
+typedef struct {
+    bool marks;    /* those that start with # and the like */
+    bool prose;    /* a sentence alone; if the rows are `numbered`, a word alone too */
+    bool totals;   /* those headed Total or Mean */
+    bool letter_c; /* those that start with a C */
+    bool c_column; /* the same, in a column for the purpose */
+    bool numbered;
+} CommentStyle;
+
+CommentStyle comment_style(const Sample *body, const Layout *layout, const char *first_name);
+bool row_is_comment(const Row *row, CommentStyle style, const Sheet *sheet);
 
 /* From the rows of data, whose first `leading` fields belong to no column. */
 void find_decimal_marks(Sheet *sheet, const Sample *body, size_t leading, Separator separator);

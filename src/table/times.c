@@ -3,6 +3,7 @@
 #include "table/sheet.h"
 #include "table/vocabulary.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 typedef struct {
@@ -101,6 +102,9 @@ static bool is_elapsed(const Timer *timer, bool clocks)
 {
     const Dataset *dataset = timer->sheet->dataset;
     const double *times = timer->time->values;
+    const char *unit = timer->time->unit;
+    if (unit && tolower((unsigned char)*unit) != 'h')
+        return true;
     bool from_zero = !clocks;
     for (size_t subject = 0; subject < dataset->subject_count; subject++) {
         size_t first = dataset->first_records[subject];

@@ -78,7 +78,8 @@ NameKind name_kind(const char *name)
         if (find_name(name, kinds[i].names))
             return kinds[i].kind;
     }
-    return NAME_UNKNOWN;
+    bool is_eta = strncasecmp(name, "ETA", 3) == 0 && isdigit((unsigned char)name[3]);
+    return is_eta ? NAME_MAYBE_EVENT : NAME_UNKNOWN;
 }
 
 bool name_is_size(const char *name)
@@ -112,7 +113,8 @@ bool word_is_unit(const char *word)
 
 bool word_is_total(const char *word)
 {
-    return find_name(word,
+    return !strpbrk(word, "0123456789") &&
+           find_name(word,
                      " TOTAL TOTALS SUBTOTAL GRANDTOTAL SUM COUNT N MEAN AVERAGE AVG MEDIAN SD"
                      " STDEV STDDEV SE SEM CV MIN MAX MINIMUM MAXIMUM RANGE GEOMEAN OVERALL ");
 }
@@ -124,5 +126,6 @@ bool word_is_blank(const char *word)
 
 bool word_is_missing(const char *word)
 {
-    return word_is_blank(word) || word_is_in(word, " NA N/A NaN #N/A <NA> NULL #NULL! ");
+    return word_is_blank(word) ||
+           (strchr("Nn#<", *word) && word_is_in(word, " NA N/A NaN #N/A <NA> NULL #NULL! "));
 }

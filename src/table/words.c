@@ -89,15 +89,30 @@ size_t words_add_text(Words *words, const char *text)
     return words_add(words, text, strlen(text));
 }
 
-size_t words_add_number(Words *words, double number)
+static uint64_t bits_of(double cell)
 {
     uint64_t bits;
-    number = number == 0 ? 0 : number;
-    memcpy(&bits, &number, sizeof bits);
-    char key[10];
-    for (size_t i = 0; i < sizeof key; i++, bits >>= 7)
-        key[i] = (char)(0x80 | (bits & 0x7f));
-    return words_add(words, key, sizeof key);
+    memcpy(&bits, &cell, sizeof bits);
+    return cell == 0 ? 0 : bits;
+}
+
+size_t number_distinct(const double *cells, size_t count, uint32_t *numbers)
+{
+    int width = 4;
+    while ((size_t)1 << width < count + count / 2)
+        width++;
+    uint32_t *firsts = must_have(calloc((size_t)1 << width, sizeof *firsts)); /* rows, from 1 */
+    size_t distinct = 0;
+    for (size_t row = 0; row < count; row++) {
+        uint64_t bits = bits_of(cells[row]);
+        size_t at = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15U >> (64 - width);
+        while (firsts[at] && bits_of(cells[firsts[at] - 1]) != bits)
+            at = (at + 1) & (((size_t)1 << width) - 1);
+        numbers[row] = firsts[at] ? numbers[firsts[at] - 1] : (uint32_t)distinct++;
+        firsts[at] = firsts[at] ? firsts[at] : (uint32_t)row + 1;
+    }
+    free(firsts);
+    return distinct;
 }
 
 const char *names_brief(Pool *pool, Texts names)

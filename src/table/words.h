@@ -24,8 +24,8 @@ Words *words_new(Pool *pool);
 /* The index of a word, which is added if it is new. The bytes must not include a zero. */
 size_t words_add(Words *words, const char *text, size_t length);
 size_t words_add_text(Words *words, const char *text);
-/* The same for a number. */
-size_t words_add_number(Words *words, double number);
+/* Numbers a sheet's cells in the same way, and returns how many differ. */
+size_t number_distinct(const double *cells, size_t count, uint32_t *numbers);
 
 /* The first dozen, and how many more there are. */
 const char *names_brief(Pool *pool, Texts names);

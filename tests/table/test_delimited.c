@@ -13,6 +13,7 @@ static const char *const spellings[] = {
     "ID|WT|SEX\n1|70.5|F\n2|80|M\n3|NaN|F\n",
     "  ID     WT  SEX  \n   1   70.5    F\n   2\t80.     M \n   3      .    F\n",
     "ID WT SEX\n1 70,5 F\n2 80 M\n3 NA F\n",
+    "'ID','WT','SEX'\n1,70.5,'F'\n2,80,'M'\n3,,'F'\n",
     "ID, WT, SEX\n1, 70.5, F\n2, 80, M\n3, , F\n",
     "\"ID\",\"WT\",\"SEX\"\n\"1\",\"70,5\",\"F\"\n\"2\",\" 80 \",\"M\"\n\"3\",\"\",\"F\"\n",
     "ID,WT,SEX,\n1,70.5,F,\n2,80,M,\n3,,F,\n",
@@ -100,6 +101,7 @@ TEST(a_file_without_a_header_takes_names)
     assert_baselines(LOAD(text, .read.id = "V1"), "V3", "70 80");
     assert_baselines(LOAD(text, .read.names = NAMES("ID TIME WT")), "WT", "70 80");
     assert_contains(REFUSAL(text, .read.names = NAMES("A,B,C,D")), "4 names for 3 columns");
+    assert_baselines(LOAD(".,1,70\nC,9,99\n.,2,80\n"), "V3", "70 80");
     assert_baselines(LOAD("1,F,70\n2,M,80\n"), "V2", "F M");
 }
 
@@ -125,6 +127,7 @@ TEST(an_unquoted_comma_is_an_error_with_both_counts)
 {
     assert_contains(REFUSAL("ID,TRT,WT\n1,100 mg (PO, QD),70\n"),
                     "line 2 has 4 fields, but the header has 3");
+    assert_contains(REFUSAL("a,b,c\n1,2,3,4,5\n6,7,8,9,0\n"), "line 2 has 5 fields");
     assert_contains(REFUSAL("ID,WT\n1,70,5\n2,80,5\n3,60,1\n"), "line 2 has 3 fields");
     assert_contains(REFUSAL("ID,WT,HT\n1,70,170\n2,70,5,\n3,60,160\n"), "line 3 has 4 fields");
     assert_contains(REFUSAL("ID TRT WT\n1 100 mg 70\n2 200 mg 80\n"), "line 2 has 4 fields");

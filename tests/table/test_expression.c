@@ -176,6 +176,14 @@ TEST(a_column_can_be_converted_or_capped)
                     "change WT first");
 }
 
+TEST(a_derived_event_column_is_no_covariate)
+{
+    const Dataset *dataset =
+        LOAD("ID,AFRLT,WT\n1,30,70\n", .refine.derive = LINES("TIME=AFRLT/60"));
+    assert_string_equal(covariates_of(dataset), "WT");
+    assert_records(dataset, "TIME", "0.5");
+}
+
 TEST(virtual_subjects_are_recomputed_whatever_they_are)
 {
     const Dataset *dataset =
@@ -260,6 +268,7 @@ int main(void)
         cmocka_unit_test(formulas_say_when_they_are_used_at_other_ages),
         cmocka_unit_test(a_stored_column_is_compared_with_its_formula),
         cmocka_unit_test(a_column_can_be_converted_or_capped),
+        cmocka_unit_test(a_derived_event_column_is_no_covariate),
         cmocka_unit_test(virtual_subjects_are_recomputed_whatever_they_are),
         cmocka_unit_test(random_trees_survive_being_written_and_parsed),
     };

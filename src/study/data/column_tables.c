@@ -12,7 +12,7 @@ enum {
 
 static const char *role_shown(const Column *column)
 {
-    return column->formula ? "derived" : role_name(column->role);
+    return column->formula && column->role != ROLE_EVENT ? "derived" : role_name(column->role);
 }
 
 static Cell cell_optional(const char *text)
@@ -187,9 +187,10 @@ void describe_summary(const void *state, Figure *figure)
 {
     const Description *description = state;
     const Table *subjects = description->dataset->subjects;
-    const char *title = pool_printf(
-        figure->pool, "%zu columns, over %zu subjects%s", subjects->width, subjects->rows,
-        description->settings->data.refinement.where ? " (filtered)" : "");
+    const char *title =
+        pool_printf(figure->pool, "%zu column%s, over %zu subject%s%s", subjects->width,
+                    subjects->width == 1 ? "" : "s", subjects->rows, subjects->rows == 1 ? "" : "s",
+                    description->settings->data.refinement.where ? " (filtered)" : "");
     Grid *grid = figure_table(figure, title, "name,role,use,miss,mean,SD,median,min,max,shape");
     grid->frozen = 1;
     /* What can be a covariate comes first. */
