@@ -120,11 +120,13 @@ static void keep_better(Attempts *attempts, Fit fit, bool unbounded)
     best->rival_ka = is_rival ? loser->model.values[PK_KA] : earlier.rival_ka;
 }
 
-/* Whether a later start is all but finished, and far behind an earlier one. */
+/* Whether a later start is all but finished, and far behind an earlier one that is sound. */
 static bool is_hopeless(const Attempts *attempts, const Minimiser *minimiser, double last_fall)
 {
     double behind = minimiser->value - ranked_ofv(attempts, &attempts->best);
-    return !attempts->best_is_unbounded && minimiser->iterations >= 5 &&
+    bool doubtful =
+        attempts->best_is_unbounded || fit_is_flipped(&attempts->best, attempts->design);
+    return !doubtful && minimiser->iterations >= 5 &&
            behind > 4 + 50 * fmax(minimiser->promise, last_fall);
 }
 

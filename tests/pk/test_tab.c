@@ -4,7 +4,7 @@
 static Terminal *on_phenobarbital(int width, int height)
 {
     Terminal *terminal = terminal_start(width, height, "pkcov");
-    terminal_await(terminal, "4 PK");
+    terminal_await(terminal, "Done");
     terminal_type(terminal, "4");
     terminal_await(terminal, "has no PK records");
     terminal_type(terminal, "d");

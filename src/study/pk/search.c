@@ -6,6 +6,10 @@
 
 #include <math.h>
 
+enum {
+    USUAL_RESAMPLES = 200
+};
+
 typedef struct {
     DataSettings data;
     ModelSettings model;
@@ -103,6 +107,8 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     SearchState *state = POOL_NEW(pool, SearchState, 1);
     Analysis *analysis = &state->analysis;
     state->settings = settings->search;
+    state->settings.bootstrap =
+        state->settings.bootstrap ? state->settings.bootstrap : USUAL_RESAMPLES;
     state->seed = settings->seed;
     if (!analysis_open(job, &settings->data, &settings->model, analysis, error))
         return false;
@@ -127,7 +133,8 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     if (job_wants(job, "estimates,effects,forest"))
         analysis_add_covariance(job, analysis, settings->covariance,
                                 texts_join(pool, effect_texts(pool, &analysis->fit->model), ","));
-    if (job_wants(job, "stability,inclusion"))
+    if (job_wants(job, "stability,inclusion") ||
+        (settings->search.bootstrap && job_wants(job, "checks")))
         bootstrap(job, state);
     *result = state;
     return !job_wants(job, "advice,power,losses,rule,verdict") || strategy_run(job, state, error);
@@ -170,6 +177,7 @@ static void add_hints(const SearchState *state, Result *result)
     if (search->finished)
         result_add_hint(result, "last step", pool_printf(pool, "%zu", last), (Texts){0});
     result_add_hint(result, "chosen", NULL, effect_texts(pool, &search->fit->model));
+    result_add_hint(result, "bootstrap", pool_printf(pool, "%d", USUAL_RESAMPLES), (Texts){0});
     Texts pairs = {0};
     Texts covariates = state->analysis.covariates;
     texts_add(pool, &pairs, "");
@@ -202,6 +210,15 @@ static void summarise(const void *data, Result *result)
     add_hints(state, result);
 }
 
+static void checks_build(const void *data, Figure *figure)
+{
+    const SearchState *state = data;
+    if (state->stability)
+        stability_build(state, figure);
+    else if (state->settings.decoys > 0)
+        decoys_build(state, figure);
+}
+
 static const Output outputs[] = {
     {"steps", true, steps_build, "Every model that was tried; dofv is its drop in OFV."},
     {"estimates", true, estimates_build, "The final model, as in fit."},
@@ -217,6 +234,8 @@ static const Output outputs[] = {
     {"individuals", true, individuals_build, "Each subject's random effects and parameters."},
     {"predictions", true, predictions_build, "PRED, IPRED, IWRES and CWRES of each sample."},
     {"model", true, model_file_build, "The final model as an INI file."},
+    {"checks", false, checks_build,
+     "The table stability if bootstrap is given, or else decoys if there are any."},
     {"drops", false, drops_build, "The drop in OFV of each relation, as a heat map."},
     {"inclusion", false, inclusion_build, "Inclusion frequencies, as bars."},
     {"losses", false, strategy_bars_build, "What each method loses against the true model."},
@@ -233,7 +252,7 @@ const Study search_study = {
     .settings_size = sizeof(Settings),
     .needs_data = true,
     .outputs = outputs,
-    .report = "steps,estimates",
+    .report = "steps,estimates,checks",
     .figure = "drops",
     .run = run,
     .summarise = summarise,

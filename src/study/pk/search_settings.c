@@ -101,11 +101,11 @@ const Setting search_settings[] = {
         .name = "bootstrap",
         .type = SETTING_COUNT,
         FIELD(bootstrap),
-        .initial = "200",
+        .unset = "200, where stability is shown",
         .min = 1,
         .max = 100000,
-        .help = "How often the table stability repeats the search on resampled subjects, to see "
-                "whether the same relations come back.",
+        .help = "Repeats the search this often on resampled subjects, to see whether the same "
+                "relations come back.",
     },
     {
         .name = "replicates",

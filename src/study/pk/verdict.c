@@ -63,6 +63,30 @@ static void note_imprecision(const Analysis *analysis, Result *result)
                      texts_join(result->pool, vague, " and "));
 }
 
+static void note_other_solution(const Analysis *analysis, Result *result)
+{
+    Pool *pool = result->pool;
+    const Fit *fit = analysis->fit;
+    const char *way = "";
+    if (!isnan(fit->rival_ofv))
+        way = pool_printf(pool, " Another has the OFV %.3f%s.", fit->rival_ofv,
+                          fit->model.absorbed
+                              ? pool_printf(pool, "; to see it, start there: --value KA=%s",
+                                            number_text(pool, fit->rival_ka, 2))
+                              : " and a different V");
+    if (fit_is_flipped(fit, analysis->design))
+        texts_printf(
+            pool, &result->notes,
+            "This is a flip-flop solution: absorption is slower than elimination. Oral data alone "
+            "can hardly tell the two apart, so check V against what is known.%s",
+            way);
+    else if (fit->rival_ofv < fit->ofv - 0.01)
+        texts_printf(pool, &result->notes,
+                     "This is the best plausible solution, but not the only one.%s", way);
+    else if (fit->rival_ofv < fit->ofv + 3.84)
+        texts_printf(pool, &result->notes, "This is not the only good solution.%s", way);
+}
+
 void analysis_summarise(const Analysis *analysis, Result *result)
 {
     Pool *pool = result->pool;
@@ -89,18 +113,5 @@ void analysis_summarise(const Analysis *analysis, Result *result)
             "value can improve it, but others may lie nearby, and there are no standard errors.");
     else if (analysis->covariance)
         note_imprecision(analysis, result);
-    if (fit->rival_ofv < fit->ofv - 0.01)
-        texts_printf(pool, &result->notes,
-                     "A flip-flop solution has a lower OFV (%.3f), but was passed over as "
-                     "implausible. To see it, start there: --value KA=%s.",
-                     fit->rival_ofv, number_text(pool, fit->rival_ka, 2));
-    else if (fit->rival_ka > 2 * model->values[PK_KA] && fit_is_flipped(fit, analysis->design))
-        texts_printf(pool, &result->notes,
-                     "This is a flip-flop solution: absorption is slower than elimination. The "
-                     "usual one has the OFV %.3f; to see it, start there: --value KA=%s.",
-                     fit->rival_ofv, number_text(pool, fit->rival_ka, 2));
-    else if (fit->rival_ofv < fit->ofv + 3.84)
-        texts_printf(pool, &result->notes,
-                     "A solution with another V fits about as well (OFV %.3f)%s.", fit->rival_ofv,
-                     model->absorbed ? ", as when absorption and elimination swap roles" : "");
+    note_other_solution(analysis, result);
 }
