@@ -36,7 +36,7 @@ static const View views[] = {
     GRID_VIEW("fig6", "Fig. 6, the worst method", "worst",
               "The worst of the three in each cell. It is seldom PACS."),
     {
-        .name = "strategy",
+        .name = "methods",
         .title = "Methods over the whole grid",
         .about = "strategy picks FFEM, PACS or sSCM by the power of each scenario. average blends "
                  "both models instead of choosing.",
