@@ -121,6 +121,18 @@ bool setting_parse(Pool *pool, const Setting *setting, const char *text, void *t
     return false;
 }
 
+const char *setting_from_line(Pool *pool, const Setting *setting, const char *line)
+{
+    char *text = pool_strdup(pool, line);
+    for (char *at = text; setting->type == SETTING_REPEATED && *at; at++) {
+        if (strchr("\"'", *at) && strchr(at + 1, *at))
+            at = strchr(at + 1, *at);
+        else if (*at == ';')
+            *at = '\n';
+    }
+    return text;
+}
+
 const Setting *settings_find(const SettingGroup *groups, const char *name, Error *error)
 {
     Pool *pool = pool_new();

@@ -31,7 +31,7 @@ static int column_of(Pool *pool, const Grid *grid, const char *name, Error *erro
 {
     Texts names = {0};
     for (size_t i = 0; i < grid->width; i++)
-        texts_add(pool, &names, grid->headings[i].name);
+        texts_add(pool, &names, grid_column_name(pool, grid, i));
     int column = texts_find(names, name);
     if (column < 0)
         error_set(error, false, "the table has no column '%s'; it has %s", name,

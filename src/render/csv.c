@@ -51,9 +51,7 @@ static void write_headings(FILE *stream, const Grid *grid)
 {
     Pool *pool = pool_new();
     for (size_t i = 0; i < grid->width; i++) {
-        Heading heading = grid->headings[i];
-        write_text(stream, heading.group ? pool_printf(pool, "%s %s", heading.group, heading.name)
-                                         : heading.name);
+        write_text(stream, grid_column_name(pool, grid, i));
         putc_unlocked(i + 1 < grid->width ? ',' : '\n', stream);
     }
     pool_free(pool);

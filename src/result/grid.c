@@ -32,6 +32,12 @@ void grid_tag(Grid *grid, const char *key, const char *readout)
     grid->tags[grid->rows - 1] = (Tag){key, readout};
 }
 
+const char *grid_column_name(Pool *pool, const Grid *grid, size_t column)
+{
+    Heading heading = grid->headings[column];
+    return heading.group ? pool_printf(pool, "%s %s", heading.group, heading.name) : heading.name;
+}
+
 Cell grid_cell(const Grid *grid, size_t row, size_t column)
 {
     if (grid->look_up)

@@ -3,31 +3,8 @@
 #include <stdint.h>
 
 static const Study *const studies[] = {
-#if __has_include("study/data/describe.c")
-    &describe_study,
-#endif
-#if __has_include("study/generation/generate.c")
-    &generate_study,
-#endif
-#if __has_include("study/generation/compare.c")
-    &compare_study,
-#endif
-#if __has_include("study/selection/select.c")
-    &select_study,
-#endif
-#if __has_include("study/selection/advise.c")
-    &advise_study,
-#endif
-#if __has_include("study/pk/fit.c")
-    &fit_study,
-#endif
-#if __has_include("study/pk/search.c")
-    &search_study,
-#endif
-#if __has_include("study/pk/exposure.c")
-    &exposure_study,
-#endif
-    NULL,
+    &describe_study, &generate_study, &compare_study, &select_study,
+    &advise_study,   &fit_study,      &search_study,  &exposure_study,
 };
 
 const Setting seed_settings[] = {
@@ -50,8 +27,8 @@ const Study *study_at(size_t index)
 
 const Study *study_find(const char *name, Error *error)
 {
-    const char *names[COUNT_OF(studies)] = {0};
-    for (size_t i = 0; studies[i]; i++)
+    const char *names[COUNT_OF(studies) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(studies); i++)
         names[i] = studies[i]->name;
     int index = texts_find(texts_of(names), name);
     if (index < 0)

@@ -7,8 +7,7 @@
 
 static const Setting *setting_named(const Workbench *bench, const char *name)
 {
-    const Study *study = bench->page->view->study;
-    return study ? settings_find(study->groups, name, NULL) : NULL;
+    return settings_find(bench->page->view->study->groups, name, NULL);
 }
 
 const char *bench_get(const Workbench *bench, const char *setting)
@@ -107,19 +106,12 @@ void bench_set(Workbench *bench, const char *setting, const char *text)
         bench_say(bench, "%s: %s", setting, error.message);
 }
 
-/* On the editor's one line, the values of a repeated setting are parted by semicolons. */
 static bool accept_setting(Workbench *bench, const char *text, Error *error)
 {
     const Setting *setting = bench->editor.setting;
-    char *lines = pool_strdup(bench->scratch, text);
-    for (char *at = lines; setting->type == SETTING_REPEATED && *at; at++) {
-        if (strchr("\"'", *at) && strchr(at + 1, *at))
-            at = strchr(at + 1, *at);
-        else if (*at == ';')
-            *at = '\n';
-    }
     if (setting != data_settings || !*text)
-        return bench_change(bench, setting, lines, error);
+        return bench_change(bench, setting, setting_from_line(bench->scratch, setting, text),
+                            error);
     bench_open_path(bench, text);
     return true;
 }

@@ -50,8 +50,7 @@ static Knobs knobs_of(Workbench *bench)
 bool knobs_shown(const Workbench *bench)
 {
     const View *view = bench->page->view;
-    return view->study &&
-           (bench->all_knobs || (view->knobs && (!view->wide || bench_is_large(bench))));
+    return bench->all_knobs || (view->knobs && (!view->wide || bench_is_large(bench)));
 }
 
 const Setting *knob_current(Workbench *bench)

@@ -57,11 +57,7 @@ void bench_rerun(Workbench *bench)
     bench->stale = true;
     bench->stopped = false;
     bench->error = (Error){0};
-    bench->progress[LANE_LIVE] = (Progress){.running = view->study != NULL};
-    if (!view->study) {
-        engine_cancel(bench->engine, LANE_LIVE);
-        return;
-    }
+    bench->progress[LANE_LIVE] = (Progress){.running = true};
     Task task = {.scenario = {view->study, bench->options}};
     if (course_step(bench))
         task.outputs = step_tables(bench->scratch, course_step(bench));

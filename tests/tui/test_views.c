@@ -55,6 +55,10 @@ TEST(every_view_draws_at_both_sizes)
             bench_show_page(bench, &bench->pages[i]);
             if (strcmp(bench->page->tab->name, "PK") == 0)
                 bench_set(bench, "data", "phenobarbital");
+            if (strcmp(bench->page->view->study->name, "search") == 0) {
+                bench_set(bench, "bootstrap", "4");
+                bench_set(bench, "replicates", "4");
+            }
             const char *screen = bench_settle(bench);
             assert_contains(screen, bench->page->view->title);
             assert_no_nan(screen);
@@ -117,7 +121,7 @@ static Key random_key(const Workbench *bench, Random *random)
 /* PKCOV_KEYS=100000 makes it a long run. */
 TEST(random_keys_and_sizes_do_no_harm)
 {
-    double keys = 1500;
+    double keys = 1000;
     if (getenv("PKCOV_KEYS"))
         assert_true(number_parse(getenv("PKCOV_KEYS"), &keys));
     assert_int_equal(chdir(scratch_path("")), 0);

@@ -48,6 +48,8 @@ typedef struct {
 /* Checks `text` and fills the setting's field in `target`. Empty text unsets it. */
 bool setting_parse(Pool *pool, const Setting *setting, const char *text, void *target,
                    Error *error);
+/* For a value typed on one line, where semicolons part those of a repeated setting. */
+const char *setting_from_line(Pool *pool, const Setting *setting, const char *line);
 /* The value one arrow key from `text`. `stops`, if there are any, replace the setting's own. */
 const char *setting_step(Pool *pool, const Setting *setting, const char *text, Texts stops,
                          int direction);

@@ -86,6 +86,8 @@ void grid_add(Grid *grid, Cell cell);
 /* Tags the row that was completed last. */
 void grid_tag(Grid *grid, const char *key, const char *readout);
 
+/* A column's name in CSV, where it includes its group. */
+const char *grid_column_name(Pool *pool, const Grid *grid, size_t column);
 Cell grid_cell(const Grid *grid, size_t row, size_t column);
 Tag grid_row_tag(const Grid *grid, size_t row);
 
