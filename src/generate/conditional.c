@@ -100,7 +100,9 @@ void conditional_draw(const Conditional *conditional, Design *design, Random *pa
             draw_coefficients(model.coefficients + width, &model.information, 1, parameters, drawn);
             model.coefficients = scratch; /* the first level's are never read */
         }
-        multinomial_draw(&model, design, random, scores, values);
+        for (size_t i = 0; i < design->rows; i++)
+            values[i] = random_uniform(random);
+        multinomial_draw(&model, design, scores, values);
     } else {
         double sd = sqrt(conditional->rss / random_chi_square(parameters, conditional->df));
         draw_coefficients(conditional->coefficients, &conditional->factor, sd, parameters, drawn);

@@ -269,7 +269,7 @@ Table *population_draw(Pool *pool, const Population *population, Ticket ticket, 
         ticket.subjects - first < POPULATION_BLOCK ? ticket.subjects - first : POPULATION_BLOCK;
     Random random;
     random_start(&random, ticket.seed, "subjects", (uint64_t)index << 32 | ticket.replicate);
-    Draw draw = {pool_new(), ticket, &random};
+    Draw draw = {pool_new(), ticket, &random, !population->recipe.raw && !ticket.one_of_many};
     const Quotas *quotas = &population->quotas;
     Block block = {.population = population,
                    .rows = table_like(pool, population->aim.columns, count),

@@ -38,6 +38,7 @@ typedef struct {
     Pool *scratch;
     Ticket ticket;  /* keys what the blocks of a replicate share */
     Random *random; /* the block's own */
+    bool balanced;  /* may be more even than a random sample */
 } Draw;
 
 typedef struct {

@@ -16,6 +16,7 @@ enum {
     CALIBRATION_ROWS = 4000,
     CALIBRATION_PASSES = 8,
     FEWEST_TO_ADJUST = 8,
+    ADJUSTING_PASSES = 6,
 };
 
 /* Column after column, each uncorrelated with the earlier ones in this very sample. */
@@ -36,17 +37,32 @@ static double *independent_normals(Pool *pool, size_t width, size_t rows, Random
     return normals;
 }
 
+/* Stretches each half about the median, which stays, towards the stated mean and SD. */
+static void stretch(const Shape *shape, double *rising, size_t rows)
+{
+    Moments moments = stats_moments(rising, rows);
+    double median = (rising[rows / 2] + rising[(rows - 1) / 2]) / 2, spread = 0;
+    for (size_t i = 0; i < rows; i++)
+        spread += fabs(rising[i] - median) / (double)rows;
+    if (spread == 0)
+        return;
+    double scale = shape->sd / moments.sd;
+    double lean = (shape->mean - median - scale * (moments.mean - median)) / spread;
+    lean = fmax(-scale / 4, fmin(scale / 4, lean));
+    for (size_t i = 0; i < rows; i++) {
+        double value = median + scale * (rising[i] - median) + lean * fabs(rising[i] - median);
+        rising[i] = fmin(shape->values[shape->cumulative.count], fmax(shape->values[0], value));
+    }
+}
+
 /* Quantiles lose a little of the tails, and a stated range is one that some subject reached. */
 static void adjust(const Shape *shape, bool reach_extremes, double *rising, size_t rows)
 {
-    double min = shape->values[0], max = shape->values[shape->cumulative.count];
-    for (int pass = 0; pass < 4; pass++) {
-        Moments moments = stats_moments(rising, rows);
-        for (size_t i = 0; i < rows && moments.sd > 0; i++)
-            rising[i] = fmin(
-                max, fmax(min, shape->mean + (rising[i] - moments.mean) * shape->sd / moments.sd));
-        rising[0] = reach_extremes && !isnan(shape->min) ? min : rising[0];
-        rising[rows - 1] = reach_extremes && !isnan(shape->max) ? max : rising[rows - 1];
+    for (int pass = 0; pass < ADJUSTING_PASSES; pass++) {
+        if (!isnan(shape->mean + shape->sd))
+            stretch(shape, rising, rows);
+        rising[0] = reach_extremes && !isnan(shape->min) ? shape->min : rising[0];
+        rising[rows - 1] = reach_extremes && !isnan(shape->max) ? shape->max : rising[rows - 1];
     }
 }
 

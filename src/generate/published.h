@@ -20,8 +20,7 @@ typedef struct {
 typedef struct {
     double *values; /* for a category, its levels in the order of the copula */
     Ladder cumulative;
-    double mean, sd;
-    double min, max; /* as stated, else NaN */
+    double mean, sd, min, max; /* as stated, else NaN */
 } Shape;
 
 /* The distribution nearest to a normal or log-normal that has these figures. */

@@ -205,15 +205,12 @@ static bool check_figures(const double *stated, Error *error)
 
 Shape shape_of_shares(Pool *pool, const double *values, const double *shares, size_t count)
 {
-    Shape shape = {pool_copy(pool, values, count, sizeof *values), .min = NAN, .max = NAN};
+    Shape shape = {pool_copy(pool, values, count, sizeof *values), .mean = NAN, .sd = NAN,
+                   .min = NAN, .max = NAN};
     double *cumulative = POOL_NEW(pool, double, count);
-    double variance = 0;
-    shape.mean = vector_dot(shares, values, count, 0);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         cumulative[i] = shares[i] + (i ? cumulative[i - 1] : 0);
-        variance += shares[i] * (values[i] - shape.mean) * (values[i] - shape.mean);
-    }
-    shape.sd = sqrt(variance);
+
     shape.cumulative = ladder_new(pool, cumulative, count - 1);
     return shape;
 }
@@ -255,6 +252,8 @@ bool shape_fit(Pool *pool, const Figures *figures, Shape *shape, Error *error)
     }
     if (solved) {
         *shape = shape_of_shares(pool, tilt.values, tilt.shares, tilt.count);
+        shape->mean = stated[CLAIM_MEAN];
+        shape->sd = stated[CLAIM_SD];
         shape->min = stated[CLAIM_MIN];
         shape->max = stated[CLAIM_MAX];
     }

@@ -147,6 +147,17 @@ static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)
     return team_run(team, &(Work){width, fit_step, .context = sequence}) ? sequence : NULL;
 }
 
+void seq_uniforms(const Draw *draw, double *uniforms, size_t count)
+{
+    const size_t *steps =
+        draw->balanced ? order_shuffled(draw->scratch, count, draw->random) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        uniforms[i] = random_uniform(draw->random);
+        if (steps)
+            uniforms[i] = ((double)steps[i] + uniforms[i]) / (double)count;
+    }
+}
+
 static void draw_rows(const void *model, const Draw *draw, Table *rows)
 {
     const Sequence *sequence = model;

@@ -87,6 +87,9 @@ typedef struct {
  */
 const double *seq_choose(Pool *pool, Pool *scratch, const Turn *turn, Regression *regression);
 
+/* If the draw is balanced, one falls in each of `count` equal steps. */
+void seq_uniforms(const Draw *draw, double *uniforms, size_t count);
+
 /* `beyond` marks the rows with a steered value outside the source's range. */
 typedef struct {
     const void *(*fit)(Pool *pool, const Turn *turn, size_t column);

@@ -144,8 +144,9 @@ static void draw_step(const void *model, const Draw *draw, const bool *beyond, T
     Pool *pool = pool_new();
     Design design = inputs_design(pool, step->inputs, rows);
     double *scratch = POOL_NEW(pool, double, (step->model.levels + 1) * rows->rows);
-    multinomial_draw(&step->model, &design, draw->random, scratch,
-                     rows->columns[step->column].values);
+    double *values = rows->columns[step->column].values;
+    seq_uniforms(draw, values, rows->rows);
+    multinomial_draw(&step->model, &design, scratch, values);
     pool_free(pool);
 }
 

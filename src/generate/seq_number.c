@@ -149,15 +149,18 @@ static const void *fit_step(Pool *pool, const Turn *turn, size_t column)
     return step;
 }
 
-/* Beyond the source no neighbour is nearer than another, so the whole outer slab takes turns. */
-static inline size_t pick_place(const Slab *slab, double prediction, bool beyond, Random *random)
+/* A point up to halfway to the next gift: a new value, from the same distribution. */
+static inline double gift_near(const Slab *slab, double place)
 {
-    if (beyond)
-        return 1 + random_below(random, slab->donors.count);
-    return (size_t)(int)donors_pick(&slab->donors, prediction, random);
+    const double *gift = &slab->gifts[(int)place];
+    return gift[0] + (place - (int)place) * (gift[1] - gift[0]);
 }
 
-/* Values stay within the group's own, widened by as much as an extrapolation has moved them. */
+/*
+ * Beyond the source no neighbour is nearer than another, so the whole outer slab takes turns.
+ * Values stay within the group's own, widened by as much as the extrapolation has moved the
+ * prediction.
+ */
 static inline double add_residual(const Group *group, const Slab *slab, double prediction,
                                   bool beyond, Random *random)
 {
@@ -165,39 +168,59 @@ static inline double add_residual(const Group *group, const Slab *slab, double p
     double max = group->max + (beyond ? fmax(0, prediction - group->highest) : 0);
     double value = 0;
     for (int attempt = 0; attempt <= RETRIES; attempt++) {
-        /* A point up to halfway to the next residual: a new value, from the same distribution. */
-        double place =
-            (double)pick_place(slab, prediction, beyond, random) + random_uniform(random) - 0.5;
-        const double *gift = &slab->gifts[(int)place];
-        value = prediction + gift[0] + (place - (int)place) * (gift[1] - gift[0]);
+        double place = beyond ? 1 + (double)random_below(random, slab->donors.count)
+                              : donors_pick(&slab->donors, prediction, random);
+        value = prediction + gift_near(slab, place + random_uniform(random) - 0.5);
         if (value >= min && value <= max)
             return value;
     }
     return fmin(fmax(value, min), max);
 }
 
+/* With nothing to go by, every source subject is a neighbour. */
+static void draw_margin(const NumberStep *step, const Draw *draw, double *values, size_t rows)
+{
+    const Slab *slab = step->groups[0]->slabs;
+    seq_uniforms(draw, values, rows);
+    for (size_t i = 0; i < rows; i++) {
+        double place = 0.5 + values[i] * (double)slab->donors.count;
+        values[i] = step->model.lumpy ? slab->gifts[(int)(place + 0.5)]
+                                      : step->model.coefficients[0] + gift_near(slab, place);
+    }
+}
+
+static void draw_conditional(const NumberStep *step, Random *random, const bool *beyond,
+                             Table *rows)
+{
+    const Regression *model = &step->model;
+    double *values = rows->columns[model->column].values;
+    Pool *pool = pool_new();
+    Design design = inputs_design(pool, model->inputs, rows);
+    design_predict(&design, model->coefficients, values);
+    pool_free(pool);
+    const double *lead = step->lead == NO_COLUMN ? NULL : rows->columns[step->lead].values;
+    const double *by =
+        model->grouped_by == NO_COLUMN ? NULL : rows->columns[model->grouped_by].values;
+    for (size_t i = 0; i < rows->rows; i++) {
+        const Group *group = step->groups[by ? (int)by[i] : 0];
+        const Slab *slab = &group->slabs[lead ? ladder_rank(&group->cuts, lead[i]) : 0];
+        double value = model->lumpy
+                           ? slab->gifts[(int)donors_pick(&slab->donors, values[i], random)]
+                           : add_residual(group, slab, values[i], beyond[i], random);
+        values[i] = value > step->floor ? value : step->floor;
+    }
+}
+
 static void draw_step(const void *model, const Draw *draw, const bool *beyond, Table *rows)
 {
     const NumberStep *step = model;
     Column *column = &rows->columns[step->model.column];
-    double *values = column->values;
-    Pool *pool = pool_new();
-    Design design = inputs_design(pool, step->model.inputs, rows);
-    design_predict(&design, step->model.coefficients, values);
-    pool_free(pool);
-    const double *lead = step->lead == NO_COLUMN ? NULL : rows->columns[step->lead].values;
-    const double *by =
-        step->model.grouped_by == NO_COLUMN ? NULL : rows->columns[step->model.grouped_by].values;
-    for (size_t i = 0; i < rows->rows; i++) {
-        const Group *group = step->groups[by ? (int)by[i] : 0];
-        const Slab *slab = &group->slabs[lead ? ladder_rank(&group->cuts, lead[i]) : 0];
-        double value = step->model.lumpy
-                           ? slab->gifts[pick_place(slab, values[i], false, draw->random)]
-                           : add_residual(group, slab, values[i], beyond[i], draw->random);
-        values[i] = value > step->floor ? value : step->floor;
-    }
+    if (step->model.inputs.count == 0)
+        draw_margin(step, draw, column->values, rows->rows);
+    else
+        draw_conditional(step, draw->random, beyond, rows);
     if (step->model.logged)
-        vector_exp(values, rows->rows);
+        vector_exp(column->values, rows->rows);
     if (step->whole)
         column_round(column, rows->rows, step->model.logged || step->floor > 0);
 }

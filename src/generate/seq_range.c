@@ -3,6 +3,7 @@
  * at the level of the source's edge and, if the source was thinning out there, goes on falling.
  */
 #include "generate/seq.h"
+#include "pkcov/numeric/order.h"
 
 #include <math.h>
 
@@ -59,6 +60,7 @@ static const void *fit_step(Pool *pool, const Turn *turn, size_t c)
         if (column->values[i] >= steer.low && column->values[i] <= steer.high)
             PUSH(pool, step->inside, step->inside_count) = column->values[i];
     }
+    step->inside = order_sorted(pool, step->inside, step->inside_count);
     double half = step->whole ? 0.5 : 0;
     double low = steer.low - half, high = steer.high + half;
     double min = turn->moments[c].min - half, max = turn->moments[c].max + half;
@@ -85,8 +87,9 @@ static void draw_step(const void *model, const Draw *draw, const bool *beyond, T
     const RangeStep *step = model;
     double inside = (double)step->inside_count, below = step->below.subjects;
     double *values = rows->columns[step->column].values;
+    seq_uniforms(draw, values, rows->rows);
     for (size_t i = 0; i < rows->rows; i++) {
-        double place = random_uniform(draw->random) * (inside + below + step->above.subjects);
+        double place = values[i] * (inside + below + step->above.subjects);
         double value = place < inside           ? step->inside[(size_t)place]
                        : place < inside + below ? place_in(&step->below, place - inside)
                                                 : place_in(&step->above, place - inside - below);

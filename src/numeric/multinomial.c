@@ -233,8 +233,8 @@ VECTORISED static void count_passed(const double *restrict odds, size_t levels, 
     }
 }
 
-void multinomial_draw(const Multinomial *model, const Design *design, Random *random,
-                      double *scratch, double *drawn)
+void multinomial_draw(const Multinomial *model, const Design *design, double *scratch,
+                      double *drawn)
 {
     size_t rows = design->rows;
     double *totals = scratch + model->levels * rows;
@@ -243,6 +243,6 @@ void multinomial_draw(const Multinomial *model, const Design *design, Random *ra
         design_predict(design, model->coefficients + level * model->width, scratch + level * rows);
     to_odds(scratch, model->levels, rows, totals);
     for (size_t i = 0; i < rows; i++)
-        totals[i] *= random_uniform(random);
+        totals[i] *= drawn[i];
     count_passed(scratch, model->levels, rows, totals, drawn);
 }

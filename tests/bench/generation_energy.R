@@ -16,9 +16,11 @@ energy <- function(virtual, real) {
   max(2e-4, 2 * mean(sqrt(abs(squares))) - mean(dist(x)) - mean(dist(y)))
 }
 
+# One of two replicates: a lone population of seq is balanced, which would flatter it here.
 generate <- function(method, subjects, seed, target) {
-  read.csv(text = system2("./pkcov", c("generate", source_file, "--method", method, "--subjects",
-                                       subjects, "--seed", seed, target), stdout = TRUE, stderr = FALSE))
+  words <- c("generate", source_file, "--method", method, "--subjects", subjects, "--replicates", 2,
+             "--seed", seed, target)
+  head(read.csv(text = system2("./pkcov", words, stdout = TRUE, stderr = FALSE)), subjects)
 }
 
 # `known` are the ages to learn from and `wanted` those to predict; without them, all.

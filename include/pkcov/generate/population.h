@@ -73,6 +73,7 @@ enum {
 /* Names a sample. The same ticket always gives the same subjects. */
 typedef struct {
     size_t seed, replicate, subjects;
+    bool one_of_many; /* must vary as a random sample does, as raw ones always do */
 } Ticket;
 
 static inline size_t ticket_blocks(Ticket ticket)

@@ -5,7 +5,6 @@
 #include "pkcov/base/team.h"
 #include "pkcov/numeric/design.h"
 #include "pkcov/numeric/factor.h"
-#include "pkcov/numeric/random.h"
 
 /* An offset's coefficient that rules a level out. */
 #define MULTINOMIAL_NEVER (-300.0)
@@ -36,8 +35,8 @@ Multinomial multinomial_new(Pool *pool, size_t levels, size_t width);
  */
 void multinomial_fit(Pool *pool, Multinomial *model, const Design *design, const double *response,
                      const PseudoRows *pseudo, const Team *team);
-/* Draws a level for each row. `scratch` holds (levels + 1) * rows numbers. */
-void multinomial_draw(const Multinomial *model, const Design *design, Random *random,
-                      double *scratch, double *drawn);
+/* Turns a uniform number for each row into a level. `scratch` holds (levels + 1) * rows numbers. */
+void multinomial_draw(const Multinomial *model, const Design *design, double *scratch,
+                      double *drawn);
 
 #endif

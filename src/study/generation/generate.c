@@ -179,7 +179,7 @@ static bool run(Job *job, const void *options, const void **state, Error *error)
     const GenerateSettings *settings = options;
     Generation *generation = POOL_NEW(job_pool(job), Generation, 1);
     *state = generation;
-    generation->ticket.seed = settings->seed;
+    generation->ticket = (Ticket){settings->seed, .one_of_many = settings->replicates > 1};
     generation->population = population_load(job, &settings->population, (Texts){0},
                                              &generation->ticket.subjects, error);
     if (!generation->population)
