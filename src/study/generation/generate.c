@@ -35,7 +35,7 @@ static const Setting generate_settings[] = {
 /* A block on its way to the output. */
 typedef struct {
     Pool *pool;
-    const Grid *rows;
+    const char *text; /* NULL after an error */
     Oddities oddities;
     Error error;
 } Parcel;
@@ -72,14 +72,16 @@ static void draw_parcel(void *context, size_t unit, size_t worker)
     ticket.replicate = unit / ticket_blocks(ticket);
     pool_free(parcel->pool);
     parcel->pool = pool_new();
-    parcel->rows = NULL;
+    parcel->text = NULL;
     const Table *subjects =
         population_draw(parcel->pool, population, ticket, block, &parcel->error);
     if (!subjects)
         return;
     parcel->oddities = count_oddities(parcel->pool, population, subjects);
-    parcel->rows = layout_rows(parcel->pool, writing->layout, subjects, ticket,
-                               block * POPULATION_BLOCK, &parcel->error);
+    const Grid *rows = layout_rows(parcel->pool, writing->layout, subjects, ticket,
+                                   block * POPULATION_BLOCK, &parcel->error);
+    if (rows)
+        parcel->text = job_format(writing->job, parcel->pool, rows, unit == 0);
 }
 
 static bool write_parcel(void *context, size_t unit, size_t worker)
@@ -87,9 +89,9 @@ static bool write_parcel(void *context, size_t unit, size_t worker)
     (void)unit;
     Writing *writing = context;
     const Parcel *parcel = &writing->parcels[worker];
-    if (!parcel->rows)
+    if (!parcel->text)
         *writing->error = parcel->error;
-    writing->failed = !parcel->rows || !job_write(writing->job, parcel->rows, writing->error);
+    writing->failed = !parcel->text || !job_write_text(writing->job, parcel->text, writing->error);
     Oddities *total = &writing->generation->oddities;
     total->subjects += parcel->oddities.subjects;
     total->outside += parcel->oddities.outside;
