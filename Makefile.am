@@ -23,10 +23,11 @@ check_LIBRARIES = libsupport.a
 check_PROGRAMS =
 LDADD = libsupport.a $(CORE_LIBS) $(TEST_LIBS)
 TESTS = $(check_PROGRAMS)
-AM_TESTS_ENVIRONMENT = export PKCOV_SOURCE='$(abs_srcdir)';
+AM_TESTS_ENVIRONMENT = export PKCOV_SOURCE='$(abs_srcdir)' \
+	LSAN_OPTIONS='print_suppressions=0:suppressions=$(abs_srcdir)/tests/leaks.supp';
 
 EXTRA_PROGRAMS =
-EXTRA_DIST = README.md docs scripts
+EXTRA_DIST = CHANGELOG.md README.md docs scripts tests/leaks.supp
 CLEANFILES = $(EXTRA_PROGRAMS)
 
 bundledir = $(pkgdatadir)/data
@@ -40,3 +41,33 @@ include src/selection.am
 include src/pk.am
 include src/figures.am
 include src/workbench.am
+
+# The manual's option list and the Bash completion come from the settings tables.
+noinst_PROGRAMS = pkcov-manual
+pkcov_manual_SOURCES = src/cli/manual.c
+pkcov_manual_LDADD = $(CORE_LIBS)
+FILL_IN = sed -e '/@GENERATED[@]/{r $@.part' -e 'd}' -e 's|@PKGDATADIR[@]|$(pkgdatadir)|'
+
+pkcov.1: man/pkcov.1.in pkcov-manual$(EXEEXT) Makefile
+	$(AM_V_GEN)./pkcov-manual manual > $@.part && $(FILL_IN) $(srcdir)/man/pkcov.1.in > $@ && rm $@.part
+
+completion/pkcov: share/pkcov.bash.in pkcov-manual$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) completion && ./pkcov-manual completion > $@.part && \
+	$(FILL_IN) $(srcdir)/share/pkcov.bash.in > $@ && rm $@.part
+
+man_MANS = pkcov.1
+dist_man_MANS = man/pkcov-scenario.5
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = completion/pkcov
+EXTRA_DIST += man/pkcov.1.in share/pkcov.bash.in
+CLEANFILES += pkcov.1 completion/pkcov
+
+uninstall-hook:
+	-find '$(DESTDIR)$(pkgdatadir)' -depth -type d -empty -delete
+
+# PARTS="selection views" runs some.
+PARTS = data generation selection pk views
+.PHONY: bench
+bench: all tests/bench/views
+	for part in $(PARTS); do \
+	    PKCOV_SOURCE='$(abs_srcdir)' bash '$(abs_srcdir)'/tests/bench/$$part.sh || exit; done

@@ -41,7 +41,7 @@ static void start_step(Workbench *bench, const Step *step)
         memset(course->view.small, 0, sizeof course->view.small);
         memset(course->view.large, 0, sizeof course->view.large);
         course->view.small[0] = (Band){step->figures, 1};
-        course->view.follows = NULL;
+        course->view.follows = course->view.aside = NULL;
     }
     course->prediction = step == course->step ? course->prediction : -1;
     course->step = step;
