@@ -4,20 +4,24 @@
 
 #include <string.h>
 
-/* A cell of the table of columns on the screen, or "". */
-static const char *shown_text(const Grid *grid, size_t row, const char *heading)
+/* A cell of the table of columns on the screen. */
+static Cell shown_cell(const Grid *grid, size_t row, const char *heading)
 {
-    for (size_t i = 0; i < grid->width; i++) {
-        if (strcmp(grid->headings[i].name, heading) == 0)
-            return grid_cell(grid, row, i).text;
-    }
-    return "";
+    size_t column = 0;
+    while (strcmp(grid->headings[column].name, heading) != 0)
+        column++;
+    return grid_cell(grid, row, column);
+}
+
+static bool shown_in_use(const Grid *grid, size_t row)
+{
+    return strcmp(shown_cell(grid, row, "use").text, "yes") == 0;
 }
 
 typedef struct {
     const Grid *grid;
-    const char *name, *role;
-    bool used;
+    size_t row;
+    const char *name;
 } Selected;
 
 static bool find_selected(Workbench *bench, Selected *selected)
@@ -27,10 +31,7 @@ static bool find_selected(Workbench *bench, Selected *selected)
     for (size_t row = 0; figure && key && row < figure->grid->rows; row++) {
         if (strcmp(grid_row_tag(figure->grid, row).key, key) != 0)
             continue;
-        *selected =
-            (Selected){figure->grid, pool_strdup(bench_scratch(bench), key),
-                       pool_strdup(bench_scratch(bench), shown_text(figure->grid, row, "role")),
-                       strcmp(shown_text(figure->grid, row, "use"), "yes") == 0};
+        *selected = (Selected){figure->grid, row, pool_strdup(bench_scratch(bench), key)};
         return true;
     }
     bench_say(bench, "Move the cursor to a column in the table first.");
@@ -66,7 +67,9 @@ static void change_role(Workbench *bench)
         set_listed(bench, "categorical", name, false);
         set_listed(bench, "continuous", name, false);
     } else if (find_selected(bench, &selected)) {
-        bool grouped = list_holds("continuous,text,identifier", selected.role);
+        bool grouped =
+            cell_is_number(shown_cell(selected.grid, selected.row, "mean")) ||
+            list_holds("text,identifier", shown_cell(selected.grid, selected.row, "role").text);
         set_listed(bench, grouped ? "categorical" : "continuous", selected.name, true);
     }
 }
@@ -76,7 +79,7 @@ static void toggle_use(Workbench *bench)
     Selected selected;
     if (!find_selected(bench, &selected))
         return;
-    if (selected.used || is_listed(bench, "exclude", selected.name)) {
+    if (shown_in_use(selected.grid, selected.row) || is_listed(bench, "exclude", selected.name)) {
         set_listed(bench, "exclude", selected.name, !is_listed(bench, "exclude", selected.name));
         return;
     }
@@ -84,8 +87,8 @@ static void toggle_use(Workbench *bench)
     Texts names = {0};
     for (size_t row = 0; row < selected.grid->rows; row++) {
         const char *name = grid_row_tag(selected.grid, row).key;
-        if (strcmp(shown_text(selected.grid, row, "use"), "yes") == 0 ||
-            is_listed(bench, "exclude", name) || strcmp(name, selected.name) == 0)
+        if (shown_in_use(selected.grid, row) || is_listed(bench, "exclude", name) ||
+            strcmp(name, selected.name) == 0)
             texts_add(bench_scratch(bench), &names, name);
     }
     bench_set(bench, "columns", texts_join(bench_scratch(bench), names, ","));

@@ -156,19 +156,16 @@ TEST(other_peoples_files_open_unedited)
     assert_true(lines.count > 1);
     for (size_t i = 1; i < lines.count; i++) {
         const char **fields = text_split(test_pool, lines.items[i], "\t").items;
-        const char *command =
-            pool_printf(test_pool, "describe %s/%s %s --format csv", outside_path("files"),
-                        fields[0], strcmp(fields[4], "V1") ? "" : "--id V1");
-        Csv csv = csv_read(pkcov("%s", command));
+        const char *command = pool_printf(test_pool, "describe %s/%s %s", outside_path("files"),
+                                          fields[0], strcmp(fields[4], "V1") ? "" : "--id V1");
+        Csv csv = csv_read(pkcov("%s --format csv", command));
         double mean = strtod(fields[7], NULL);
         assert_near(statistic(csv, fields[4] + (*fields[4] == '#'), "n"), strtod(fields[3], NULL),
                     0);
         assert_near(statistic(csv, fields[5], "n"), strtod(fields[6], NULL), 0);
         assert_near(statistic(csv, fields[5], "mean"), mean, 5e-6 * mean);
-        assert_contains(pkcov("%s --table reading", command),
-                        pool_printf(test_pool, "\nid,%s\n", fields[4] + (*fields[4] == '#')));
-        size_t rows = text_split(test_pool, pkcov("%s --table rows", command), "\n").count - 1;
-        assert_int_equal(rows, strtol(fields[2], NULL, 10));
+        assert_contains(pkcov("%s --figure notes", command),
+                        pool_printf(test_pool, ": %s rows", fields[2]));
     }
     /* R: mean(haven::read_xpt(...)$BMXWT, na.rm = TRUE). */
     Csv csv = csv_read(pkcov("describe %s --format csv", outside_path("nhanes/BMX_J.xpt")));

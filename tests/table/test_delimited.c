@@ -202,15 +202,29 @@ TEST(limits_are_refused_and_real_sizes_are_not)
     assert_baselines(LOAD(wide), "x_2500", "2.5");
 }
 
+typedef struct {
+    Team *team;
+    size_t done, total;
+} Watcher;
+
+static void stop_at_first_report(void *context, size_t done, size_t total)
+{
+    Watcher *watcher = context;
+    *watcher = (Watcher){watcher->team, done, total};
+    team_set_cancelled(watcher->team, true);
+}
+
 TEST(reading_reports_progress_and_can_be_stopped)
 {
     const char *path = scratch_file("long.csv", repeated("A,B\n", "1.5,2.5\n", 80000, ""));
-    Team *team = team_new(1);
+    Watcher watcher = {team_new(1)};
+    Monitor monitor = {watcher.team, stop_at_first_report, &watcher};
     Error error;
-    team_set_cancelled(team, true);
-    assert_null(dataset_read(test_pool, path, &(ReadOptions){0}, &(Monitor){team}, &error));
+    assert_null(dataset_read(test_pool, path, &(ReadOptions){0}, &monitor, &error));
     assert_contains(error.message, "stopped");
-    team_free(team);
+    assert_int_equal(watcher.total, 640004);
+    assert_in_range(watcher.done, 1, watcher.total / 2);
+    team_free(watcher.team);
 }
 
 static const char *random_field(Random *random, size_t column, char mark, const char **expected)

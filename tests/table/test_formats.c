@@ -156,6 +156,8 @@ static const char *write_package(const Package *package, int rows)
     readstat_variable_t *start = readstat_add_variable(writer, "START", READSTAT_TYPE_DOUBLE, 8);
     readstat_variable_set_label(weight, "Weight (kg)");
     readstat_variable_set_format(start, package->date_format);
+    if (package->begin == readstat_begin_writing_sas7bdat)
+        readstat_variable_set_format(sex, "SEXF");
     if (spss)
         readstat_variable_add_missing_double_value(weight, 999);
     if (package->has_labels) {
@@ -199,6 +201,23 @@ TEST(statistical_packages_keep_labels_dates_and_missing_values)
         assert_near(column_number(column_of(dataset->subjects, "SEX"), 1), 2, 0);
         assert_string_equal(column_of(dataset->subjects, "WT")->unit, "kg");
     }
+}
+
+TEST(sas_labels_come_from_the_catalog)
+{
+    FILE *file = fopen(scratch_path("formats.sas7bcat"), "wb");
+    readstat_writer_t *writer = readstat_writer_init();
+    readstat_set_data_writer(writer, write_bytes);
+    readstat_label_set_t *labels = readstat_add_label_set(writer, READSTAT_TYPE_DOUBLE, "SEXF");
+    readstat_label_double_value(labels, 1, "male");
+    readstat_label_double_value(labels, 2, "female");
+    readstat_begin_writing_sas7bcat(writer, file);
+    assert_int_equal(readstat_end_writing(writer), READSTAT_OK);
+    readstat_writer_free(writer);
+    fclose(file);
+    const Dataset *dataset = load_path(write_package(&packages[1], 3), (Asked){0});
+    unlink(scratch_path("formats.sas7bcat"));
+    assert_baselines(dataset, "SEX", "male female male");
 }
 
 TEST(a_cut_file_is_an_error_and_not_a_shorter_table)
@@ -246,6 +265,7 @@ int main(void)
         cmocka_unit_test(random_sparse_sheets_survive),
         cmocka_unit_test(a_workbook_that_is_cut_or_unpacks_too_far_is_refused),
         cmocka_unit_test(statistical_packages_keep_labels_dates_and_missing_values),
+        cmocka_unit_test(sas_labels_come_from_the_catalog),
         cmocka_unit_test(a_cut_file_is_an_error_and_not_a_shorter_table),
         cmocka_unit_test(a_transport_file_with_two_data_sets_is_refused),
         cmocka_unit_test(other_binary_files_are_named),
