@@ -179,18 +179,6 @@ static Model loosened(const Model *model, double least_sd)
     return loose;
 }
 
-static Model without_values(const Model *model)
-{
-    Model blank = *model;
-    Term terms[MODEL_SLOTS];
-    size_t count = model_terms(model, terms);
-    for (size_t i = 0; i < count; i++) {
-        if (!model->fixed[terms[i].slot])
-            blank.values[terms[i].slot] = terms[i].kind == TERM_COEFFICIENT ? 0 : NAN;
-    }
-    return blank;
-}
-
 static void attempt_from_data(Attempts *attempts, const Model *model)
 {
     Model *starts = POOL_NEW(attempts->pool, Model, MAX_STARTS);
@@ -226,7 +214,7 @@ Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOption
         attempt(&attempts, &start, NULL);
     }
     if (!options.evaluate && model_is_complete(model) && !fit_succeeded(&attempts.best)) {
-        Model blank = without_values(model);
+        Model blank = model_without_values(model);
         attempt_from_data(&attempts, &blank);
     }
     Fit *fit = pool_copy(pool, &attempts.best, 1, sizeof *fit);
@@ -236,4 +224,28 @@ Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOption
     fit->iterations = attempts.iterations;
     pool_free(attempts.pool);
     return fit;
+}
+
+Fit *fit_from_given(Pool *pool, const Model *model, const PkDesign *design, FitOptions options)
+{
+    Model blank = model_without_values(model);
+    Term terms[MODEL_SLOTS];
+    size_t count = model_terms(model, terms);
+    bool any_given = false;
+    for (size_t i = 0; i < count; i++) {
+        double value = model->values[terms[i].slot];
+        any_given |= !isnan(value) && value != blank.values[terms[i].slot];
+    }
+    Fit *own = fit_model(pool, model, design, options);
+    if (!any_given || options.evaluate)
+        return own;
+    options.watch = NULL;
+    Fit *other = fit_model(pool, &blank, design, options);
+    bool chosen = !isnan(model->values[PK_KA]) &&
+                  fit_is_flipped(own, design) != fit_is_flipped(other, design);
+    if (!chosen || !fit_succeeded(own) || !fit_succeeded(other))
+        return other->ofv < own->ofv - 0.01 ? other : own;
+    own->rival_ofv = other->ofv;
+    own->rival_ka = other->model.values[PK_KA];
+    return own;
 }

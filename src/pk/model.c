@@ -169,6 +169,18 @@ bool model_is_complete(const Model *model)
     return true;
 }
 
+Model model_without_values(const Model *model)
+{
+    Model blank = *model;
+    Term terms[MODEL_SLOTS];
+    size_t count = model_terms(model, terms);
+    for (size_t i = 0; i < count; i++) {
+        if (!model->fixed[terms[i].slot])
+            blank.values[terms[i].slot] = terms[i].kind == TERM_COEFFICIENT ? 0 : NAN;
+    }
+    return blank;
+}
+
 void model_log_typical(const Model *model, size_t row, double logs[PK_PARAMETERS])
 {
     for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++)

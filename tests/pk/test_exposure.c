@@ -57,6 +57,9 @@ TEST(a_subgroup_gets_its_own_dose)
         exposure("--value CL=5,V=50 --dose-if 'AGE>64:50' --dose-if 'AGE>30:100' --by 'AGE>64'");
     assert_near(csv_number(csv, csv_row(csv, "group=AGE>64,metric=auc"), "mean"), 10, 1e-8);
     assert_near(csv_number(csv, csv_row(csv, "group=the others,metric=auc"), "mean"), 20, 1e-8);
+    csv =
+        exposure("--value CL=5,V=50 --dose-if 'AGE>64:50' --by 'ifelse(AGE>64,\"old\",\"adult\")'");
+    assert_near(csv_number(csv, csv_row(csv, "group=old,metric=auc"), "mean"), 10, 1e-8);
 }
 
 TEST(a_saved_model_goes_to_another_population_that_has_its_covariates)

@@ -134,6 +134,19 @@ TEST(a_fit_that_the_data_cannot_support_is_not_called_good)
     assert_contains(outcome.err, "boundary");
 }
 
+TEST(poor_start_values_do_not_lead_to_a_poor_fit)
+{
+    static const char *const starts[] = {"CL=1e-9,V=1e9,KA=1e9", "sd_additive=0,omega2_CL=0",
+                                         "omega_CL_V=5"};
+    double best = ofv_of("warfarin --block CL,V");
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        assert_near(ofv_of(pool_printf(test_pool, "warfarin --block CL,V --value %s", starts[i])),
+                    best, 0.01);
+    Outcome flipped = run_shell("pkcov fit warfarin --value KA=0.017");
+    assert_contains(flipped.err, "flip-flop");
+    assert_contains(flipped.err, "Another has the OFV 423.327");
+}
+
 TEST(the_log_errors_criteria_are_on_the_scale_of_the_data)
 {
     Csv logged = csv_read(pkcov("fit phenobarbital --error log --format csv"));
@@ -243,6 +256,7 @@ int main(void)
         cmocka_unit_test(a_malformed_model_is_a_usage_error),
         cmocka_unit_test(every_bundled_set_opens_with_a_model_that_converges),
         cmocka_unit_test(a_fit_that_the_data_cannot_support_is_not_called_good),
+        cmocka_unit_test(poor_start_values_do_not_lead_to_a_poor_fit),
         cmocka_unit_test(the_log_errors_criteria_are_on_the_scale_of_the_data),
         cmocka_unit_test(a_saved_model_opens_again_whole),
         cmocka_unit_test(a_model_file_of_format_1_opens),

@@ -37,6 +37,11 @@ typedef struct {
 /* Starts from the values that the model has, and derives the others from the data. If a complete
  * model goes wrong, it starts again from the data alone. */
 Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOptions options);
+/*
+ * For values that a user gave, which may lead to a poor optimum: also fits without them, and keeps
+ * the better. A given KA does decide between the two solutions of a flip-flop.
+ */
+Fit *fit_from_given(Pool *pool, const Model *model, const PkDesign *design, FitOptions options);
 bool fit_succeeded(const Fit *fit);
 /* Whether absorption is slower than elimination. */
 bool fit_is_flipped(const Fit *fit, const PkDesign *design);

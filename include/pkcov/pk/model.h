@@ -80,6 +80,8 @@ size_t model_terms(const Model *model, Term terms[MODEL_SLOTS]);
 const char *term_name(Pool *pool, const Model *model, Term term);
 size_t model_estimated_count(const Model *model);
 bool model_is_complete(const Model *model);
+/* Keeps only the fixed values. */
+Model model_without_values(const Model *model);
 
 /* The logs of the parameters of a subject with the covariates of `row` and no random effects. */
 void model_log_typical(const Model *model, size_t row, double logs[PK_PARAMETERS]);

@@ -180,7 +180,7 @@ bool analysis_fit(Job *job, Analysis *analysis, const void *state, Error *error)
         Watcher watcher = {job, analysis, state};
         FitOptions options = {job_team(job), .evaluate = analysis->evaluate,
                               .watch = show_provisional, .context = &watcher};
-        fit = fit_model(pool, &start, analysis->design, options);
+        fit = fit_from_given(pool, &start, analysis->design, options);
         if (team_cancelled(job_team(job)))
             return FAIL(error, "stopped");
         job_remember(job, "pk fit", analysis->key, fit, pool);

@@ -37,7 +37,8 @@ void analysis_add_covariance(Job *job, Analysis *analysis, int choice, const cha
 void analysis_summarise(const Analysis *analysis, Result *result);
 
 /* Such as "OFV 586.276, converged". */
-const char *analysis_verdict(Pool *pool, const Fit *fit);
+const char *analysis_verdict(Pool *pool, const Analysis *analysis);
+const char *analysis_status(const Analysis *analysis);
 const char *fit_status_name(FitStatus status);
 const char *analysis_subject_name(Pool *pool, const Analysis *analysis, const Subject *subject);
 

@@ -104,14 +104,11 @@ static void add_criterion(Grid *grid, const char *name, double value, Cell remar
 
 static Cell status_cell(const Analysis *analysis)
 {
-    FitStatus status = analysis->fit->status;
-    if (status == FIT_CONVERGED && analysis->fit->rough)
-        return cell_inked(cell_text("at a jump"), INK_BAD);
-    if (status == FIT_CONVERGED && analysis->covariance && !analysis->covariance->matrix)
-        return cell_inked(cell_text("not determined"), INK_BAD);
-    return cell_inked(cell_text(fit_status_name(status)), status == FIT_CONVERGED ? INK_GOOD
-                                                          : status < FIT_RUNNING  ? INK_BAD
-                                                                                  : INK_MUTED);
+    const char *status = analysis_status(analysis);
+    bool good = text_same(status, fit_status_name(FIT_CONVERGED));
+    return cell_inked(cell_text(status), good                                  ? INK_GOOD
+                                         : analysis->fit->status < FIT_RUNNING ? INK_BAD
+                                                                               : INK_MUTED);
 }
 
 void estimates_build(const void *state, Figure *figure)

@@ -98,7 +98,7 @@ static bool treat(Job *job, const Settings *settings, MethodKind method, Exposur
 static bool check_outcome(Job *job, const Outcome *outcome, Error *error)
 {
     static const char *const reason = "a linear effect falls to zero or below at their covariates, "
-                                      "or their dose is unknown";
+                                      "their dose is unknown, or a parameter overflows";
     size_t lost = 0;
     for (size_t i = 0; i < outcome->count; i++)
         lost += isnan(outcome->subjects[i].exposure.metrics[METRIC_AUC]) != 0;

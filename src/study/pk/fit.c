@@ -83,8 +83,8 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     if (!analysis_open(job, &settings->data, &settings->model, analysis, error) ||
         !analysis_fit(job, analysis, state, error))
         return false;
-    if (job_wants(job, "estimates,effects,forest")) {
-        job_progress(job, state, 0, 0, "standard errors");
+    if (job_wants(job, "estimates,overview,effects,forest,model")) {
+        job_progress(job, state, analysis->fit->iterations, 0, "iterations");
         analysis_add_covariance(job, analysis, settings->covariance, "");
     }
     if (job_wants(job, "vpc,percentiles"))
@@ -100,7 +100,7 @@ static void summarise(const void *data, Result *result)
     Pool *pool = result->pool;
     result->headline =
         pool_printf(pool, "%s: %zu subjects, %zu samples, %zu estimated values.",
-                    analysis_verdict(pool, analysis->fit), analysis->design->count,
+                    analysis_verdict(pool, analysis), analysis->design->count,
                     analysis->design->sample_count, model_estimated_count(&analysis->fit->model));
     analysis_summarise(analysis, result);
     const Column *against = result_figure(result, "etas") ? etas_covariate(state) : NULL;

@@ -113,7 +113,7 @@ void model_file_build(const void *state, Figure *figure)
     size_t length;
     FILE *stream = must_have(open_memstream(&text, &length));
     fprintf(stream, "# %s\n[pkcov]\nformat = %d\nversion = %s\ncommand = fit\n",
-            analysis_verdict(figure->pool, analysis->fit), SCENARIO_FORMAT, PACKAGE_VERSION);
+            analysis_verdict(figure->pool, analysis), SCENARIO_FORMAT, PACKAGE_VERSION);
     write_data(figure->pool, stream, analysis);
     fputs("\n[fit]\n", stream);
     write_each(figure->pool, stream, analysis->options, settings_find(model_groups, "map", NULL));

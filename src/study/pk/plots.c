@@ -105,12 +105,13 @@ void concentrations_build(const void *data, Figure *figure)
                           axis_for(state, pool, design->subjects, design->count));
     add_observed(figure, design->subjects, design->count, "all", INK_MUTED);
     size_t index = chosen_subject(state);
+    const char *name =
+        pool_printf(pool, "ID %s", analysis_subject_name(pool, analysis, &design->subjects[index]));
     Course course = course_of(pool, analysis, index);
     add_population(figure, course, "population");
     add_individual(figure, course, ink_series(0));
-    add_observed(figure, &design->subjects[index], 1, "own", INK_PLAIN);
-    figure->caption = pool_printf(pool, "Everyone's samples, and the curves of subject %s.",
-                                  analysis_subject_name(pool, analysis, &design->subjects[index]));
+    add_observed(figure, &design->subjects[index], 1, name, INK_PLAIN);
+    figure->caption = pool_printf(pool, "Everyone's samples, and the curves of %s.", name);
 }
 
 static void subjects_build(const FitState *state, size_t shown, Figure *figure)

@@ -203,7 +203,7 @@ static void summarise(const void *data, Result *result)
     }
     result->headline = pool_printf(pool, "%s %s. %s.", search->finished ? "Chosen:" : "So far:",
                                    chosen.count ? texts_join(pool, chosen, ", ") : "no relation",
-                                   analysis_verdict(pool, search->fit));
+                                   analysis_verdict(pool, &state->analysis));
     if (state->strategy)
         result->headline = strategy_sentence(pool, state);
     note_mishaps(state, result);

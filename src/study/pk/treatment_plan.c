@@ -76,19 +76,27 @@ static bool plan_groups(Pool *pool, const char *by, ExposureState *state, Error 
     if (!(treatment->by = parse(pool, by, subjects, treatment, error)))
         return FAIL_WITHIN(error, "--by: ");
     const Column *column = table_find(subjects, by, NULL);
-    Error ignored;
-    if (column && column->levels.count > MAX_GROUPS)
+    if (!column && condition_parse(pool, by, subjects, NULL)) {
+        texts_add(pool, &treatment->groups, "the others");
+        texts_add(pool, &treatment->groups, by);
+        return true;
+    }
+    Table wider = *subjects;
+    const Column *values =
+        column ? column
+               : table_add_derived(pool, &wider, pool_printf(pool, "SUBGROUP_=%s", by), error);
+    if (!values)
+        return FAIL_WITHIN(error, "--by: ");
+    if (values->levels.count > MAX_GROUPS)
         return FAIL(error, "--by: %s has over %d levels", by, MAX_GROUPS);
-    if (column && column->levels.count > 0) {
-        treatment->by = NULL;
+    if (values->levels.count == 0 || (!column && values->codes)) {
+        cut_into_quarters(pool, column ? column->name : by, subjects, treatment);
+    } else if (column) {
         treatment->category = column->name;
         for (size_t i = 0; i < column->levels.count; i++)
             texts_printf(pool, &treatment->groups, "%s %s", column->name, column->levels.items[i]);
-    } else if (!column && condition_parse(pool, by, subjects, &ignored)) {
-        texts_add(pool, &treatment->groups, "the others");
-        texts_add(pool, &treatment->groups, by);
     } else {
-        cut_into_quarters(pool, column ? column->name : by, subjects, treatment);
+        treatment->groups = values->levels;
     }
     return true;
 }

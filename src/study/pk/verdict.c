@@ -13,11 +13,19 @@ const char *fit_status_name(FitStatus status)
     return names[status];
 }
 
-const char *analysis_verdict(Pool *pool, const Fit *fit)
+const char *analysis_status(const Analysis *analysis)
 {
-    return pool_printf(pool, "OFV %.3f, %s", fit->ofv,
-                       fit->status == FIT_CONVERGED && fit->rough ? "at a jump"
-                                                                  : fit_status_name(fit->status));
+    const Fit *fit = analysis->fit;
+    if (fit->status == FIT_CONVERGED && fit->rough)
+        return "at a jump";
+    if (fit->status == FIT_CONVERGED && analysis->covariance && !analysis->covariance->matrix)
+        return "not determined";
+    return fit_status_name(fit->status);
+}
+
+const char *analysis_verdict(Pool *pool, const Analysis *analysis)
+{
+    return pool_printf(pool, "OFV %.3f, %s", analysis->fit->ofv, analysis_status(analysis));
 }
 
 static const char *boundary_meaning(const Model *model, Term term)
@@ -82,7 +90,7 @@ static void note_other_solution(const Analysis *analysis, Result *result)
             way);
     else if (fit->rival_ofv < fit->ofv - 0.01)
         texts_printf(pool, &result->notes,
-                     "This is the best plausible solution, but not the only one.%s", way);
+                     "This is the usual solution, with absorption the faster process.%s", way);
     else if (fit->rival_ofv < fit->ofv + 3.84)
         texts_printf(pool, &result->notes, "This is not the only good solution.%s", way);
 }
