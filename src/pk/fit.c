@@ -18,7 +18,7 @@ typedef struct {
     const PkDesign *design;
     FitOptions options;
     Fit best;
-    bool best_is_unbounded;
+
     size_t iterations;
 } Attempts;
 
@@ -74,7 +74,6 @@ static void judge(const Minimiser *minimiser, Fit *fit)
     }
 }
 
-/* A residual SD that only its bound keeps from zero, as when zeros are predicted exactly. */
 static bool is_unbounded(const Minimiser *minimiser)
 {
     for (size_t i = 0; i < minimiser->objective->count; i++) {
@@ -100,19 +99,17 @@ static double ranked_ofv(const Attempts *attempts, const Fit *fit)
            (absurd ? (double)attempts->design->count : 0);
 }
 
-static void keep_better(Attempts *attempts, Fit fit, bool unbounded)
+static void keep_better(Attempts *attempts, Fit fit)
 {
     Fit *best = &attempts->best;
     bool better = ranked_ofv(attempts, &fit) < ranked_ofv(attempts, best);
-    bool comparable = unbounded == attempts->best_is_unbounded;
+    bool comparable = fit.unbounded == best->unbounded;
     if (!comparable && best->status != FIT_FAILED)
-        better = !unbounded;
+        better = !fit.unbounded;
     Fit earlier = *best;
     const Fit *loser = better ? &earlier : &fit;
-    if (better) {
+    if (better)
         *best = fit;
-        attempts->best_is_unbounded = unbounded;
-    }
     bool differs = fabs(log(fit.model.values[PK_V] / earlier.model.values[PK_V])) > 0.1;
     bool is_rival =
         differs && fit_succeeded(loser) && comparable && !(earlier.rival_ofv < loser->ofv);
@@ -124,8 +121,7 @@ static void keep_better(Attempts *attempts, Fit fit, bool unbounded)
 static bool is_hopeless(const Attempts *attempts, const Minimiser *minimiser, double last_fall)
 {
     double behind = minimiser->value - ranked_ofv(attempts, &attempts->best);
-    bool doubtful =
-        attempts->best_is_unbounded || fit_is_flipped(&attempts->best, attempts->design);
+    bool doubtful = attempts->best.unbounded || fit_is_flipped(&attempts->best, attempts->design);
     return !doubtful && minimiser->iterations >= 5 &&
            behind > 4 + 50 * fmax(minimiser->promise, last_fall);
 }
@@ -160,7 +156,8 @@ static void attempt(Attempts *attempts, const Model *start, const double *guesse
     if (isfinite(minimiser->value) && !hopeless) {
         Fit fit = snapshot(minimiser, etas);
         judge(minimiser, &fit);
-        keep_better(attempts, fit, is_unbounded(minimiser));
+        fit.unbounded = is_unbounded(minimiser);
+        keep_better(attempts, fit);
     }
     pool_free(pool);
 }
@@ -213,7 +210,8 @@ Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOption
         Model start = loosened(&attempts.best.model, 0.3);
         attempt(&attempts, &start, NULL);
     }
-    if (!options.evaluate && model_is_complete(model) && !fit_succeeded(&attempts.best)) {
+    bool sound = fit_succeeded(&attempts.best) && !attempts.best.unbounded;
+    if (!options.evaluate && model_is_complete(model) && !sound) {
         Model blank = model_without_values(model);
         attempt_from_data(&attempts, &blank);
     }
@@ -241,6 +239,8 @@ Fit *fit_from_given(Pool *pool, const Model *model, const PkDesign *design, FitO
         return own;
     options.watch = NULL;
     Fit *other = fit_model(pool, &blank, design, options);
+    if (own->unbounded != other->unbounded && fit_succeeded(own->unbounded ? other : own))
+        return own->unbounded ? other : own;
     bool chosen = !isnan(model->values[PK_KA]) &&
                   fit_is_flipped(own, design) != fit_is_flipped(other, design);
     if (!chosen || !fit_succeeded(own) || !fit_succeeded(other))

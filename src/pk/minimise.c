@@ -56,6 +56,11 @@ Minimiser *minimiser_new(Pool *pool, Objective *objective, const Model *model, c
         .held = POOL_NEW(pool, bool, n),
     };
     objective_encode(objective, model, minimiser->x);
+    /* A residual SD of zero is a stationary point, which a search could never leave. */
+    for (size_t i = 0; i < n; i++) {
+        if (objective->terms[i].kind == TERM_RESIDUAL)
+            minimiser->x[i] = fmax(minimiser->x[i], 0.3);
+    }
     begin(minimiser, objective_start(objective, minimiser->x, etas));
     return minimiser;
 }

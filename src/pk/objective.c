@@ -10,18 +10,24 @@ enum {
     EVENTS_WORTH_THREADS = 1500,
 };
 
-/* The smallest concentration above zero sets the scale of an additive error. */
-static double additive_scale(const Model *model, const PkDesign *design)
+/*
+ * About the smallest concentration. It rests on the data alone, so that all models of them share
+ * the bound of the additive SD, on which the OFV depends where zeros are predicted exactly.
+ */
+static double additive_scale(const PkDesign *design)
 {
-    double scale = 0.1 * model->values[SLOT_ADDITIVE];
-    for (size_t i = 0; i < design->count && model->residual != RESIDUAL_LOG; i++) {
+    double least = INFINITY, sum = 0, count = 0;
+    for (size_t i = 0; i < design->count; i++) {
         const Subject *subject = &design->subjects[i];
         for (size_t j = 0; j < subject->sample_count; j++) {
-            if (subject->observed[j] > 0)
-                scale = fmin(scale, subject->observed[j]);
+            if (subject->observed[j] > 0) {
+                least = fmin(least, subject->observed[j]);
+                sum += subject->observed[j];
+                count++;
+            }
         }
     }
-    return fmax(scale, 1e-4 * model->values[SLOT_ADDITIVE]);
+    return count > 0 ? fmax(1e-5 * sum / count, fmin(least, 0.005 * sum / count)) : 1;
 }
 
 static Unknown unknown_for(Term term, const Model *model, const PkDesign *design)
@@ -36,7 +42,8 @@ static Unknown unknown_for(Term term, const Model *model, const PkDesign *design
         CoefficientRange range = effect_range(model->effects[term.first], term.second);
         unknown = (Unknown){term, range.scale, range.low / range.scale, range.high / range.scale};
     } else if (term.kind == TERM_RESIDUAL) {
-        unknown.scale = term.slot == SLOT_ADDITIVE ? additive_scale(model, design) : 0.03;
+        bool relative = term.slot == SLOT_PROPORTIONAL || model->residual == RESIDUAL_LOG;
+        unknown.scale = relative ? 0.03 : additive_scale(design);
         unknown.low = 1e-4;
     } else {
         unknown.scale = term.kind == TERM_VARIANCE ? 0.15 : 0.3;

@@ -81,7 +81,7 @@ static void record(const Walk *walk, Trial *trial, const Fit *fit)
     /* Beside a parent that did not converge either, a stalled fit is the best evidence there is. */
     bool usable = fit_succeeded(fit) ||
                   (fit->status == FIT_STALLED && walk->search->fit->status == FIT_STALLED);
-    if (usable)
+    if (usable && fit->unbounded == walk->search->fit->unbounded)
         trial->gain = walk->step->direction == DIRECTION_BACKWARD ? -fall : fall;
 }
 

@@ -186,6 +186,25 @@ TEST(a_changed_level_replays_the_search_from_the_store)
     assert_false(search->included[1]);
 }
 
+/* They let the OFV fall without end as the additive SD shrinks, which no relation may take credit
+ * for. */
+TEST(zeros_before_the_dose_do_not_pass_for_an_effect)
+{
+    Texts lines =
+        text_split(test_pool, read_file(source_path("share/data/theophylline.csv")), "\n");
+    for (size_t i = 1; i < lines.count; i++) {
+        Texts cells = text_split(test_pool, lines.items[i], ",");
+        if (text_same(cells.items[1], "0"))
+            cells.items[3] = "0";
+        lines.items[i] = texts_join(test_pool, cells, ",");
+    }
+    Outcome outcome =
+        run_shell("pkcov search %s --derive 'ODD=ID/7' --candidates CL:ODD --format csv",
+                  scratch_file("zeros.csv", texts_join(test_pool, lines, "\n")));
+    assert_contains(outcome.err, "the OFV has no minimum");
+    assert_near(csv_number(csv_read(outcome.out), 0, "dofv"), 2, 2);
+}
+
 TEST(decoys_pass_at_about_the_nominal_rate)
 {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -241,6 +260,7 @@ int main(void)
         cmocka_unit_test(a_forced_relation_stays_and_a_step_can_be_overruled),
         cmocka_unit_test(a_hockey_stick_extends_a_line_by_one_degree_of_freedom),
         cmocka_unit_test(a_changed_level_replays_the_search_from_the_store),
+        cmocka_unit_test(zeros_before_the_dose_do_not_pass_for_an_effect),
         cmocka_unit_test(decoys_pass_at_about_the_nominal_rate),
         cmocka_unit_test(the_bootstrap_finds_the_strong_relations_and_the_bias_of_a_weak_one),
         cmocka_unit_test(advice_sees_that_near_twins_cannot_be_told_apart),

@@ -19,7 +19,8 @@ typedef struct {
     FitStatus status;
     double ofv; /* as NONMEM's, without ln(2 pi) */
     size_t iterations;
-    bool rough; /* the minimum lies at a jump of the objective, as a lag that varies can make */
+    bool unbounded; /* only its bound keeps a residual SD from zero: zeros are predicted exactly */
+    bool rough;     /* the minimum lies at a jump of the objective, as a lag that varies can make */
     const double *etas; /* eta_count for each of the design's subjects */
     bool at_boundary[MODEL_SLOTS];
     double rival_ofv, rival_ka; /* of the best other optimum that was found, or NaN */

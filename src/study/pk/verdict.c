@@ -28,8 +28,9 @@ const char *analysis_verdict(Pool *pool, const Analysis *analysis)
     return pool_printf(pool, "OFV %.3f, %s", analysis->fit->ofv, analysis_status(analysis));
 }
 
-static const char *boundary_meaning(const Model *model, Term term)
+static const char *boundary_meaning(const Fit *fit, Term term)
 {
+    const Model *model = &fit->model;
     switch (term.kind) {
     case TERM_TYPICAL:
         return "it has run towards zero or infinity, so the data do not support it. Simplify the "
@@ -37,8 +38,10 @@ static const char *boundary_meaning(const Model *model, Term term)
     case TERM_COEFFICIENT:
         return "it is at the limit of its form. Try another form";
     case TERM_RESIDUAL:
-        return "it is as good as zero. Choose a simpler error model, and give any zeros from "
-               "before the drug arrives MDV = 1";
+        return fit->unbounded
+                   ? "zeros from before the drug arrives are predicted exactly, so the OFV has no "
+                     "minimum and compares with no other error model. Give those rows MDV = 1"
+                   : "it is as good as zero. Choose a simpler error model";
     default:
         if (model->values[term.slot] > 50)
             return "it has run away, so the data do not support it. Drop it from iiv";
@@ -112,7 +115,7 @@ void analysis_summarise(const Analysis *analysis, Result *result)
     for (size_t i = 0; i < count; i++) {
         if (fit->at_boundary[terms[i].slot])
             texts_printf(pool, &result->notes, "%s is at a boundary: %s.",
-                         term_name(pool, model, terms[i]), boundary_meaning(model, terms[i]));
+                         term_name(pool, model, terms[i]), boundary_meaning(fit, terms[i]));
     }
     if (fit->rough)
         texts_add(
