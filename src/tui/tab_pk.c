@@ -211,7 +211,7 @@ static const View views[] = {
         .follows = "against",
     },
     {
-        .name = "vpc",
+        .name = "predictive",
         .title = "Predictive check",
         .about = "Could the model have produced these data? The lines are percentiles of the data, "
                  "and should stay within the simulated bands.",

@@ -171,7 +171,7 @@ void goodness_build(const void *data, Figure *figure)
         figure_add_series(figure, (Series){SERIES_LINE, INK_MUTED, "identity", 2, ends, ends});
         figure_add_series(figure, (Series){SERIES_POINTS, ink_series(0), NULL, count,
                                            predictions[i], diagnostics->observed});
-        if (!y.log)
+        if (!y.log && i == 0) /* the individual trend would only hide its points */
             figure_add_trend(figure, predictions[i], diagnostics->observed, count);
     }
 }

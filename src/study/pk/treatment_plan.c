@@ -11,7 +11,7 @@ enum {
 
 static double rounded(Pool *pool, double value, int digits)
 {
-    number_parse(number_text(pool, value, digits), &value);
+    number_parse(pool_printf(pool, "%.*g", digits, value), &value);
     return value;
 }
 
