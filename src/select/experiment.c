@@ -1,5 +1,7 @@
 #include "pkcov/select/experiment.h"
 
+#include "pkcov/numeric/vector.h"
+
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 #include <string.h>
@@ -115,16 +117,17 @@ static void fit_all(const Experiment *experiment, const Sample *sample, int whic
                              design->observations);
     }
     double lead = fits->drop[design_truth(design, X_FALSE)] - fits->drop[MODEL_X];
-    fits->rival_odds = experiment->prior_count == 0 ? 1 : exp(fmax(-600, fmin(lead / 2, 600)));
+    fits->rival_odds =
+        experiment->prior_count == 0 ? 1 : exp(fabs(lead) < 1200 ? lead / 2 : copysign(600, lead));
 }
 
 /* PACS, which is sSCM without a bonus and FFEM with an infinite one. */
-static Candidate choose(const Experiment *experiment, const Fits *fits, double bonus)
+static inline Candidate choose(const Experiment *experiment, const Fits *fits, double bonus)
 {
     const double *drop = fits->drop;
     if (experiment->design->lone)
         return drop[MODEL_X] + bonus > experiment->critical ? MODEL_X : MODEL_NONE;
-    Candidate leader = drop[MODEL_X] + bonus >= drop[MODEL_RIVAL] ? MODEL_X : MODEL_RIVAL;
+    Candidate leader = drop[MODEL_X] + bonus < drop[MODEL_RIVAL] ? MODEL_RIVAL : MODEL_X;
     if (isnan(experiment->design->significance) || isinf(bonus) ||
         drop[leader] > experiment->critical)
         return leader;
@@ -132,14 +135,18 @@ static Candidate choose(const Experiment *experiment, const Fits *fits, double b
     return drop[!leader] > experiment->critical ? (Candidate)!leader : MODEL_NONE;
 }
 
-static double average_iofv(const Experiment *experiment, const Fits *fits, double prior,
-                           const Observed *validation)
+/* At BLENDS priors from `first` on. */
+static void average_iofvs(const Experiment *experiment, const Fits *fits, int which_case,
+                          size_t first, double iofvs[BLENDS])
 {
     const Design *design = experiment->design;
-    double weight = prior / (prior + (1 - prior) * fits->rival_odds);
-    Estimates blend = estimates_blend(&fits->estimates[MODEL_X],
-                                      &fits->estimates[design_truth(design, X_FALSE)], weight);
-    return trial_iofv(&blend, validation, design->observations);
+    double weights[BLENDS];
+    for (size_t i = 0; i < BLENDS; i++)
+        weights[i] = first + i < experiment->prior_count ? experiment->priors[first + i] : 1;
+    for (size_t i = 0; i < BLENDS; i++)
+        weights[i] /= weights[i] + (1 - weights[i]) * fits->rival_odds;
+    trial_blend_iofvs(&fits->estimates[MODEL_X], &fits->estimates[design_truth(design, X_FALSE)],
+                      weights, &experiment->validation[which_case], design->observations, iofvs);
 }
 
 static void keep_picks(Experiment *experiment, const Fits *fits, int which_case)
@@ -175,43 +182,61 @@ static void count_powers(Experiment *experiment, const Fits *fits, int which_cas
     experiment->false_sum[which_case] += fits->iofv[other];
 }
 
-static void add_scores(Scores *restrict scores, const double *restrict values)
+static inline void add_scores(Scores *restrict scores, const double *restrict values, int first,
+                              int end)
 {
-    for (int i = 0; i < SCORES; i++) {
+    for (int i = first; i < end; i++) {
         scores->sums[i] += values[i];
-        for (int j = 0; j <= (i | 1); j++)
+        for (int j = 0; j < end; j++)
             scores->products[i][j] += values[i] * values[j];
+    }
+}
+
+/* Up to BLENDS priors from `first` on. Rows are filled before any is read, to spare the CPU stalls.
+ */
+VECTORISED static void score(Experiment *experiment, const Fits fits[CASES], size_t first)
+{
+    size_t count =
+        experiment->prior_count - first < BLENDS ? experiment->prior_count - first : BLENDS;
+    double values[BLENDS][SCORES];
+    for (int i = 0; i < CASES; i++) {
+        const double *iofv = fits[i].iofv;
+        double averages[BLENDS];
+        average_iofvs(experiment, &fits[i], i, first, averages);
+        double truth = iofv[design_truth(experiment->design, i)];
+        double selected = iofv[choose(experiment, &fits[i], 0)];
+        for (size_t k = 0; k < count; k++) {
+            double *row = values[k] + i;
+            row[SELECTOR_TRUE * CASES] = truth;
+            row[SELECTOR_FFEM * CASES] = iofv[MODEL_X];
+            row[SELECTOR_SSCM * CASES] = selected;
+            row[SELECTOR_PACS * CASES] =
+                iofv[choose(experiment, &fits[i], experiment->bonuses[first + k])];
+            row[SELECTOR_AVERAGE * CASES] = averages[k];
+        }
+    }
+    for (size_t k = 0; k < count; k++) {
+        if (first + k == 0)
+            add_scores(experiment->scores, values[k], 0, PRIOR_FREE_SCORES);
+        add_scores(&experiment->scores[first + k], values[k], PRIOR_FREE_SCORES, SCORES);
     }
 }
 
 static void run_replicate(Experiment *experiment, const Sample *sample)
 {
-    const Design *design = experiment->design;
     Fits fits[CASES];
     fit_all(experiment, sample, X_TRUE, &fits[X_TRUE]);
-    if (is_symmetric(design))
+    if (is_symmetric(experiment->design))
         mirror(&fits[X_TRUE], &fits[X_FALSE]);
     else
         fit_all(experiment, sample, X_FALSE, &fits[X_FALSE]);
-
-    double values[SCORES];
     for (int i = 0; i < CASES; i++) {
         count_powers(experiment, &fits[i], i);
         if (experiment->keeps_picks)
             keep_picks(experiment, &fits[i], i);
-        values[SELECTOR_TRUE * CASES + i] = fits[i].iofv[design_truth(design, i)];
-        values[SELECTOR_FFEM * CASES + i] = fits[i].iofv[MODEL_X];
-        values[SELECTOR_SSCM * CASES + i] = fits[i].iofv[choose(experiment, &fits[i], 0)];
     }
-    for (size_t k = 0; k < experiment->prior_count; k++) {
-        for (int i = 0; i < CASES; i++) {
-            values[SELECTOR_PACS * CASES + i] =
-                fits[i].iofv[choose(experiment, &fits[i], experiment->bonuses[k])];
-            values[SELECTOR_AVERAGE * CASES + i] = average_iofv(
-                experiment, &fits[i], experiment->priors[k], &experiment->validation[i]);
-        }
-        add_scores(&experiment->scores[k], values);
-    }
+    for (size_t first = 0; first < experiment->prior_count; first += BLENDS)
+        score(experiment, fits, first);
     experiment->replicates++;
 }
 

@@ -1,14 +1,16 @@
 #include "pkcov/select/trial.h"
 
+#include "pkcov/numeric/vector.h"
+
 #include <math.h>
 
 /* The paper's Eq. 1 is misprinted: a unit infusion gives log C = -log CL + eps. */
 
+/* ln lambda + (m - 1) ln sigma, arranged so that two observations need only one logarithm. */
 static double log_determinant(const Estimates *estimates, size_t observations)
 {
-    if (observations <= 2)
-        return log(estimates->lambda * (observations == 2 ? estimates->sigma : 1));
-    return (double)(observations - 1) * log(estimates->sigma) + log(estimates->lambda);
+    double rest = observations == 2 ? 0 : ((double)observations - 2) * log(estimates->sigma);
+    return log(estimates->lambda * estimates->sigma) + rest;
 }
 
 Estimates trial_fit(const Observed *data, size_t subjects, size_t observations, Candidate candidate,
@@ -34,7 +36,7 @@ Estimates trial_fit(const Observed *data, size_t subjects, size_t observations, 
     return fit;
 }
 
-double trial_iofv(const Estimates *estimates, const Observed *data, size_t observations)
+static inline double weighted_squares(const Estimates *estimates, const Observed *data, double m)
 {
     const double(*covariance)[3] = data->covariance;
     double a = estimates->slopes[0];
@@ -44,13 +46,18 @@ double trial_iofv(const Estimates *estimates, const Observed *data, size_t obser
     double variance =
         covariance[RESPONSE][RESPONSE] + a * (a * covariance[0][0] - 2 * covariance[0][RESPONSE]) +
         b * (b * covariance[1][1] - 2 * covariance[1][RESPONSE]) + 2 * a * b * covariance[0][1];
-    return log_determinant(estimates, observations) + data->within / estimates->sigma +
-           (double)observations * (bias * bias + variance) / estimates->lambda;
+    return (data->within * estimates->lambda + m * (bias * bias + variance) * estimates->sigma) /
+           (estimates->sigma * estimates->lambda);
 }
 
-Estimates estimates_blend(const Estimates *first, const Estimates *second, double first_weight)
+double trial_iofv(const Estimates *estimates, const Observed *data, size_t observations)
 {
-    double w = first_weight;
+    return log_determinant(estimates, observations) +
+           weighted_squares(estimates, data, (double)observations);
+}
+
+static inline Estimates blend(const Estimates *first, const Estimates *second, double w)
+{
     return (Estimates){
         .intercept = w * first->intercept + (1 - w) * second->intercept,
         .slopes = {w * first->slopes[0] + (1 - w) * second->slopes[0],
@@ -58,6 +65,25 @@ Estimates estimates_blend(const Estimates *first, const Estimates *second, doubl
         .sigma = w * first->sigma + (1 - w) * second->sigma,
         .lambda = w * first->lambda + (1 - w) * second->lambda,
     };
+}
+
+VECTORISED void trial_blend_iofvs(const Estimates *first, const Estimates *second,
+                                  const double weights[BLENDS], const Observed *data,
+                                  size_t observations, double iofvs[restrict BLENDS])
+{
+    double m = (double)observations;
+    double logs[2][BLENDS];
+    for (int i = 0; i < BLENDS; i++) {
+        Estimates estimates = blend(first, second, weights[i]);
+        iofvs[i] = weighted_squares(&estimates, data, m);
+        logs[0][i] = estimates.lambda * estimates.sigma;
+        logs[1][i] = estimates.sigma;
+    }
+    vector_log(logs[0], BLENDS);
+    if (observations != 2)
+        vector_log(logs[1], BLENDS);
+    for (int i = 0; i < BLENDS; i++)
+        iofvs[i] += logs[0][i] + (m - 2) * logs[1][i];
 }
 
 size_t trial_least_subjects(size_t observations)

@@ -40,11 +40,11 @@ static void add_weights(const Experiment *experiment, Belief belief, Selector se
 static Estimate weighted_score(const Experiment *experiment, size_t prior,
                                const double weights[SCORES])
 {
-    const Scores *scores = &experiment->scores[prior];
     double n = (double)experiment->replicates;
     double sum = 0;
     double squares = 0;
     for (int i = 0; i < SCORES; i++) {
+        const Scores *scores = &experiment->scores[i < PRIOR_FREE_SCORES ? 0 : prior];
         sum += weights[i] * scores->sums[i];
         for (int j = 0; j <= i; j++)
             squares += (j < i ? 2 : 1) * weights[i] * weights[j] * scores->products[i][j];

@@ -205,9 +205,13 @@ static bool print_result(Export *export, const Result *result, Error *error)
 {
     FILE *stream = export->output->stream;
     for (size_t i = 0; i < export->printed.count && !export->started; i++) {
+        const Figure *figure = result_figure(result, export->printed.items[i]);
+        /* A report leaves out a part that has nothing to say. */
+        if (i > 0 && !figure->title)
+            continue;
         if (i > 0)
             fputc('\n', stream);
-        if (!print_figure(export, result_figure(result, export->printed.items[i]), error))
+        if (!print_figure(export, figure, error))
             return false;
     }
     const ExportSettings *settings = &export->settings;

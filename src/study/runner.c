@@ -206,14 +206,6 @@ bool job_write_text(Job *job, const char *text, Error *error)
     return job->request->sink.write(job->request->sink.context, text, error);
 }
 
-bool job_write(Job *job, const Grid *rows, Error *error)
-{
-    Pool *pool = pool_new();
-    bool written = job_write_text(job, job_format(job, pool, rows, !job->streamed), error);
-    pool_free(pool);
-    return written;
-}
-
 static Memory *memory_in(Runner *runner, const char *slot)
 {
     for (size_t i = 0; i < runner->memory_count; i++) {

@@ -24,10 +24,14 @@ enum {
 };
 enum {
     SCORES = SELECTOR_STRATEGY * CASES,
+    PRIOR_FREE_SCORES = SELECTOR_PACS * CASES,
     COEFFICIENT_BINS = 48
 };
 
-/* Sums over replicates of the validation iOFV of each selector in each case, at one prior. */
+/*
+ * Sums over replicates of the validation iOFV of each selector in each case, at one prior. Only the
+ * first prior keeps the rows that no prior affects.
+ */
 typedef struct {
     double sums[SCORES];
     double products[SCORES][SCORES];

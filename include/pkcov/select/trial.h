@@ -39,7 +39,13 @@ Estimates trial_fit(const Observed *data, size_t subjects, size_t observations, 
                     double *ofv);
 /* The mean individual OFV of any data under given estimates. */
 double trial_iofv(const Estimates *estimates, const Observed *data, size_t observations);
-Estimates estimates_blend(const Estimates *first, const Estimates *second, double first_weight);
+enum {
+    BLENDS = 8
+};
+/* The same for several weighted means of two models' estimates; the weights are the first's. */
+void trial_blend_iofvs(const Estimates *first, const Estimates *second,
+                       const double weights[BLENDS], const Observed *data, size_t observations,
+                       double iofvs[restrict BLENDS]);
 
 /* With fewer subjects the mean iOFV, or its standard error, does not exist. */
 size_t trial_least_subjects(size_t observations);

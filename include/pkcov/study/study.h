@@ -68,7 +68,6 @@ void job_progress(Job *job, const void *state, size_t done, size_t total, const 
  * is then not called.
  */
 bool job_streams(const Job *job, const char *output);
-bool job_write(Job *job, const Grid *rows, Error *error);
 const char *job_format(const Job *job, Pool *pool, const Grid *rows, bool first);
 bool job_write_text(Job *job, const char *text, Error *error);
 
