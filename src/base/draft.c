@@ -2,14 +2,37 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Lets a fatal error remove the unfinished files. An export has three at most. */
+static _Atomic(const char *) unfinished[8];
+
+static void replace_unfinished(const char *before, const char *after)
+{
+    for (size_t i = 0; i < COUNT_OF(unfinished); i++) {
+        const char *expected = before;
+        if (atomic_compare_exchange_strong(&unfinished[i], &expected, after))
+            return;
+    }
+}
+
+void drafts_abandon(void)
+{
+    for (size_t i = 0; i < COUNT_OF(unfinished); i++) {
+        const char *path = unfinished[i];
+        if (path)
+            unlink(path);
+    }
+}
+
 static void discard(void *resource)
 {
     Draft *draft = resource;
+    replace_unfinished(draft->temporary, NULL);
     if (draft->stream && draft->stream != stdout)
         fclose(draft->stream);
     if (draft->temporary)
@@ -36,6 +59,7 @@ static FILE *open_temporary(Pool *pool, Draft *draft, const struct stat *replace
     if (!stream)
         return NULL;
     draft->temporary = temporary;
+    replace_unfinished(NULL, temporary);
     if (replaced)
         fchmod(fileno(stream), replaced->st_mode & 0777);
     return stream;
@@ -71,6 +95,7 @@ bool draft_commit(Draft *draft, Error *error)
         return true;
     if (fsync(fileno(draft->stream)) != 0 || rename(draft->temporary, draft->target) != 0)
         return cannot_write(draft, error);
+    replace_unfinished(draft->temporary, NULL);
     draft->temporary = NULL;
     return true;
 }

@@ -1,5 +1,7 @@
 #include "pkcov/base/fatal.h"
 
+#include "pkcov/base/files.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -18,6 +20,7 @@ void fatal(const char *message)
     void (*cleanup)(void) = last_cleanup;
     if (cleanup)
         cleanup();
+    drafts_abandon();
     fprintf(stderr, "pkcov: %s\n", message);
     _exit(1);
 }

@@ -95,8 +95,8 @@ static bool write_paper_figures(Pool *pool, Texts words, Error *error)
         const char *line[] = {share_path(pool, pool_printf(pool, "figures/%s.ini", names.items[i])),
                               "--plot",
                               path,
-                              "-o",
-                              "/dev/null",
+                              "--table",
+                              "none",
                               NULL};
         if (!run_scenario(pool, texts_of(line), error))
             return false;

@@ -25,7 +25,7 @@ const Setting export_settings[] = {
         .type = SETTING_TEXT,
         .offset = offsetof(ExportSettings, table),
         .argument = "NAME",
-        .help = "The table to write. CSV defaults to the command's first.",
+        .help = "The table to write, or none. CSV defaults to the command's first.",
     },
     {
         .name = "figure",
@@ -125,11 +125,12 @@ static bool choose_outputs(Export *export, Error *error)
     }
     if (!named)
         named = settings->format == FORMAT_CSV ? first_table(study) : study->report;
-    export->printed = text_split(export->pool, named, ",");
+    bool silent = text_same(named, "none");
+    export->printed = text_split(export->pool, silent ? NULL : named, ",");
     if (settings->plot)
         export->plotted =
             text_split(export->pool, settings->figure ? settings->figure : study->figure, ",");
-    if (!export->printed.count || (settings->plot && !export->plotted.count))
+    if ((!export->printed.count && !silent) || (settings->plot && !export->plotted.count))
         return FAIL_USAGE(error, "--table and --figure need a name");
     if (settings->format == FORMAT_CSV && export->printed.count > 1)
         return FAIL_USAGE(error, "CSV holds one table; name one with --table");

@@ -74,11 +74,10 @@ static void prepare_export(Workbench *bench, const char *path)
         set_export(options, "output", path);
     } else {
         bool text = strcmp(what, "txt") == 0;
-        set_export(options, "table", text ? NULL : bench->panes[0].name);
+        set_export(options, "table", text ? NULL : "none");
         set_export(options, "figure", figures_to_export(bench));
         set_export(options, "format", "text");
-        set_export(options, "output", text ? path : "/dev/null");
-        set_export(options, "plot", text ? NULL : path);
+        set_export(options, text ? "output" : "plot", path);
     }
 }
 

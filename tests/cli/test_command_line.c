@@ -47,6 +47,25 @@ TEST(a_failed_run_leaves_the_old_file_and_no_other)
     }
 }
 
+TEST(a_memory_cap_gives_the_result_or_a_message_and_never_a_hang)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    skip(); /* the sanitizers reserve terabytes */
+#endif
+    size_t refused = 0;
+    for (int megabytes = 140; megabytes <= 1200; megabytes = megabytes * 4 / 3) {
+        Outcome outcome =
+            in_empty_folder(pool_printf(test_pool,
+                                        "(ulimit -v %d000; timeout 60 pkcov compare adults "
+                                        "--threads 5 --replicates 10 -o a.csv) ; ls -A",
+                                        megabytes));
+        bool out_of_memory = strstr(outcome.err, "out of memory") != NULL;
+        assert_string_equal(outcome.out, out_of_memory ? "" : "a.csv\n");
+        refused += out_of_memory;
+    }
+    assert_in_range(refused, 1, 6);
+}
+
 TEST(an_input_is_never_replaced)
 {
     Outcome outcome = in_empty_folder("pkcov generate volunteers -o a.csv; cp a.csv copy; ln -s "
@@ -103,6 +122,7 @@ int main(void)
         cmocka_unit_test(wrong_usage_is_status_2_with_the_nearest_choice),
         cmocka_unit_test(help_lists_options_tables_and_figures),
         cmocka_unit_test(a_failed_run_leaves_the_old_file_and_no_other),
+        cmocka_unit_test(a_memory_cap_gives_the_result_or_a_message_and_never_a_hang),
         cmocka_unit_test(an_input_is_never_replaced),
         cmocka_unit_test(replacing_a_file_keeps_its_link_and_its_mode),
         cmocka_unit_test(a_full_disk_and_a_closed_pipe_end_the_run),

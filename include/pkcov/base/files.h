@@ -16,6 +16,8 @@ typedef struct {
 /* A NULL path or "-" is standard output. An unfinished draft is discarded with its pool. */
 Draft *draft_open(Pool *pool, const char *path, Error *error);
 bool draft_commit(Draft *draft, Error *error);
+/* Removes every unfinished draft, before an abrupt exit. */
+void drafts_abandon(void);
 
 bool file_exists(const char *path);
 bool file_is_same(const char *a, const char *b);
