@@ -14,8 +14,7 @@ PKG_PROG_PKG_CONFIG
 AC_DEFUN([PKCOV_MISSING], [AC_MSG_ERROR([$1 is missing; on Debian, install $2])])
 
 # OpenBLAS comes first, or GSL's own slow BLAS would answer the calls.
-PKG_CHECK_MODULES([BLAS], [openblas lapacke], [],
-    [PKCOV_MISSING([OpenBLAS or LAPACKE], [libopenblas-dev and liblapacke-dev])])
+PKG_CHECK_MODULES([BLAS], [openblas], [], [PKCOV_MISSING([OpenBLAS], [libopenblas-dev])])
 PKG_CONFIG="$PKG_CONFIG --define-variable=GSL_CBLAS_LIB=-lopenblas"
 PKG_CHECK_MODULES([GSL], [gsl], [], [PKCOV_MISSING([GSL], [libgsl-dev])])
 PKG_CHECK_MODULES([NCURSES], [ncursesw], [], [PKCOV_MISSING([ncursesw], [libncurses-dev])])

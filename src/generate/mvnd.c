@@ -6,6 +6,7 @@
 #include "generate/columns.h"
 #include "generate/method.h"
 #include "pkcov/numeric/factor.h"
+#include "pkcov/numeric/matrix.h"
 #include "pkcov/numeric/vector.h"
 
 #include <gsl/gsl_cdf.h>
@@ -144,26 +145,27 @@ static bool set_correlations(Pool *pool, const Normal *normal, const Frame *fram
 
 static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)
 {
+    (void)team;
     Pool *scratch = pool_new();
     size_t rows = frame->table->rows, width = frame->table->width;
     Normal *normal = POOL_NEW(pool, Normal, 1);
     normal->margins = POOL_NEW(pool, Margin, width);
-    double **scores = POOL_NEW(scratch, double *, width);
-    double *correlations = POOL_NEW(scratch, double, packed_row(width));
+    Centred *scores = POOL_NEW(scratch, Centred, width);
     for (int rank = 0; rank < 4; rank++) {
         for (size_t c = 0; c < width; c++) {
             if (precedence(frame, c) != rank)
                 continue;
             size_t i = normal->count++;
-            scores[i] = POOL_NEW(scratch, double, rows);
-            Margin margin = normal->margins[i] = fit_margin(pool, frame, c, scores[i]);
+            double *own = POOL_NEW(scratch, double, rows);
+            Margin margin = normal->margins[i] = fit_margin(pool, frame, c, own);
             double scale = margin.sd > 0 ? 1 / (margin.sd * sqrt((double)rows - 1)) : 0;
             for (size_t row = 0; row < rows; row++)
-                scores[i][row] = (scores[i][row] - margin.mean) * scale;
-            for (size_t j = 0; j <= i && !team_cancelled(team); j++)
-                *packed_entry(correlations, i, j) = vector_dot(scores[i], scores[j], rows, 0);
+                own[row] = (own[row] - margin.mean) * scale;
+            scores[i].values = own;
         }
     }
+    double *correlations = POOL_NEW(scratch, double, packed_row(width));
+    matrix_products(scores, normal->count, rows, correlations);
     bool possible = set_correlations(scratch, normal, frame, correlations, error);
     normal->factor = factor_of(pool, correlations, width);
     pool_free(scratch);

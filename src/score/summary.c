@@ -1,5 +1,7 @@
 #include "pkcov/score/summary.h"
 
+#include "pkcov/numeric/factor.h"
+#include "pkcov/numeric/matrix.h"
 #include "pkcov/numeric/vector.h"
 
 #include <math.h>
@@ -44,13 +46,6 @@ Statistics statistics_list(Pool *pool, const Table *table, int extrapolated)
     return list;
 }
 
-/* A derived value that cannot be computed counts as the mean. */
-VECTORISED static void centre(const double *values, size_t rows, double mean, double *centred)
-{
-    for (size_t i = 0; i < rows; i++)
-        centred[i] = isnan(values[i]) ? 0 : values[i] - mean;
-}
-
 VECTORISED static double share_of(const double *values, size_t rows, double level)
 {
     size_t count = 0;
@@ -59,49 +54,63 @@ VECTORISED static double share_of(const double *values, size_t rows, double leve
     return (double)count / (double)rows;
 }
 
-static double covariance(const Table *table, const Moments *moments, Statistic statistic,
-                         double *scratch)
+/* Of one table, from which its statistics follow. */
+typedef struct {
+    const Table *table;
+    Moments *moments;
+    size_t *places;   /* of each number in `products` */
+    double *products; /* packed */
+    double *scratch;
+} Sums;
+
+/* A derived value that cannot be computed counts as the mean. */
+static Sums sums_of(Pool *pool, const Table *table, Moments *moments)
 {
-    size_t rows = table->rows, a = statistic.column, b = statistic.other;
-    const double *other = table->columns[b].values;
-    centre(table->columns[a].values, rows, moments[a].mean, scratch);
-    if (moments[b].count == rows)
-        return vector_dot(scratch, other, rows, moments[b].mean) / ((double)rows - 1);
-    centre(other, rows, moments[b].mean, scratch + rows);
-    return vector_dot(scratch, scratch + rows, rows, 0) / ((double)rows - 1);
+    Sums sums = {table, moments, POOL_NEW(pool, size_t, table->width),
+                 .scratch = POOL_NEW(pool, double, table->rows)};
+    Centred *numbers = POOL_NEW(pool, Centred, table->width);
+    size_t count = 0;
+    for (size_t c = 0; c < table->width; c++) {
+        if (!is_scored_number(&table->columns[c]))
+            continue;
+        moments[c] = stats_moments(table->columns[c].values, table->rows);
+        sums.places[c] = count;
+        numbers[count++] = (Centred){table->columns[c].values, moments[c].mean};
+    }
+    sums.products = POOL_NEW(pool, double, packed_row(count));
+    matrix_products(numbers, count, table->rows, sums.products);
+    return sums;
 }
 
-static double measure(Statistic statistic, const Table *table, const Moments *moments,
-                      double *scratch)
+static double measure(Statistic statistic, const Sums *sums)
 {
-    const double *values = table->columns[statistic.column].values;
-    Moments own = moments[statistic.column];
+    size_t rows = sums->table->rows;
+    const double *values = sums->table->columns[statistic.column].values;
+    Moments own = sums->moments[statistic.column];
     switch (statistic.kind) {
     case STATISTIC_MEAN:
         return own.mean;
     case STATISTIC_SD:
         return own.sd;
     case STATISTIC_MEDIAN:
-        return stats_quantile(scratch, stats_present(values, table->rows, scratch), 0.5);
+        return stats_quantile(sums->scratch, stats_present(values, rows, sums->scratch), 0.5);
     case STATISTIC_RANGE:
         return own.max - own.min;
     case STATISTIC_COVARIANCE:
-        return covariance(table, moments, statistic, scratch);
+        return *packed_entry(sums->products, sums->places[statistic.column],
+                             sums->places[statistic.other]) /
+               ((double)rows - 1);
     default:
-        return share_of(values, table->rows, (double)statistic.other);
+        return share_of(values, rows, (double)statistic.other);
     }
 }
 
 void statistics_measure(Statistics statistics, const Table *table, double *values, Moments *moments)
 {
     Pool *pool = pool_new();
-    double *scratch = POOL_NEW(pool, double, 2 * table->rows);
-    for (size_t c = 0; c < table->width; c++) {
-        if (is_scored_number(&table->columns[c]))
-            moments[c] = stats_moments(table->columns[c].values, table->rows);
-    }
+    Sums sums = sums_of(pool, table, moments);
     for (size_t s = 0; s < statistics.count; s++)
-        values[s] = measure(statistics.items[s], table, moments, scratch);
+        values[s] = measure(statistics.items[s], &sums);
     pool_free(pool);
 }
 

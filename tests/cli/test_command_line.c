@@ -106,14 +106,13 @@ TEST(the_c_locale_gets_ascii_and_the_same_numbers)
     assert_contains(pkcov("select --figure losses"), "█");
 }
 
+/* The loader binds a function at its first call. */
 TEST(openblas_answers_the_blas_calls)
 {
-    Outcome outcome = run_shell("LD_DEBUG=bindings LD_BIND_NOW=1 pkcov --version 2>&1 | grep -E "
-                                "'symbol .cblas_d(syrk|gemm)' | grep -v ' to [^ ]*libopenblas'");
-    assert_string_equal(outcome.out, "");
-    assert_contains(
-        run_shell("LD_DEBUG=bindings LD_BIND_NOW=1 pkcov --version 2>&1 | grep cblas_dsyrk").out,
-        "libopenblas");
+    Outcome outcome =
+        run_shell("LD_DEBUG=bindings pkcov compare volunteers 2>&1 | grep cblas_dsyrk");
+    assert_contains(outcome.out, "libopenblas");
+    assert_null(strstr(outcome.out, "libgslcblas"));
 }
 
 int main(void)

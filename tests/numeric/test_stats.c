@@ -1,5 +1,7 @@
 #include "support/check.h"
 
+#include "pkcov/numeric/factor.h"
+#include "pkcov/numeric/matrix.h"
 #include "pkcov/numeric/random.h"
 #include "pkcov/numeric/stats.h"
 
@@ -47,12 +49,40 @@ TEST(quantiles_and_correlations_match_gsl_on_random_samples)
     }
 }
 
+TEST(sums_of_products_match_gsl_across_blocks_of_rows)
+{
+    enum {
+        COLUMNS = 5,
+        MOST_ROWS = 900
+    };
+    for (size_t trial = 0; trial < 50; trial++) {
+        Random random;
+        random_start(&random, 1, "products", trial);
+        size_t rows = 2 + random_below(&random, MOST_ROWS - 2);
+        double x[COLUMNS][MOST_ROWS];
+        Centred columns[COLUMNS];
+        for (size_t c = 0; c < COLUMNS; c++) {
+            for (size_t i = 0; i < rows; i++)
+                x[c][i] = 1e4 + random_normal(&random) + (c ? x[0][i] : 0);
+            columns[c] = (Centred){x[c], stats_moments(x[c], rows).mean};
+        }
+        double packed[COLUMNS * COLUMNS];
+        matrix_products(columns, COLUMNS, rows, packed);
+        for (size_t a = 0; a < COLUMNS; a++) {
+            for (size_t b = 0; b <= a; b++)
+                assert_near(*packed_entry(packed, a, b) / (double)(rows - 1),
+                            gsl_stats_covariance(x[a], 1, x[b], 1, rows), 1e-9);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(moments_keep_their_digits_beside_a_large_mean),
         cmocka_unit_test(a_constant_has_no_spread_and_no_correlation),
         cmocka_unit_test(quantiles_and_correlations_match_gsl_on_random_samples),
+        cmocka_unit_test(sums_of_products_match_gsl_across_blocks_of_rows),
     };
     return RUN_TESTS(tests);
 }

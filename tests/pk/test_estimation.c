@@ -1,10 +1,10 @@
 /* The objective, its gradient and its minimum, on simulated studies. */
 #include "pk/objective.h"
 #include "pk/simulated.h"
-#include "pkcov/numeric/matrix.h"
 #include "pkcov/select/trial.h"
 #include "support/command.h"
 
+#include <gsl/gsl_linalg.h>
 #include <stdlib.h>
 
 /* The sanitizers slow a fit about twentyfold, so they see a sample. */
@@ -114,7 +114,8 @@ TEST(conditional_weighted_residuals_are_the_decorrelated_residuals)
             }
         }
     }
-    assert_true(matrix_cholesky(covariance[0], 10));
+    gsl_matrix_view factor = gsl_matrix_view_array(covariance[0], 10, 10);
+    assert_int_equal(gsl_linalg_cholesky_decomp1(&factor.matrix), 0);
     const double *cwres = diagnose(test_pool, fit, study.design)->cwres;
     for (size_t i = 0; i < 10; i++) {
         for (size_t j = 0; j < i; j++)
