@@ -42,7 +42,9 @@ static bool parse_range(Pool *pool, const char *text, const Table *table, Range 
     *range = (Range){text, .low = -INFINITY, .high = INFINITY};
     if ((!*low && !*high) || (*low && !number_parse(low, &range->low)) ||
         (*high && !number_parse(high, &range->high)))
-        return FAIL_USAGE(error, "range '%s' should read COL=LOW:HIGH, as in AGE=55:77", text);
+        return FAIL_USAGE(error, "range '%s' should read COL=LOW:HIGH, as in AGE=55:77%s", text,
+                          strchr(colon ? colon : "", '=') ? "; repeat --range for another column"
+                                                          : "");
     if (range->low > range->high)
         return FAIL_USAGE(error, "range '%s' runs backwards; put the lower number first", text);
     const Column *column =
@@ -134,6 +136,25 @@ bool recipe_needs(Pool *pool, const Recipe *recipe, const Table *subjects, Sourc
     return true;
 }
 
+size_t range_count_within(const Source *source, Range range)
+{
+    const double *values = source->table->columns[range.column].values;
+    size_t count = 0;
+    for (size_t i = 0; i < source->table->rows; i++)
+        count += values[i] >= range.low && values[i] <= range.high;
+    return count;
+}
+
+/* Towards zero, distance says little: 5 kg is nearer to the lightest adult than 250 kg to the
+ * heaviest. */
+static bool is_dwarfed(const Source *source, Range range)
+{
+    Moments seen = source->moments[range.column];
+    bool shuns_zero = seen.min > 0 && 4 * seen.min > seen.mean;
+    bool loose_limit = range.text && range_count_within(source, range) >= FEW_SUBJECTS;
+    return shuns_zero && 2 * range.low < seen.min && !loose_limit;
+}
+
 bool aim_check_reach(Pool *pool, const Source *source, const Recipe *recipe, Range range,
                      Texts *notes, Error *error)
 {
@@ -143,8 +164,8 @@ bool aim_check_reach(Pool *pool, const Source *source, const Recipe *recipe, Ran
     double distance = fmax(below, above), width = seen.max - seen.min;
     if (!(distance > 0))
         return true;
-    bool adults = (int)range.column == columns_find_age(source->table) &&
-                  seen.min >= NEARLY_ADULT && seen.max <= OLDEST;
+    bool is_age = (int)range.column == columns_find_age(source->table);
+    bool adults = is_age && seen.min >= NEARLY_ADULT && seen.max <= OLDEST;
     if (!recipe->raw && adults && below > 0 && range.low < ADULT)
         return FAIL(error,
                     "%s %g is a child's, and the source holds adults only (%s %g to %g). "
@@ -157,6 +178,11 @@ bool aim_check_reach(Pool *pool, const Source *source, const Recipe *recipe, Ran
                     "%s %g lies %g outside the source (%g to %g), which is further than the "
                     "source's own width of %g; narrow the target, or use a source nearer to it",
                     name, far_end, distance, seen.min, seen.max, width);
+    if (!recipe->raw && !is_age && is_dwarfed(source, range))
+        return FAIL(error,
+                    "%s %g is under half of the source's lowest (%g to %g); check its unit, "
+                    "narrow the target, or use a source nearer to it",
+                    name, range.low, seen.min, seen.max);
     if (recipe->method == METHOD_BS || source->published)
         return true;
     texts_printf(
@@ -278,6 +304,12 @@ bool aim_read(Pool *pool, const Source *source, const Recipe *recipe, Aim *aim, 
     *aim = (Aim){.columns = pool_copy(pool, source->table, 1, sizeof(Table))};
     aim->columns->columns =
         pool_copy(pool, source->table->columns, source->table->width, sizeof(Column));
+    bool invents = recipe->method == METHOD_SEQ || recipe->method == METHOD_MVND;
+    for (size_t k = 0; invents && !source->published && k < source->modelled_count; k++) {
+        Column *column = &aim->columns->columns[source->modelled[k]];
+        if (!is_category(column))
+            column->decimals = column_usual_decimals(column, source->table->rows);
+    }
     if (recipe->target.given && !read_given(pool, source, recipe, aim, error))
         return false;
     for (size_t i = 0; i < recipe->target.ranges.count; i++) {

@@ -31,4 +31,10 @@ bool aim_check_reach(Pool *pool, const Source *source, const Recipe *recipe, Ran
 /* The index of the level that `text` names, in any letter case or as a number. */
 bool level_find(const Column *column, const char *text, size_t *level, Error *error);
 
+enum {
+    FEW_SUBJECTS = 10 /* fewer source subjects within a range cannot stand for it */
+};
+
+size_t range_count_within(const Source *source, Range range);
+
 #endif

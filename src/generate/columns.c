@@ -4,6 +4,7 @@
 #include "pkcov/numeric/vector.h"
 
 #include <math.h>
+#include <string.h>
 #include <strings.h>
 
 Table *columns_view(Pool *pool, const Table *table, const size_t *columns, size_t count)
@@ -48,12 +49,20 @@ Design columns_design(Pool *pool, const Table *table)
     return design;
 }
 
+/* AGE, AGEYR or "Age (y)"; patient_age; and the usual names of ADaM and NHANES. */
+static bool names_age(const char *name)
+{
+    size_t length = strlen(name);
+    return strncasecmp(name, "AGE", 3) == 0 || list_holds("AAGE,BAGE,BLAGE,RIDAGEYR", name) ||
+           (length > 4 && strchr("_. ", name[length - 4]) && text_same(name + length - 3, "AGE"));
+}
+
 int columns_find_age(const Table *table)
 {
     int found = -1;
     for (size_t c = table->width; c-- > 0;) {
         const Column *column = &table->columns[c];
-        if (is_category(column) || strncasecmp(column->name, "AGE", 3) != 0)
+        if (is_category(column) || !names_age(column->name))
             continue;
         if (found < 0 || !text_same(table->columns[found].name, "AGE"))
             found = (int)c;
@@ -69,6 +78,19 @@ double *column_counts(Pool *pool, const Column *column, size_t rows)
             counts[(size_t)column->values[i]]++;
     }
     return counts;
+}
+
+int column_usual_decimals(const Column *column, size_t rows)
+{
+    for (int decimals = 0; decimals < column->decimals; decimals++) {
+        double scale = pow(10, decimals);
+        size_t longer = 0;
+        for (size_t i = 0; i < rows && 100 * longer <= rows; i++)
+            longer += rint(column->values[i] * scale) / scale != column->values[i];
+        if (100 * longer <= rows)
+            return decimals;
+    }
+    return column->decimals;
 }
 
 VECTORISED void column_round(Column *column, size_t rows, bool positive)

@@ -23,6 +23,8 @@ Design columns_design(Pool *pool, const Table *table);
 int columns_find_age(const Table *table);
 /* How many rows have each level. */
 double *column_counts(Pool *pool, const Column *column, size_t rows);
+/* The decimals of 99% of the values, which leaves out the odd imputed mean. */
+int column_usual_decimals(const Column *column, size_t rows);
 /* To the column's decimals. If `positive`, nothing is rounded down to zero. */
 void column_round(Column *column, size_t rows, bool positive);
 

@@ -57,15 +57,6 @@ static bool place_given(Pool *pool, Population *population, Steer *steers, Error
     return true;
 }
 
-static double share_within(const Source *source, Range range)
-{
-    const double *values = source->table->columns[range.column].values;
-    size_t count = 0;
-    for (size_t i = 0; i < source->table->rows; i++)
-        count += values[i] >= range.low && values[i] <= range.high;
-    return (double)count / (double)source->table->rows;
-}
-
 /*
  * Steered columns hardly depend on each other, while sifting keeps every dependence. So after the
  * first one, a range is steered only if sifting could not fill it.
@@ -79,7 +70,7 @@ static bool place_ranges(Pool *pool, Population *population, Steer *steers, Erro
         Range range = aim->ranges[i < aim->range_count ? i : i - aim->range_count];
         const Column *column = &source->table->columns[range.column];
         Moments seen = source->moments[range.column];
-        double share = share_within(source, range);
+        double share = (double)range_count_within(source, range) / (double)source->table->rows;
         bool beyond = range.low < seen.min || range.high > seen.max;
         bool rare = share < COMMON || (beyond && share < 0.5);
         if (rare != (i < aim->range_count))

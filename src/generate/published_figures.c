@@ -131,6 +131,7 @@ bool shares_read(Pool *pool, const Ini *ini, const IniSection *section, const Co
                  double *shares, double *total, Error *error)
 {
     bool percent = false, whole = true;
+    double bracketed = 0; /* the percentages beside the counts; NaN if one is left out */
     *total = 0;
     for (const IniEntry *entry = section->entries; entry < section->entries + section->count;
          entry++) {
@@ -146,8 +147,16 @@ bool shares_read(Pool *pool, const Ini *ini, const IniSection *section, const Co
         percent |= numbers.count == 1 && strchr(entry->value, '%');
         whole &= shares[level] == floor(shares[level]);
         *total += shares[level];
+        double beside;
+        bracketed += numbers.count == 2 && number_parse(numbers.items[1], &beside) ? beside : NAN;
     }
     bool counts = whole && !percent && *total > 0;
+    /* Papers print "Female 54 (45%)" and leave the men to the reader. */
+    if (counts && (bracketed < 98 || (column->levels.count == 1 && isnan(bracketed)))) {
+        error_set(error, false, "the levels of %s do not come to 100%%; list every level",
+                  column->name);
+        return ini_fail_at(ini, section->line, error);
+    }
     if (!counts && fabs(*total - 100) > 2 && (percent || fabs(*total - 1) > 0.02)) {
         error_set(error, false, "the levels of %s add up to %g%s; list every level", column->name,
                   *total, percent || *total > 2 ? "%, not 100%" : ", not 1");

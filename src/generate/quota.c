@@ -83,7 +83,10 @@ static bool read_quota(Pool *pool, const char *text, const Table *table, Quotas 
             return FAIL(error, "quota '%s': %s is a number; write a condition, as in '%s >= %s%s'",
                         text, column->name, column->name, value, colon);
         if (!level_find(column, value, &level, error))
-            return FAIL_WITHIN(error, "quota '%s': ", text);
+            return strchr(value, ':')
+                       ? FAIL_USAGE(error, "quota '%s' holds several; repeat --quota for each",
+                                    text)
+                       : FAIL_WITHIN(error, "quota '%s': ", text);
         texts_add(pool, &quotas->columns, column->name);
         Quota *quota =
             quota_on(pool, quotas, (size_t)(column - table->columns), column->levels.count, NULL);

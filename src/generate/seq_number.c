@@ -2,6 +2,8 @@
  * A number: a regression on the earlier columns, plus the residual of a source subject who is near
  * in the most telling category, in the leading column and in the prediction. A lumpy number takes
  * such a subject's own value instead, so that zeros, counts and scores stay what they are.
+ * Other numbers are then moved, rank for rank, onto the source's distribution, which restores the
+ * bounds and ceilings that a sum knows nothing of.
  */
 #include "generate/columns.h"
 #include "generate/donors.h"
@@ -15,7 +17,7 @@ enum {
     NEIGHBOURS = 50,
     LUMPY_NEIGHBOURS = 10,
     SMALLEST_GROUP = 20,
-    RETRIES = 4,
+    TRIAL_DRAWS = 6000,
 };
 
 /* The source subjects of one group within a slab of the leading column. */
@@ -27,7 +29,8 @@ typedef struct {
 typedef struct {
     Ladder cuts;
     Slab *slabs;
-    double min, max;        /* of the response */
+    Ladder drawn;           /* the quantiles of prediction plus residual */
+    const double *real;     /* the same quantiles of the response */
     double lowest, highest; /* of the prediction */
 } Group;
 
@@ -42,6 +45,7 @@ typedef struct {
 /* The sample under the chosen model. */
 typedef struct {
     const double *lead, *response, *predictions;
+    size_t rows;
 } Fitted;
 
 static Slab slab_new(Pool *pool, const NumberStep *step, Fitted fitted, const size_t *rows,
@@ -68,17 +72,62 @@ static Slab slab_new(Pool *pool, const NumberStep *step, Fitted fitted, const si
     return slab;
 }
 
+/* A point up to halfway to the next gift: a new value, from the same distribution. */
+static inline double gift_near(const Slab *slab, double place)
+{
+    const double *gift = &slab->gifts[(int)place];
+    return gift[0] + (place - (int)place) * (gift[1] - gift[0]);
+}
+
+static inline const Slab *slab_at(const Group *group, const double *lead, size_t row)
+{
+    return &group->slabs[lead ? ladder_rank(&group->cuts, lead[row]) : 0];
+}
+
+static inline double add_residual(const Slab *slab, double prediction, Random *random)
+{
+    double place = donors_pick(&slab->donors, prediction, random);
+    return prediction + gift_near(slab, place + random_uniform(random) - 0.5);
+}
+
+/* Draws for the group's own subjects, to learn which real value has the rank of each drawn one. */
+static void match_quantiles(Pool *pool, Group *group, Fitted fitted, const size_t *rows,
+                            size_t count, size_t turns)
+{
+    Pool *scratch = pool_new();
+    Random random;
+    random_start(&random, 0, "seq quantiles", 0);
+    double *drawn = POOL_NEW(scratch, double, (count * turns));
+    for (size_t i = 0; i < count; i++) {
+        const Slab *slab = slab_at(group, fitted.lead, rows[i]);
+        for (size_t turn = 0; turn < turns; turn++)
+            drawn[i * turns + turn] = add_residual(slab, fitted.predictions[rows[i]], &random);
+    }
+    drawn = order_sorted(scratch, drawn, count * turns);
+    for (size_t i = 0; i < count; i++)
+        drawn[i] = drawn[i * turns + turns / 2];
+    group->drawn = ladder_new(pool, drawn, count);
+    group->real = order_sorted(pool, order_take(scratch, fitted.response, rows, count), count);
+    pool_free(scratch);
+}
+
+static inline double real_quantile(const Group *group, double value)
+{
+    size_t rank = ladder_rank(&group->drawn, value);
+    if (rank == 0 || rank == group->drawn.count)
+        return group->real[rank ? rank - 1 : 0];
+    const double *drawn = group->drawn.rungs + rank - 1, *real = group->real + rank - 1;
+    return real[0] + (value - drawn[0]) / (drawn[1] - drawn[0]) * (real[1] - real[0]);
+}
+
 /* `rows` are by rising lead. The slabs make a neighbourhood about as wide one way as the other. */
 static const Group *group_new(Pool *pool, const NumberStep *step, Fitted fitted, const size_t *rows,
                               size_t count)
 {
     size_t wanted = fitted.lead ? (size_t)fmax(1, sqrt((double)count / NEIGHBOURS)) : 1;
     Group *group = POOL_NEW(pool, Group, 1);
-    *group = (Group){.slabs = POOL_NEW(pool, Slab, wanted),
-                     .min = INFINITY,
-                     .max = -INFINITY,
-                     .lowest = INFINITY,
-                     .highest = -INFINITY};
+    *group =
+        (Group){.slabs = POOL_NEW(pool, Slab, wanted), .lowest = INFINITY, .highest = -INFINITY};
     double *cuts = POOL_NEW(pool, double, wanted);
     size_t made = 0;
     for (size_t first = 0, end; first < count; first = end, made++) {
@@ -93,10 +142,8 @@ static const Group *group_new(Pool *pool, const NumberStep *step, Fitted fitted,
         group->highest = fmax(group->highest, group->slabs[made].donors.highest);
     }
     group->cuts = ladder_new(pool, cuts, made - 1);
-    for (size_t i = 0; i < count; i++) {
-        group->min = fmin(group->min, fitted.response[rows[i]]);
-        group->max = fmax(group->max, fitted.response[rows[i]]);
-    }
+    if (!step->model.lumpy && step->model.inputs.count > 0)
+        match_quantiles(pool, group, fitted, rows, count, 1 + TRIAL_DRAWS / fitted.rows);
     return group;
 }
 
@@ -136,7 +183,8 @@ static const void *fit_step(Pool *pool, const Turn *turn, size_t column)
     NumberStep *step = POOL_NEW(pool, NumberStep, 1);
     *step = (NumberStep){{column}, turn->lead, .whole = sample->columns[column].decimals == 0};
     step->model.lumpy = is_lumpy(turn->sorted[column], sample->rows);
-    Fitted fitted = {.response = seq_choose(pool, scratch, turn, &step->model)};
+    Fitted fitted = {.response = seq_choose(pool, scratch, turn, &step->model),
+                     .rows = sample->rows};
     double min = turn->moments[column].min;
     step->floor = min < 0 || step->model.logged ? -INFINITY : min / 4;
     fitted.lead = turn->lead == NO_COLUMN ? NULL : sample->columns[turn->lead].values;
@@ -147,34 +195,6 @@ static const void *fit_step(Pool *pool, const Turn *turn, size_t column)
     make_groups(pool, scratch, turn, step, fitted);
     pool_free(scratch);
     return step;
-}
-
-/* A point up to halfway to the next gift: a new value, from the same distribution. */
-static inline double gift_near(const Slab *slab, double place)
-{
-    const double *gift = &slab->gifts[(int)place];
-    return gift[0] + (place - (int)place) * (gift[1] - gift[0]);
-}
-
-/*
- * Beyond the source no neighbour is nearer than another, so the whole outer slab takes turns.
- * Values stay within the group's own, widened by as much as the extrapolation has moved the
- * prediction.
- */
-static inline double add_residual(const Group *group, const Slab *slab, double prediction,
-                                  bool beyond, Random *random)
-{
-    double min = group->min - (beyond ? fmax(0, group->lowest - prediction) : 0);
-    double max = group->max + (beyond ? fmax(0, prediction - group->highest) : 0);
-    double value = 0;
-    for (int attempt = 0; attempt <= RETRIES; attempt++) {
-        double place = beyond ? 1 + (double)random_below(random, slab->donors.count)
-                              : donors_pick(&slab->donors, prediction, random);
-        value = prediction + gift_near(slab, place + random_uniform(random) - 0.5);
-        if (value >= min && value <= max)
-            return value;
-    }
-    return fmin(fmax(value, min), max);
 }
 
 /* With nothing to go by, every source subject is a neighbour. */
@@ -203,10 +223,15 @@ static void draw_conditional(const NumberStep *step, Random *random, const bool 
         model->grouped_by == NO_COLUMN ? NULL : rows->columns[model->grouped_by].values;
     for (size_t i = 0; i < rows->rows; i++) {
         const Group *group = step->groups[by ? (int)by[i] : 0];
-        const Slab *slab = &group->slabs[lead ? ladder_rank(&group->cuts, lead[i]) : 0];
+        const Slab *slab = slab_at(group, lead, i);
+        double prediction = values[i];
         double value = model->lumpy
-                           ? slab->gifts[(int)donors_pick(&slab->donors, values[i], random)]
-                           : add_residual(group, slab, values[i], beyond[i], random);
+                           ? slab->gifts[(int)donors_pick(&slab->donors, prediction, random)]
+                           : add_residual(slab, prediction, random);
+        /* Where extrapolation has outrun every real prediction, the source's bounds do not hold. */
+        bool outrun = beyond[i] && (prediction < group->lowest || prediction > group->highest);
+        if (!model->lumpy && !outrun)
+            value = real_quantile(group, value);
         values[i] = value > step->floor ? value : step->floor;
     }
 }

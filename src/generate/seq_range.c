@@ -1,14 +1,16 @@
 /*
  * A column confined to a range. Within the source it follows the source. Beyond, its density starts
  * at the level of the source's edge and, if the source was thinning out there, goes on falling.
+ * A loose limit, as in WT=0:60, asks for no such subjects, and gets only the source's natural tail.
  */
+#include "generate/aim.h"
 #include "generate/seq.h"
 #include "pkcov/numeric/order.h"
 
 #include <math.h>
 
 enum {
-    ENOUGH_INSIDE = 10
+    TAIL = 10, /* the outermost subjects, which show how a tail falls */
 };
 
 static const double EDGE = 0.25; /* of the source's range */
@@ -49,6 +51,28 @@ static Stretch stretch_beyond(const Column *column, size_t rows, double edge, do
     return stretch;
 }
 
+/* Whether the source dwindles towards this edge, rather than being cut off there by design. */
+static bool dwindles(const Column *column, size_t rows, double edge, double band)
+{
+    size_t in_band = 0, in_outer_fifth = 0;
+    for (size_t i = 0; i < rows; i++) {
+        double depth = (edge - column->values[i]) / band;
+        in_band += depth < 1;
+        in_outer_fifth += depth < 0.2;
+    }
+    return 10 * in_outer_fifth < in_band;
+}
+
+/* An exponential tail out to `far`, which holds the one subject that lies beyond any sample. */
+static Stretch natural_tail(const double *outermost, ptrdiff_t inwards, double edge, double far)
+{
+    double scale = 0;
+    for (ptrdiff_t i = 0; i < TAIL; i++)
+        scale += fabs(outermost[i * inwards] - outermost[TAIL * inwards]) / TAIL;
+    double fall = fmax(1e-6, fabs(far - edge) / fmax(scale, 1e-6 * fabs(far - edge)));
+    return (Stretch){edge, far, fall, -expm1(-fall)};
+}
+
 static const void *fit_step(Pool *pool, const Turn *turn, size_t c)
 {
     const Column *column = &turn->frame->table->columns[c];
@@ -68,9 +92,16 @@ static const void *fit_step(Pool *pool, const Turn *turn, size_t c)
         step->below = stretch_beyond(column, rows, min, EDGE * (min - max), low, high);
         step->above = stretch_beyond(column, rows, max, EDGE * (max - min), high, low);
     }
+    const double *sorted = turn->sorted[c];
+    size_t last = turn->sample->rows - 1;
+    bool well_filled = step->inside_count >= FEW_SUBJECTS && last >= TAIL && max > min;
+    if (well_filled && low < min && dwindles(column, rows, min, EDGE * (min - max)))
+        step->below = natural_tail(sorted, 1, min, low);
+    if (well_filled && high > max && dwindles(column, rows, max, EDGE * (max - min)))
+        step->above = natural_tail(sorted + last, -1, max, high);
     /* A handful of subjects would only be repeated. */
     if ((step->inside_count > 0 || step->below.subjects + step->above.subjects == 0) &&
-        step->inside_count < ENOUGH_INSIDE)
+        step->inside_count < FEW_SUBJECTS)
         *step = (RangeStep){c, .above = {low, high, 1e-6, 1}, .steer = steer, .whole = step->whole};
     return step;
 }

@@ -122,8 +122,11 @@ static const char *source_range(Pool *pool, const Criterion *criterion, const So
     if (!column || is_category(column) || criterion->kind == CRITERION_POSSIBLE)
         return "";
     Moments seen = source->moments[column - source->table->columns];
-    return pool_printf(pool, " In the source, %s runs from %.4g to %.4g.", column->name, seen.min,
-                       seen.max);
+    return pool_printf(pool, " In the source, %s runs from %.4g to %.4g%s.", column->name, seen.min,
+                       seen.max,
+                       criterion->kind == CRITERION_CONDITION && !column->formula
+                           ? "; only --range goes beyond that"
+                           : "");
 }
 
 bool sieve_blame(const Sieve *sieve, const Source *source, const Tally *tally, Error *error)

@@ -145,7 +145,13 @@ TEST(targets_that_the_source_cannot_support_are_refused)
         assert_contains(
             pkcov_fails(1, "generate hypertension --range WT=100:400 --method %s", every_method[m]),
             "own width");
+        assert_contains(
+            pkcov_fails(1, "generate hypertension --range WT=5:10 --method %s", every_method[m]),
+            "under half");
     }
+    assert_contains(pkcov_fails(1, "generate %s --range patient_age=12:16",
+                                scratch_file("named.csv", "ID,patient_age\n1,20\n2,45\n3,70\n")),
+                    "children");
     assert_contains(pkcov_fails(1, "generate hypertension --given %s",
                                 scratch_file("given.csv", "AGE\n40\n5\n")),
                     "children");

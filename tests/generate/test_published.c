@@ -93,6 +93,9 @@ TEST(a_faulty_table_is_refused_by_line)
         {"[WT]\nmean = 70,5\nsd = 5\n", "decimal point"},
         {"[WT]\nmean = 70\nsdd = 5\n", "did you mean 'sd'"},
         {"[SEX]\nF = 40%\n", "list every level"},
+        {"[SEX]\nF = 54 (45%)\n", "list every level"},
+        {"[SEX]\nF = 54\n", "list every level"},
+        {"[RACE]\nA = 54 (45)\nB = 12 (10)\n", "list every level"},
         {"[WT: old]\nmean = 70\nsd = 5\n", "strata = "},
         {"[table]\nformat = 2\n[SEX]\nF = 3\nM = 4\n", "later pkcov"},
         {"[table]\nstrata = ARM\n[ARM]\na = 5\nb = 5\n[WT: a]\nmean = 70\nsd = 5\n",
@@ -106,6 +109,8 @@ TEST(a_faulty_table_is_refused_by_line)
         assert_contains(message, cases[i][1]);
         assert_contains(message, "bad.ini");
     }
+    assert_contains(pkcov_fails(1, "compare %s", source_path("share/tables/hypertension.ini")),
+                    "only generate");
 }
 
 int main(void)

@@ -94,6 +94,47 @@ TEST(seq_makes_possible_subjects_within_and_beyond_the_source)
     }
 }
 
+static void write_bounded(FILE *file, Random *random)
+{
+    double shared = random_normal(random);
+    fprintf(file, "%.0f,", 50 + 10 * shared);
+    fprintf(file, "%.0f,", fmin(100, 96 - shared + 3 * random_normal(random)));
+    fprintf(file, "%.3f", 1 / (1 + exp(-shared - 3 * random_normal(random))));
+}
+
+static double share_over(Csv csv, const char *column, double limit)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < csv.count; i++)
+        count += csv_number(csv, i, column) > limit;
+    return (double)count / (double)csv.count;
+}
+
+/* Shares near 0.13 have a standard error of 0.003 in 20,000 draws and seq's own 6,000 trials. */
+TEST(seq_keeps_ceilings_and_crowded_bounds)
+{
+    const char *source = make_source("AGE,OXYGEN,FRACTION", 600, write_bounded);
+    Csv real = csv_read(read_file(source));
+    Csv csv = csv_read(pkcov("generate %s --subjects 20000", source));
+    assert_near(moments_of(csv, "OXYGEN").max, 100, 0);
+    assert_near(share_over(csv, "OXYGEN", 99), share_over(real, "OXYGEN", 99), 0.015);
+    assert_near(share_over(csv, "FRACTION", 0.97), share_over(real, "FRACTION", 0.97), 0.015);
+}
+
+static void write_imputed(FILE *file, Random *random)
+{
+    bool imputed = random_below(random, 300) == 0;
+    fprintf(file, "%.10g", imputed ? 70.123456789 : rint(70 + 10 * random_normal(random)));
+}
+
+TEST(an_imputed_mean_adds_no_decimals_to_new_values)
+{
+    const char *source = make_source("WT", 1500, write_imputed);
+    assert_contains(read_file(source), "70.1234");
+    assert_lacks(pkcov("generate %s", source), ".");
+    assert_contains(pkcov("generate %s --method bs --subjects 9000", source), "70.1234");
+}
+
 static void write_wide(FILE *file, Random *random)
 {
     double shared = random_normal(random);
@@ -157,6 +198,8 @@ int main(void)
         cmocka_unit_test(seq_is_nearer_than_cd_to_growing_children),
         cmocka_unit_test(seq_halves_the_distance_of_cd_in_nhanes),
         cmocka_unit_test(seq_makes_possible_subjects_within_and_beyond_the_source),
+        cmocka_unit_test(seq_keeps_ceilings_and_crowded_bounds),
+        cmocka_unit_test(an_imputed_mean_adds_no_decimals_to_new_values),
         cmocka_unit_test(every_method_takes_fifty_columns_and_thirty_levels_even_from_few_subjects),
         cmocka_unit_test(seq_keeps_the_summaries_of_the_cohort_and_copies_nobody),
         cmocka_unit_test(a_lone_population_is_balanced_and_replicates_vary_as_samples_do),

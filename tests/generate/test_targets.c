@@ -60,6 +60,28 @@ TEST(given_subjects_keep_their_names_and_values_and_shape_the_rest)
     }
 }
 
+TEST(given_numbers_name_the_subjects_for_nonmem_too)
+{
+    Csv csv = csv_read(pkcov("generate children --table nonmem --given %s",
+                             scratch_file("given.csv", "ID,AGE\n701,3\n905,9\n")));
+    assert_near(csv_number(csv, 1, "ID"), 905, 0);
+}
+
+/* The lightest of the source's 939 weighs 46.3 kg, and the oldest is 77. */
+TEST(a_loose_limit_adds_only_the_natural_tail)
+{
+    Csv light = csv_read(pkcov("generate hypertension --range WT=0:60"));
+    assert_true(moments_of(light, "WT").min > 30 && moments_of(light, "WT").mean > 54);
+    Moments ages = moments_of(csv_read(pkcov("generate hypertension --range AGE=65:120")), "AGE");
+    assert_true(ages.max > 77 && ages.max < 95);
+}
+
+TEST(a_source_that_was_cut_off_goes_on_beyond_the_cut)
+{
+    Csv csv = csv_read(pkcov("generate adults --where 'AGE < 55' --range AGE=45:64"));
+    assert_near(moments_of(csv, "AGE").mean, 54.5, 1);
+}
+
 /* On the log scale MVND is a linear regression, so the conditional mean is known. */
 TEST(mvnd_draws_conditional_on_what_is_given)
 {
@@ -174,6 +196,9 @@ TEST(malformed_targets_say_what_is_wrong)
         {2, "--range AGE=70:60", "backwards"},
         {1, "--range AGEE=30:40", "nearest is 'AGE'"},
         {1, "--range SEX=1:2", "is a category"},
+        {2, "--range AGE=30:40,WT=60:80", "repeat --range"},
+        {2, "--quota SEX=F:0.5,M:0.5", "repeat --quota"},
+        {1, "--require 'AGE >= 80'", "only --range goes beyond"},
         {2, "--quota SEX=F:1.5", "share from 0 to 1"},
         {1, "--quota SEX=X:0.5", "no level 'X'"},
         {2, "--quota SEX=F:0.7 --quota SEX=M:0.7", "over 1"},
@@ -213,6 +238,9 @@ int main(void)
         cmocka_unit_test(elderly_patients_with_moderate_impairment_half_of_them_women),
         cmocka_unit_test(quotas_are_exact_over_several_blocks_and_evenly_spread),
         cmocka_unit_test(given_subjects_keep_their_names_and_values_and_shape_the_rest),
+        cmocka_unit_test(given_numbers_name_the_subjects_for_nonmem_too),
+        cmocka_unit_test(a_loose_limit_adds_only_the_natural_tail),
+        cmocka_unit_test(a_source_that_was_cut_off_goes_on_beyond_the_cut),
         cmocka_unit_test(mvnd_draws_conditional_on_what_is_given),
         cmocka_unit_test(two_ranges_keep_the_dependence_between_their_columns),
         cmocka_unit_test(bs_says_that_it_cannot_extrapolate),

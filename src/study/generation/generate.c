@@ -149,8 +149,9 @@ static bool lay_out(Job *job, const GenerateSettings *settings, Generation *gene
     Pool *pool = job_pool(job);
     const Table *columns = population_columns(generation->population);
     bool replicated = settings->replicates > 1, for_nonmem = job_wants(job, "nonmem,control");
-    const Layout *layout =
-        for_nonmem ? layout_nonmem(pool, columns, &settings->regimen, replicated, error) : NULL;
+    const Layout *layout = for_nonmem ? layout_nonmem(pool, columns, given_ids(generation),
+                                                      &settings->regimen, replicated, error)
+                                      : NULL;
     if (for_nonmem &&
         (!layout || !(generation->nonmem = layout_rows(pool, layout, generation->preview,
                                                        generation->ticket, 0, error))))

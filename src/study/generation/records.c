@@ -166,10 +166,11 @@ static void schedule(Pool *pool, Layout *layout)
     layout->times = order_sorted(pool, times, layout->records);
 }
 
-const Layout *layout_nonmem(Pool *pool, const Table *columns, const Regimen *regimen,
-                            bool replicated, Error *error)
+const Layout *layout_nonmem(Pool *pool, const Table *columns, const Column *ids,
+                            const Regimen *regimen, bool replicated, Error *error)
 {
     Layout *layout = layout_new(pool, columns, replicated);
+    layout->ids = ids && ids->levels.count == 0 && !replicated ? ids : NULL;
     layout->coded = true;
     layout->regimen = *regimen;
     if (regimen->dose && !(layout->dose = expression_parse(pool, regimen->dose, columns, error))) {

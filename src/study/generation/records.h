@@ -17,8 +17,8 @@ typedef struct Layout Layout;
 
 /* `ids` names the subjects, or is NULL to number them. */
 const Layout *layout_plain(Pool *pool, const Table *columns, const Column *ids, bool replicated);
-const Layout *layout_nonmem(Pool *pool, const Table *columns, const Regimen *regimen,
-                            bool replicated, Error *error);
+const Layout *layout_nonmem(Pool *pool, const Table *columns, const Column *ids,
+                            const Regimen *regimen, bool replicated, Error *error);
 /* The $INPUT and $DATA records that read a NONMEM layout from `file`, and the key to its codes. */
 Texts layout_control(Pool *pool, const Layout *layout, const char *file);
 
