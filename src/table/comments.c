@@ -21,7 +21,7 @@ CommentStyle comment_style(const Sample *body, const Layout *layout, const char 
         const Row *row = &body->rows[i];
         const char *text = row->fields[0].text;
         marked += row_is_marked(row) && row->count == layout->width;
-        spaced += strchr(text, ' ') && row_filled(row) > 1;
+        spaced += strchr(text, ' ') && row_filled(row) > 1 && row->count >= layout->width;
         lettered += toupper((unsigned char)*text) == 'C';
         others += toupper((unsigned char)*text) != 'C' && !word_is_missing(text) &&
                   strcmp(text, "0") != 0 && !row_is_marked(row);
@@ -40,6 +40,15 @@ CommentStyle comment_style(const Sample *body, const Layout *layout, const char 
     return style;
 }
 
+static bool holds_number(const Row *row)
+{
+    for (size_t i = 0; i < row->count; i++) {
+        if (is_numeral(row->fields[i].text))
+            return true;
+    }
+    return false;
+}
+
 bool row_is_comment(const Row *row, CommentStyle style, const Sheet *sheet)
 {
     const char *first = row->fields[0].text;
@@ -50,7 +59,9 @@ bool row_is_comment(const Row *row, CommentStyle style, const Sheet *sheet)
     /* C101 may be a subject, except to NONMEM. */
     if (style.letter_c && starts_with_c(first))
         return !isdigit((unsigned char)first[1]) || sheet_holds_records(sheet);
-    return (style.marks && row_is_marked(row)) ||
-           (style.prose && row_filled(row) == 1 &&
-            (strchr(first, ' ') || (style.numbered && isalpha((unsigned char)*first))));
+    if (style.marks && row_is_marked(row))
+        return true;
+    if (style.prose && style.numbered && isalpha((unsigned char)*first))
+        return row_filled(row) == 1 || (strchr(first, ' ') && !holds_number(row));
+    return style.prose && row_filled(row) == 1 && strchr(first, ' ');
 }

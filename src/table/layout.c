@@ -201,6 +201,25 @@ static size_t find_first_row(const Sample *sample, const Layout *layout)
     return 0;
 }
 
+/* NONMEM ignores its header, so that may use other separators than the data, or be a $INPUT. */
+static void split_odd_header(Pool *pool, Row *row, const Layout *layout)
+{
+    Texts fields = {0};
+    for (size_t i = 0; i < row->count; i++)
+        texts_add(pool, &fields, row->fields[i].text);
+    Texts names = text_split(pool, texts_join(pool, fields, " "), " \t,;");
+    size_t first = names.count > 0 && word_is_in(names.items[0], " $INPUT # @ ");
+    first += names.count == layout->width + 1 && !first && text_same(names.items[0], "C");
+    if (names.count - first != layout->width)
+        return;
+    Row split = {POOL_NEW(pool, Field, layout->width), layout->width, row->line};
+    for (size_t i = 0; i < split.count; i++)
+        split.fields[i] = (Field){names.items[first + i], strlen(names.items[first + i])};
+    Tally tally = tally_of(&split, layout);
+    if (tally.names_subject && tally.known > 1 && tally.numbers == 0)
+        *row = split;
+}
+
 bool layout_find(Sheet *sheet, Pool *scratch, const Sample *sample, Dialect dialect, Layout *layout)
 {
     size_t alike;
@@ -208,10 +227,13 @@ bool layout_find(Sheet *sheet, Pool *scratch, const Sample *sample, Dialect dial
     *layout = (Layout){.width = sample_width(sample, &alike),
                        .spaced = dialect.separator == SEPARATOR_SPACE};
     survey_columns(scratch, sample, layout);
+    size_t first = find_first_row(sample, layout);
+    if (first > 0 && sample->rows[first - 1].count != layout->width)
+        split_odd_header(scratch, &sample->rows[first - 1], layout);
     if (!find_header(sheet, sample, layout, &header))
         return false;
     if (header == sample->count) {
-        layout->first_row = find_first_row(sample, layout);
+        layout->first_row = first;
         return true;
     }
     layout->header = &sample->rows[header];

@@ -30,13 +30,19 @@ static Role role_of_words(const Survey *survey)
                                                                                 : ROLE_CATEGORICAL;
 }
 
-static bool counts_rows(const Column *column, size_t rows)
+/* 1, 2, 3 in the first column; or, among records, any column that rises through them all. */
+static bool numbers_rows(const Survey *survey)
 {
-    for (size_t row = 0; row < rows; row++) {
-        if (column->values[row] != (double)row + 1)
-            return false;
+    const Sheet *sheet = survey->sheet;
+    const double *values = survey->column->values;
+    size_t rows = sheet->table.rows, subjects = sheet->dataset->subject_count;
+    bool counts = survey->column == sheet->table.columns && values[0] == 1;
+    bool rises = subjects > 1 && subjects < rows;
+    for (size_t row = 1; row < rows && (counts || rises); row++) {
+        counts &= values[row] == values[row - 1] + 1;
+        rises &= values[row] > values[row - 1];
     }
-    return rows > 2 * (size_t)FEW_CODES;
+    return (counts || rises) && rows > 2 * (size_t)FEW_CODES;
 }
 
 static Role role_of_numbers(const Survey *survey)
@@ -49,8 +55,7 @@ static Role role_of_numbers(const Survey *survey)
     if (survey->kind == NAME_CONTINUOUS || column->decimals > 0 || survey->numbers == 0 ||
         (column->unit && word_is_unit(column->unit)))
         return ROLE_CONTINUOUS;
-    if (counts_rows(column, sheet->table.rows) && survey->kind == NAME_UNKNOWN &&
-        column == sheet->table.columns)
+    if (survey->kind == NAME_UNKNOWN && numbers_rows(survey))
         return ROLE_IDENTIFIER;
     double codes[NAMED_CODES];
     size_t most = survey->kind == NAME_CATEGORICAL ? NAMED_CODES : FEW_CODES;
@@ -118,7 +123,8 @@ static bool assign_role(Survey *survey)
 
 bool sheet_assign_roles(Sheet *sheet)
 {
-    bool records = sheet_holds_records(sheet);
+    bool records =
+        sheet_holds_records(sheet) || 3 * sheet->dataset->subject_count <= 2 * sheet->table.rows;
     for (size_t i = 0; i < sheet->table.width; i++) {
         Survey survey = survey_of(sheet, i, records);
         if (i == sheet->id)

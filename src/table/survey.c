@@ -57,6 +57,14 @@ bool survey_has_strays(const Survey *survey)
            (varied && survey->raw->words->texts.count <= FEW_CODES);
 }
 
+/* The first few different words, as --missing takes them. */
+static const char *list_strays(const Survey *survey)
+{
+    Texts words = survey->raw->words->texts;
+    words.count = words.count < FEW_CODES ? words.count : FEW_CODES;
+    return texts_join(survey->sheet->pool, words, ",");
+}
+
 void survey_set_strays_aside(Survey *survey)
 {
     Sheet *sheet = survey->sheet;
@@ -68,9 +76,9 @@ void survey_set_strays_aside(Survey *survey)
     if (!is_numeral(word))
         remedy =
             pool_printf(pool,
-                        "Give --missing %.40s, --replace %.50s, --categorical %s or "
+                        "Give --missing %.80s, --replace %.50s, --categorical %s or "
                         "--exclude %s",
-                        text_for_shell(pool, word),
+                        text_for_shell(pool, list_strays(survey)),
                         text_for_shell(pool, pool_printf(pool, "%s=NUMBER", word)), name, name);
     const char *more = survey->words == 1
                            ? ""

@@ -3,6 +3,10 @@
 
 /* Each is the same three subjects, as some program or person writes them. */
 static const char *const spellings[] = {
+    "#ID WT SEX\n1,70.5,F\n2,80,M\n3,.,F\n",
+    "ID,WT,SEX\n1 70.5 F\n2 80 M\n3 . F\n",
+    "$INPUT ID WT SEX\n1 70.5 F\n2 80 M\n3 . F\n",
+    "ID,WT,SEX\n1,70.5,F\n2,80,M\n3,.,F\n\nNotes:\nWT is in kg, at baseline\n",
     "ID,WT,SEX\n1,70.5,F\n2,80,M\n3,,F\n",
     "ID,WT,SEX\r\n1,70.5,F\r\n2,80,M\r\n3,NA,F",
     "ID,WT,SEX\r1,70.5,F\r2,80,M\r3,.,F\r",

@@ -167,6 +167,12 @@ TEST(events_identifiers_and_free_text_are_not_covariates)
     assert_string_equal(covariates_of(LOAD("ID,DOSE,WT\n1,5,60\n")), "DOSE,WT");
     assert_string_equal(covariates_of(LOAD("ID,A,B\n1,5,6\n", .refine.exclude = NAMES("a"))), "B");
     assert_contains(REFUSAL(text, .refine.columns = NAMES("WTT")), "nearest is 'WT'");
+
+    Texts visits = LINES("ID,N1,WEEK,WT");
+    for (int row = 0; row < 16; row++)
+        texts_printf(test_pool, &visits, "%d,%d,%d,%d", row / 2, 5 + 2 * row, row % 2,
+                     60 + row / 2);
+    assert_string_equal(covariates_of(LOAD(texts_join(test_pool, visits, "\n"))), "WT");
 }
 
 TEST(roles_can_be_overridden)
@@ -191,6 +197,7 @@ TEST(a_stray_word_is_located_and_has_remedies)
     assert_int_equal(role_of(dataset, "LAB"), ROLE_CONTINUOUS);
     assert_contains(notes_of(dataset), "line 3, column LAB: '<5' is not a number");
     assert_contains(notes_of(dataset), "--missing '<5'");
+    assert_contains(notes_of(LOAD("ID,WT\n1,70\n2,ND\n3,NR\n")), "--missing ND,NR");
     assert_contains(REFUSAL(text, .refine.where = "LAB > 1"), "line 3");
     assert_null(column_of(LOAD(text, .read.missing = NAMES("<5"))->subjects, "LAB")->fault);
     assert_baselines(LOAD(text, .read.replace = LINES("<5=2.5")), "LAB", "7 2.5 9.5");

@@ -123,6 +123,13 @@ static const Dataset *load(Job *job, const char *slot, const DataSettings *setti
 {
     Pool *scratch = job_pool(job);
     Source source = find_source(scratch, settings->data);
+    if (text_same(path_extension(source.path), "ini")) {
+        error_set(error, false,
+                  "%s holds no subjects: only generate and exposure take a published table, and a "
+                  "scenario is for 'pkcov run'",
+                  source.path);
+        return NULL;
+    }
     if (source.failure ? !fail_to_find(scratch, &source, error)
                        : !source.stream && !job_reads(job, source.path, error))
         return NULL;
