@@ -50,6 +50,17 @@ static inline void check_table(const Table *table)
     }
 }
 
+/* Virtual subjects have no holes, unless a formula makes them. */
+static inline void check_complete(const Table *table)
+{
+    for (const Column *column = table->columns; column < table->columns + table->width; column++) {
+        for (size_t row = 0; row < table->rows && !column->formula; row++) {
+            if (isnan(column->values[row]))
+                abort();
+        }
+    }
+}
+
 static inline void load_and_check(Pool *pool, const char *path, const ReadOptions *options,
                                   const Refinement *refinement)
 {
