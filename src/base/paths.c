@@ -94,8 +94,8 @@ const char *path_relative(Pool *pool, const char *path, const char *origin)
 const char *share_path(Pool *pool, const char *relative)
 {
     if (getenv("PKCOV_SHARE"))
- return pool_printf(pool, "%s/%s", getenv("PKCOV_SHARE"), relative);
- const char *folder = PKCOV_SHARE;
+        return pool_printf(pool, "%s/%s", getenv("PKCOV_SHARE"), relative);
+    const char *folder = PKCOV_SHARE;
     char *program = realpath("/proc/self/exe", NULL);
     if (program && file_exists(path_resolve(pool, "share/data/SOURCES.md", program)))
         folder = path_resolve(pool, "share", program);

@@ -80,10 +80,12 @@ static bool add_move(Pool *pool, const IniEntry *entry, Step *step, Error *error
 {
     const char *name = entry->value + strspn(entry->value, "-");
     size_t length = strcspn(name, " =");
-    const Setting *setting = settings_find(step->study->groups, pool_strndup(pool, name, length), error);
+    const Setting *setting =
+        settings_find(step->study->groups, pool_strndup(pool, name, length), error);
     if (!setting)
         return false;
-    const char *value = setting_from_line(pool, setting, name + length + strspn(name + length, " ="));
+    const char *value =
+        setting_from_line(pool, setting, name + length + strspn(name + length, " ="));
     PUSH(pool, step->solution, step->move_count) = (Move){setting, value};
     return options_set(options_new(pool), setting, value, error);
 }

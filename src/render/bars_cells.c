@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+enum {
+    MOST_PITCH = 3
+};
+
 static const Style muted = {.ink = INK_MUTED};
 
 static int x_of(Area area, Scale scale, double value)
@@ -82,9 +86,13 @@ static void draw_bars(Area area, const Figure *figure, Cursor *cursor)
     int shown = clamp_int(area.height - min_int(axis_rows(bars), area.height / 3), 1, count);
     cursor->page = shown;
     cursor->row = clamp_int(cursor->row, 0, count - shown);
-    for (int y = 0; y < shown && y < count; y++) {
-        const Bar *bar = &bars->rows[cursor->row + y];
-        draw_row(area_part(area, label_width, y, width, 1), bars, scale, bar);
+    /* Spare height makes the bars thicker and parts them. */
+    int pitch = bars->forest ? 1 : clamp_int((area.height - 2) / max_int(1, count), 1, MOST_PITCH);
+    for (int i = 0; i < shown && i < count; i++) {
+        const Bar *bar = &bars->rows[cursor->row + i];
+        int y = i * pitch;
+        for (int line = 0; line < max_int(1, pitch - 1); line++)
+            draw_row(area_part(area, label_width, y + line, width, 1), bars, scale, bar);
         if (isnan(bar->value))
             area_text(area, 0, y, bar->label, (Style){.bold = true});
         else
@@ -94,9 +102,10 @@ static void draw_bars(Area area, const Figure *figure, Cursor *cursor)
                             0, bar->text, (Style){0});
     }
     if (axis_rows(bars) > 0 || area.height > count + 2) {
-        draw_x_axis(area_part(area, label_width, shown, width, 1), scale);
+        int y = shown * pitch - (pitch > 1);
+        draw_x_axis(area_part(area, label_width, y, width, 1), scale);
         if (bars->axis.label)
-            area_text_centred(area, shown + 1, bars->axis.label, muted);
+            area_text_centred(area, y + 1, bars->axis.label, muted);
     }
     cursor->more = window_label(area, "rows", cursor->row, shown, count);
 }

@@ -194,10 +194,15 @@ const Binding question_keys[] = {
     {0},
 };
 
+const Binding task_keys[] = {
+    {'i', "hint", "a hint; again for the solution", give_hint},
+    {0},
+};
+
 const Binding step_keys[] = {
     {'n', "next", "next step, whether or not the goal is met", next_step},
     {'b', "back", "previous step", previous_step},
-    {'i', "hint", "a hint; again for the solution", give_hint},
+
     {'f', "free", "explore this view freely, with the step's settings", course_explore},
     {PRESS_ESCAPE, "list", "back to the list of lessons", leave_or_go_back},
     {'u', NULL, "put the step's settings back", restart_step},

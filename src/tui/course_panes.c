@@ -48,6 +48,7 @@ typedef struct {
     const char *lead; /* in bold, before the text */
     const char *text;
     Ink ink;
+    const char *guess; /* apart from the heading, as meeting the goal does not make it right */
 } Feedback;
 
 static Feedback question_of(Workbench *bench, const Reading *reading)
@@ -78,13 +79,12 @@ static Feedback feedback_of(Workbench *bench)
     if (course_is_asking(bench))
         return question_of(bench, reading);
     if (met || !step->goal) {
-        const char *guess =
-            course->prediction < 0
-                ? ""
-                : pool_printf(pool, ". You predicted: %s",
-                              filled(reading, step->choices.items[course->prediction]));
-        return (Feedback){pool_printf(pool, "%s%s", met ? "Goal met" : "What it means", guess), "",
-                          filled(reading, step->met), met ? INK_GOOD : INK_PLAIN};
+        Feedback feedback = {met ? "Goal met" : "What it means", "", filled(reading, step->met),
+                             met ? INK_GOOD : INK_PLAIN};
+        if (course->prediction >= 0)
+            feedback.guess = pool_printf(pool, " You predicted: %s ",
+                                         filled(reading, step->choices.items[course->prediction]));
+        return feedback;
     }
     const char *nudge = course->hinted && step->hint
                             ? pool_printf(pool, "Hint: %s", filled(reading, step->hint))
@@ -104,6 +104,8 @@ void course_draw_feedback(Workbench *bench, Area *area)
     if (!silent)
         area_text(rule, 1, 0, pool_printf(bench->scratch, " %s ", feedback.heading),
                   (Style){.ink = feedback.ink, .bold = true});
+    if (feedback.guess)
+        area_text_right(rule, rule.width - 1, 0, feedback.guess, (Style){0});
     area_paragraph(text, 0, feedback.lead, (Style){.bold = true});
     area_paragraph(text, lead_rows, feedback.text, (Style){0});
 }

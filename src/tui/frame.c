@@ -91,7 +91,10 @@ static void draw_side(Workbench *bench, Area area)
 
 static void draw_body(Workbench *bench, Area area)
 {
-    if (knobs_shown(bench)) {
+    /* A lesson's step unlocks a knob or two, which need no pane. */
+    if (course_step(bench) && knobs_shown(bench) && knobs_height(bench) <= 3) {
+        knobs_draw_in_line(bench, area_take_top(&area, 1));
+    } else if (knobs_shown(bench)) {
         int width = bench_is_large(bench) ? LARGE_KNOB_WIDTH : KNOB_WIDTH;
         draw_side(bench, area_part(area, 0, 0, width, area.height));
         draw_upright(area, width);

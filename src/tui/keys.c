@@ -208,9 +208,13 @@ static const Binding general_keys[] = {
 const Binding **bench_bindings(Workbench *bench, size_t *count)
 {
     const Page *page = bench->page;
-    const Binding *tables[] = {
-        course_is_asking(bench) ? question_keys : NULL, course_step(bench) ? step_keys : NULL,
-        page->focus == KNOBS ? knob_keys : NULL, page->tab->keys, general_keys};
+    const Step *step = course_step(bench);
+    const Binding *tables[] = {course_is_asking(bench) ? question_keys : NULL,
+                               step && step->goal ? task_keys : NULL,
+                               step ? step_keys : NULL,
+                               page->focus == KNOBS ? knob_keys : NULL,
+                               page->tab->keys,
+                               general_keys};
     const Binding **bindings = NULL;
     *count = 0;
     for (size_t i = 0; i < COUNT_OF(tables); i++) {

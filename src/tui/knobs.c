@@ -144,6 +144,16 @@ void knobs_draw(Workbench *bench, Area area)
         draw_knob(bench, area_take_top(&area, 1), knobs.items[knob], label_width, knob);
 }
 
+void knobs_draw_in_line(Workbench *bench, Area area)
+{
+    Knobs knobs = knobs_of(bench);
+    int width = area.width / max_int(1, (int)knobs.count);
+    bench->knob_area = area;
+    for (int i = 0; i < (int)knobs.count; i++)
+        draw_knob(bench, area_part(area, i * width, 0, width, 1), knobs.items[i],
+                  text_width(knob_label(knobs.items[i])) + 1, i);
+}
+
 static void turn(Workbench *bench, const Setting *setting, int direction)
 {
     if (!can_step(bench, setting)) {

@@ -25,7 +25,8 @@ static const View views[] = {
         .table = "scenario",
     },
     GRID_VIEW("fig2", "Fig. 2, FFEM against PACS", "ffem-pacs",
-              "PACS does better in most cells, except where the study is small or the covariates are much alike."),
+              "PACS does better in most cells, except where the study is small or the covariates "
+              "are much alike."),
     GRID_VIEW("fig3", "Fig. 3, sSCM against PACS", "sscm-pacs",
               "A prior helps when it is mostly right, and stops mattering as the power nears 1."),
     GRID_VIEW(

@@ -169,6 +169,7 @@ bool knobs_shown(const Workbench *bench);
 const Setting *knob_current(Workbench *bench);
 const char *knob_label(const Setting *setting);
 void knobs_draw(Workbench *bench, Area area);
+void knobs_draw_in_line(Workbench *bench, Area area);
 int knobs_height(Workbench *bench);
 void knobs_move(Workbench *bench, int key);
 void knobs_point_at(Workbench *bench, const Setting *setting);
