@@ -97,6 +97,22 @@ int text_width(const char *text)
     return width;
 }
 
+const char *text_abridged(Pool *pool, const char *text, int width)
+{
+    int left = text_width(text);
+    if (left <= width)
+        return text;
+    int tail_width = 2 * width / 5;
+    const char *head_end = text, *tail = text;
+    for (int used = 0; *tail && left > tail_width;) {
+        int cells = wcwidth(text_next(&tail));
+        left -= cells;
+        used += cells;
+        head_end = used < width - tail_width ? tail : head_end;
+    }
+    return pool_printf(pool, "%.*s…%s", (int)(head_end - text), text, tail);
+}
+
 char *text_printable(Pool *pool, const char *text)
 {
     char *copy = pool_alloc(pool, strlen(text) + 1, 1);

@@ -81,7 +81,7 @@ static void draw_bars(Area area, const Figure *figure, Cursor *cursor)
     label_width = min_int(label_width, area.width / 2);
     text_room = min_int(text_room, area.width * 2 / 5);
     int width = area.width - label_width - text_room;
-    Scale scale = bars_scale(bars);
+    Scale scale = bars_scale(bars, 0);
 
     int shown = clamp_int(area.height - min_int(axis_rows(bars), area.height / 3), 1, count);
     cursor->page = shown;

@@ -41,7 +41,7 @@ static void draw_value(const Pen *pen, const Bars *bars, const Bar *bar, Scale s
 static void draw_bars(const Pen *pen, const Figure *figure, Box box)
 {
     const Bars *bars = &figure->bars;
-    Scale scale = bars_scale(bars);
+    Scale scale = bars_scale(bars, AXIS_MARGIN);
     double labels = 0;
     double texts = 0;
     for (size_t i = 0; i < bars->count; i++) {

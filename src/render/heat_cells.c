@@ -103,8 +103,10 @@ static void draw_row_labels(Area area, const Map *map)
     for (int i = 0; i < layout->rows; i++) {
         int row = heat_row_in_view(map->heat, layout, map->cursor, i);
         int y = layout->title_rows + i * layout->cell_height + (layout->cell_height - 1) / 2;
-        area_text_right(area, layout->label_width - 1, y, map->heat->rows.items[row],
-                        (Style){.bold = map->cursor->shown && row == map->cursor->row});
+        area_text_right(
+            area, layout->label_width - 1, y,
+            text_abridged(area.canvas->pool, map->heat->rows.items[row], layout->label_width - 1),
+            (Style){.bold = map->cursor->shown && row == map->cursor->row});
     }
 }
 
@@ -115,13 +117,13 @@ static void draw_column_labels(Area area, const Map *map)
     int stride = width > 4 ? 1 : (map->layout.column_label_width + width - 1) / width;
     for (int j = 0; j < map->layout.columns; j += stride) {
         int column = map->cursor->left + j;
-        const char *label = map->heat->columns.items[column];
+        const char *label =
+            text_abridged(area.canvas->pool, map->heat->columns.items[column], stride * width - 1);
         Style style = {.bold = map->cursor->shown && column == map->cursor->column};
-        int gap = text_width(label) >= width;
         if (stride == 1)
-            area_text_centred(area_part(area, j * width + gap, 0, width - gap, 1), 0, label, style);
+            area_text_centred(area_part(area, j * width, 0, width, 1), 0, label, style);
         else if (j * width + text_width(label) <= area.width)
-            area_text(area, j * width + !gap, 0, label, style);
+            area_text(area, j * width + (text_width(label) < width), 0, label, style);
     }
 }
 

@@ -6,13 +6,13 @@
 enum {
     LEAST_CELL_WIDTH = 23,
     LEAST_CELL_HEIGHT = 14,
-    WIDEST_CELL = 110,
-    TALLEST_CELL = 56
+    WIDEST_CELL = 220,
+    TALLEST_CELL = 110
 };
 enum {
     FACET_GAP = 14,
     LONGEST_LABEL = 190,
-    LEGEND_HEIGHT = 44,
+    LEGEND_HEIGHT = 54,
     RAMP_WIDTH = 110,
     RAMP_STEPS = 22
 };
@@ -58,14 +58,13 @@ static Layout lay_out(const Pen *pen, const Heat *heat, double width)
     return layout;
 }
 
-static void draw_cell(const Pen *pen, const Heat *heat, const HeatCell *cell, Box box)
+static void draw_cell(const Pen *pen, const Heat *heat, const HeatCell *cell, Box box, double size)
 {
     Rgb fill = cell->greyed ? palette_fill(INK_MUTED, 0.6)
                             : palette_fill(cell->ink, heat_shade(heat, cell->value));
     Rgb colour = palette_text_on(fill);
     pen_fill(pen, (Box){box.x + 0.4, box.y + 0.4, box.width - 0.8, box.height - 0.8}, fill);
-    Font font = {fmin(TEXT_SIZE, 0.62 * box.height), .align = 0.5, .room = box.width - 2,
-                 .colour = &colour};
+    Font font = {size, .align = 0.5, .room = box.width - 2, .colour = &colour};
     pen_text(pen, box.x + box.width / 2, box.y + box.height / 2,
              heat_cell_text(pen->pool, heat, cell), font);
     if (cell->marked) {
@@ -76,11 +75,20 @@ static void draw_cell(const Pen *pen, const Heat *heat, const HeatCell *cell, Bo
     }
 }
 
+/* One size for every cell, at which the longest number fits. */
+static double number_size(const Pen *pen, const Heat *heat, double width, double height)
+{
+    double roomy = fmax(TEXT_SIZE, fmin(width / 7, height / 4));
+    double fitting = (width - 3) / (0.65 * heat_number_width(pen->pool, heat));
+    return fmin(roomy, fmin(fitting, 0.62 * height));
+}
+
 static void draw_facet(const Pen *pen, const Heat *heat, const HeatFacet *facet, Box box)
 {
     size_t columns = heat->columns.count;
     double width = box.width / (double)columns;
     double height = box.height / (double)heat->rows.count;
+    double size = number_size(pen, heat, width, height);
     pen_text(pen, box.x, box.y - 9, facet->title,
              (Font){SMALL_SIZE, .bold = true, .room = box.width});
     for (size_t row = 0; row < heat->rows.count; row++) {
@@ -89,7 +97,8 @@ static void draw_facet(const Pen *pen, const Heat *heat, const HeatFacet *facet,
             if (cell->filled)
                 draw_cell(pen, heat, cell,
                           (Box){box.x + (double)column * width, box.y + (double)row * height, width,
-                                height});
+                                height},
+                          size);
         }
     }
 }
@@ -116,12 +125,12 @@ static void draw_legend(const Pen *pen, const Heat *heat, Box box)
 {
     Font small = {10, INK_MUTED, .align = 0.5};
     double x = box.x;
-    double y = box.y + 16;
+    double y = box.y + 28;
     for (size_t i = 0; i < COUNT_OF(heat->keys) && heat->keys[i].label; i++) {
         const HeatKey *key = &heat->keys[i];
         const char *label =
             key->letter ? pool_printf(pen->pool, "%s (%c)", key->label, key->letter) : key->label;
-        x += pen_text(pen, x, y, label, (Font){SMALL_SIZE, .room = RAMP_WIDTH}) + 8;
+        pen_text(pen, x, y - 15, label, (Font){SMALL_SIZE, .room = RAMP_WIDTH + 20});
         for (int step = 0; step < RAMP_STEPS; step++) {
             double from = (double)step / RAMP_STEPS;
             pen_fill(pen, (Box){x + from * RAMP_WIDTH, y - 6, (1 - from) * RAMP_WIDTH, 12},
@@ -132,14 +141,14 @@ static void draw_legend(const Pen *pen, const Heat *heat, Box box)
             pen_text(pen, x + half * RAMP_WIDTH / 2.0, y + 15,
                      number_text(pen->pool, share * heat->limit, 2), small);
         }
-        x += RAMP_WIDTH + 22;
+        x += RAMP_WIDTH + 30;
     }
+    double room = fmax(1, box.x + box.width - x - (heat->greyed_label ? RAMP_WIDTH : 0));
+    x += pen_text(pen, x - 14, y, heat->unit, (Font){SMALL_SIZE, INK_MUTED, .room = room}) + 10;
     if (heat->greyed_label) {
-        draw_cell(pen, heat, &(HeatCell){.greyed = true, .text = "#"}, (Box){x, y - 8, 18, 16});
-        x += 44 + pen_text(pen, x + 24, y, heat->greyed_label, label_font);
+        draw_cell(pen, heat, &(HeatCell){.greyed = true, .text = "#"}, (Box){x, y - 8, 18, 16}, 10);
+        pen_text(pen, x + 24, y, heat->greyed_label, label_font);
     }
-    pen_text(pen, x, y, heat->unit,
-             (Font){SMALL_SIZE, INK_MUTED, .room = fmax(1, box.x + box.width - x)});
 }
 
 static void draw_heat(const Pen *pen, const Figure *figure, Box box)
@@ -167,7 +176,7 @@ static void draw_heat(const Pen *pen, const Figure *figure, Box box)
     pen_text(pen, box.x + 8, all.y + (all.height + layout.top) / 2, heat->row_title,
              (Font){.align = 0.5, .angle = -M_PI / 2});
     pen_text(pen, all.x + all.width / 2, bottom - 8, heat->column_title, (Font){.align = 0.5});
-    draw_legend(pen, heat, (Box){box.x, bottom, box.width, LEGEND_HEIGHT});
+    draw_legend(pen, heat, (Box){box.x + 8, bottom, box.width - 8, LEGEND_HEIGHT});
 }
 
 static double heat_width(const Pen *pen, const Figure *figure)

@@ -79,6 +79,8 @@ Paint palette_paint(Style style, int colours)
             return (Paint){style.shade > 0 && style.shade < 0.17 ? OWN : basic, OWN};
         return (Paint){basic == RED || basic == MAGENTA ? WHITE : BLACK, basic};
     }
+    if (style.band != INK_PLAIN)
+        return (Paint){inks[style.ink].ramp[STEPS - 1], inks[style.band].ramp[1]};
     if (!(style.shade > 0))
         return (Paint){inks[style.ink].text, OWN};
     int step = (int)(fmin(style.shade, 1) * (STEPS + 0.6));

@@ -53,8 +53,8 @@ double pen_widest(const Pen *pen, Texts texts, Font font)
 static const char *shortened(const Pen *pen, const char *text, Font font)
 {
     const char *fitting = "";
-    for (const char *end = text; *end; text_next(&end)) {
-        const char *longer = pool_printf(pen->pool, "%.*s…", (int)(end - text), text);
+    for (int width = 1; width < text_width(text); width++) {
+        const char *longer = text_abridged(pen->pool, text, width);
         if (pen_width(pen, longer, font) > font.room)
             break;
         fitting = longer;

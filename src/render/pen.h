@@ -13,6 +13,8 @@ enum {
     LINE_HEIGHT = 20
 };
 
+#define AXIS_MARGIN 0.03
+
 typedef struct {
     cairo_t *cairo;
     Pool *pool;

@@ -71,7 +71,7 @@ static void draw_facet(Area area, const PlotFacet *facet, bool current)
 {
     if (facet->series_count == 0)
         return;
-    FacetScales scales = facet_scales(facet);
+    FacetScales scales = facet_scales(facet, 0);
     bool roomy = area.height >= ROOMY_HEIGHT;
     if (facet->title || facet->y.label || !roomy)
         draw_heading(area_take_top(&area, 1), facet, !roomy, current);
@@ -96,7 +96,11 @@ static int draw_legend(Area area, Legend legend)
             x = 0;
             y++;
         }
-        area_put(area, x, y, series_glyph(series, area.canvas->look), (Style){.ink = series->ink});
+        wchar_t glyph = series_glyph(series, area.canvas->look);
+        if (series->kind == SERIES_BAND)
+            put_band(area, x, y, series->ink, glyph);
+        else
+            area_put(area, x, y, glyph, (Style){.ink = series->ink});
         x = area_text(area, x + 2, y, series->label, (Style){0}) + 2;
     }
     return legend.count ? y + 1 : 0;

@@ -153,7 +153,7 @@ static void draw_series(const Frame *frame, const PlotFacet *facet, size_t index
 
 static void draw_facet(const Pen *pen, const PlotFacet *facet, Box box)
 {
-    Frame frame = {pen, box, facet_scales(facet)};
+    Frame frame = {pen, box, facet_scales(facet, AXIS_MARGIN)};
     Font font = {SMALL_SIZE, INK_MUTED, .align = 1};
     Box title = box_take_top(&frame.box, facet->title ? LINE_HEIGHT + 4 : 6);
     box_take_bottom(&frame.box, X_AXIS_HEIGHT);

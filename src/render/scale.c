@@ -15,16 +15,29 @@ static void include(Scale *scale, double value)
     scale->max = value > scale->max ? value : scale->max;
 }
 
-/* The axis's own range if it has one, and never an empty one. */
-static Scale settle(Scale scale, Axis axis)
+/* An end at zero stays there. */
+static Scale widened(Scale scale, double margin)
 {
+    if (scale.log) {
+        double factor = pow(scale.max / scale.min, margin);
+        return (Scale){scale.min / factor, scale.max * factor, true};
+    }
+    margin *= scale.max - scale.min;
+    return (Scale){scale.min - (scale.min != 0) * margin, scale.max + (scale.max != 0) * margin};
+}
+
+/* The axis's own range if it has one, and never an empty one. */
+static Scale settle(Scale scale, Axis axis, double margin)
+{
+    if (scale.min < scale.max)
+        scale = widened(scale, margin);
     if (axis.min < axis.max && (!axis.log || axis.min > 0))
         scale = (Scale){axis.min, axis.max, axis.log};
     if (scale.min > scale.max || !isfinite(scale.max - scale.min))
         return (Scale){scale.log ? 1 : 0, scale.log ? 10 : 1, scale.log};
     if (scale.max - scale.min <= 1e-9 * fabs(scale.max) + 1e-300) {
-        double margin = fabs(scale.max) > 1e-290 ? fabs(scale.max) / 10 : 1;
-        return (Scale){scale.min - margin, scale.max + margin, scale.log && scale.min > margin};
+        double reach = fabs(scale.max) > 1e-290 ? fabs(scale.max) / 10 : 1;
+        return (Scale){scale.min - reach, scale.max + reach, scale.log && scale.min > reach};
     }
     return scale;
 }
@@ -64,15 +77,15 @@ static void include_series(FacetScales *scales, const PlotFacet *facet, size_t i
     }
 }
 
-FacetScales facet_scales(const PlotFacet *facet)
+FacetScales facet_scales(const PlotFacet *facet, double margin)
 {
     FacetScales scales = {empty_scale(facet->x), empty_scale(facet->y)};
     for (size_t i = 0; i < facet->series_count; i++)
         include_series(&scales, facet, i);
-    return (FacetScales){settle(scales.x, facet->x), settle(scales.y, facet->y)};
+    return (FacetScales){settle(scales.x, facet->x, margin), settle(scales.y, facet->y, margin)};
 }
 
-Scale bars_scale(const Bars *bars)
+Scale bars_scale(const Bars *bars, double margin)
 {
     Scale scale = empty_scale(bars->axis);
     if (bars->reference != 0)
@@ -91,7 +104,7 @@ Scale bars_scale(const Bars *bars)
             include(&scale, bar->high);
         }
     }
-    return settle(scale, bars->axis);
+    return settle(scale, bars->axis, margin);
 }
 
 double scale_place(Scale scale, double value)

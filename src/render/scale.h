@@ -18,8 +18,9 @@ typedef struct {
     Scale x, y;
 } FacetScales;
 
-FacetScales facet_scales(const PlotFacet *facet);
-Scale bars_scale(const Bars *bars);
+/* `margin` is the share of the range that a fitted axis adds at each end. */
+FacetScales facet_scales(const PlotFacet *facet, double margin);
+Scale bars_scale(const Bars *bars, double margin);
 /* From 0 at `min` to 1 at `max`; NaN for what the scale cannot show. */
 double scale_place(Scale scale, double value);
 /* Round values: at most `most` of them, unless that would leave fewer than two. */

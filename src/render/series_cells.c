@@ -49,7 +49,8 @@ static int y_cell(const Pen *pen, double y, int parts)
 
 static void put(const Pen *pen, int x, int y, wchar_t glyph)
 {
-    area_put(pen->area, x, y, glyph, (Style){.ink = pen->series->ink});
+    Ink band = area_spot(pen->area, x, y).style.band;
+    area_put(pen->area, x, y, glyph, (Style){.ink = pen->series->ink, .band = band});
 }
 
 static bool inside(const Pen *pen, int x, int y, int parts)
@@ -121,6 +122,14 @@ static void draw_line(const Pen *pen)
     }
 }
 
+void put_band(Area area, int x, int y, Ink ink, wchar_t glyph)
+{
+    if (area.canvas->look.colours >= 256)
+        area_put(area, x, y, L' ', (Style){.band = ink});
+    else
+        area_put(area, x, y, glyph, (Style){.ink = ink});
+}
+
 static void draw_band(const Pen *pen)
 {
     const Series *series = pen->series;
@@ -137,7 +146,7 @@ static void draw_band(const Pen *pen)
                 continue;
             int bottom = y_cell(pen, fmax(low, scale.min), 1);
             for (int y = y_cell(pen, fmin(high, scale.max), 1); y <= bottom; y++)
-                put(pen, x, y, pen->glyph);
+                put_band(pen->area, x, y, series->ink, pen->glyph);
         }
     }
 }
@@ -187,7 +196,7 @@ static void draw_histogram(const Pen *pen, const PlotFacet *facet, size_t index)
 static void put_over(const Pen *pen, int x, int y)
 {
     Spot under = area_spot(pen->area, x, y);
-    Style style = {.ink = pen->series->ink};
+    Style style = {.ink = pen->series->ink, .band = under.style.band};
     if (under.glyph >= L'▅' && under.glyph <= L'█')
         style = (Style){.ink = under.style.ink, .reverse = true};
     area_put(pen->area, x, y, pen->glyph, style);

@@ -85,7 +85,9 @@ static int draw_value(Area place, const TableColumn *column, Cell cell, Style st
         end -= column->fraction - fraction_width(text);
     if (column->numeric && !cell.spans)
         return area_text_right(place, end, 0, text, style);
-    return area_text(place, 0, 0, text, style);
+    bool is_name = column->x == 0 && !cell.spans;
+    return area_text(place, 0, 0,
+                     is_name ? text_abridged(place.canvas->pool, text, place.width) : text, style);
 }
 
 void table_draw_row(Area area, const Grid *grid, const TableLayout *layout, size_t row,

@@ -181,7 +181,7 @@ bool terminal_read(Key *key)
 
 static bool same_look(Style a, Style b)
 {
-    return a.ink == b.ink && a.shade == b.shade;
+    return a.ink == b.ink && a.shade == b.shade && a.band == b.band;
 }
 
 static int pair_for(Style style, int wanted_colours)

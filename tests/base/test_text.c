@@ -35,6 +35,21 @@ TEST(wrapping_keeps_every_word_within_the_width)
     }
 }
 
+TEST(an_abridged_name_fits_and_keeps_its_end)
+{
+    assert_string_equal(text_abridged(test_pool, "Créatinine sérique median", 15),
+                        "Créatini…median");
+    for (size_t trial = 0; trial < 1000; trial++) {
+        Random random;
+        random_start(&random, 1, "abridge", trial);
+        const char *text = random_text(&random);
+        int width = 1 + (int)random_below(&random, 30);
+        const char *abridged = text_abridged(test_pool, text, width);
+        assert_true(text_width(abridged) <= width);
+        assert_int_equal(abridged == text, text_width(text) <= width);
+    }
+}
+
 TEST(a_shell_reads_quoted_text_back_unchanged)
 {
     Texts plain = {0};
@@ -100,6 +115,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wrapping_keeps_every_word_within_the_width),
+        cmocka_unit_test(an_abridged_name_fits_and_keeps_its_end),
         cmocka_unit_test(a_shell_reads_quoted_text_back_unchanged),
         cmocka_unit_test(control_characters_and_bad_bytes_never_stay),
         cmocka_unit_test(names_match_in_any_case_and_the_nearest_is_offered),

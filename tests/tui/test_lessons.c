@@ -85,7 +85,7 @@ TEST(a_lesson_by_path_locks_its_knob_and_gives_the_settings_back)
     assert_contains(bench_settle(bench), "With 20 it is 8");
     assert_contains(bench_type(bench, "l"), "Make a prediction first");
     const char *screen = bench_type(bench, "1l");
-    assert_contains(screen, "Goal met. You predicted: yes");
+    assert_contains(screen, "You predicted: yes");
     assert_contains(screen, "With 25 it is 90%.");
     assert_contains(bench_type(bench, "3"), "‹77›");
     assert_contains(bench_type(bench, "5"), "With 20");

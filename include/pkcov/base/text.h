@@ -26,6 +26,8 @@ bool list_holds(const char *list, const char *item);
 wchar_t text_next(const char **text);
 /* In terminal cells. */
 int text_width(const char *text);
+/* Drops the middle of a name that is too wide, as names often differ only at the end. */
+const char *text_abridged(Pool *pool, const char *text, int width);
 /* A copy that is safe to send to a terminal; line breaks stay. */
 char *text_printable(Pool *pool, const char *text);
 /* Breaks at spaces and line breaks into lines of at most `width` cells. */

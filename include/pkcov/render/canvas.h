@@ -9,6 +9,7 @@
 typedef struct {
     Ink ink;
     float shade; /* above 0: the ink is the background, at this strength */
+    Ink band;    /* unless plain, a pale background behind the ink; needs 256 colours */
     bool bold, reverse;
     size_t item; /* 1 + the row or cell that a click here picks */
 } Style;
