@@ -4,10 +4,6 @@
 
 #include <math.h>
 
-enum {
-    MOST_PITCH = 3
-};
-
 static const Style muted = {.ink = INK_MUTED};
 
 static int x_of(Area area, Scale scale, double value)
@@ -17,7 +13,10 @@ static int x_of(Area area, Scale scale, double value)
 
 static void fill_between(Area area, int from, int to, wchar_t glyph, Style style)
 {
-    area_fill(area_part(area, from, 0, to - from + 1, 1), glyph, style);
+    for (int x = from; x <= to; x++) {
+        style.band = area_spot(area, x, 0).style.band;
+        area_put(area, x, 0, glyph, style);
+    }
 }
 
 static void draw_bar(Area area, Scale scale, const Bar *bar)
@@ -41,18 +40,24 @@ static void draw_estimate(Area area, Scale scale, const Bar *bar)
     Style style = {.ink = bar->ink};
     if (bar->low < bar->high)
         fill_between(area, x_of(area, scale, bar->low), x_of(area, scale, bar->high), L'━', style);
-    area_put(area, x_of(area, scale, bar->value), 0, L'●', style);
+    int x = x_of(area, scale, bar->value);
+    fill_between(area, x, x, L'●', style);
 }
 
+/* With spare height a bar is thicker, and a line is left free under it. */
 static void draw_row(Area area, const Bars *bars, Scale scale, const Bar *bar)
 {
-    if (bars->band_low < bars->band_high)
-        fill_between(area, x_of(area, scale, bars->band_low), x_of(area, scale, bars->band_high),
-                     L'░', muted);
-    if (!bars->forest && !isnan(bar->value))
-        draw_bar(area, scale, bar);
-    if (bars->reference != 0)
-        area_put(area, x_of(area, scale, bars->reference), 0, L'│', (Style){0});
+    int reference = x_of(area, scale, bars->reference);
+    for (int y = 0; y < area.height; y++) {
+        Area line = area_part(area, 0, y, area.width, 1);
+        for (int x = x_of(area, scale, bars->band_low);
+             bars->band_low < bars->band_high && x <= x_of(area, scale, bars->band_high); x++)
+            put_band(line, x, 0, INK_MUTED, L'░');
+        if (!bars->forest && !isnan(bar->value) && y < max_int(1, area.height - 1))
+            draw_bar(line, scale, bar);
+        if (bars->reference != 0)
+            fill_between(line, reference, reference, L'│', (Style){0});
+    }
     if (bars->forest && !isnan(bar->value))
         draw_estimate(area, scale, bar);
 }
@@ -86,23 +91,22 @@ static void draw_bars(Area area, const Figure *figure, Cursor *cursor)
     int shown = clamp_int(area.height - min_int(axis_rows(bars), area.height / 3), 1, count);
     cursor->page = shown;
     cursor->row = clamp_int(cursor->row, 0, count - shown);
-    /* Spare height makes the bars thicker and parts them. */
-    int pitch = bars->forest ? 1 : clamp_int((area.height - 2) / max_int(1, count), 1, MOST_PITCH);
+    int pitch = clamp_int((area.height - 2) / max_int(1, count), 1, bars->forest ? 2 : 3);
     for (int i = 0; i < shown && i < count; i++) {
         const Bar *bar = &bars->rows[cursor->row + i];
         int y = i * pitch;
-        for (int line = 0; line < max_int(1, pitch - 1); line++)
-            draw_row(area_part(area, label_width, y + line, width, 1), bars, scale, bar);
+        draw_row(area_part(area, label_width, y, width, pitch), bars, scale, bar);
         if (isnan(bar->value))
             area_text(area, 0, y, bar->label, (Style){.bold = true});
         else
-            area_text(area_part(area, 0, y, label_width - 1, 1), 0, 0, bar->label, (Style){0});
+            area_text(area, 0, y, text_abridged(area.canvas->pool, bar->label, label_width - 1),
+                      (Style){0});
         if (bar->text)
             area_text_right(area_part(area, area.width - text_room + 1, y, text_room, 1), text_room,
                             0, bar->text, (Style){0});
     }
     if (axis_rows(bars) > 0 || area.height > count + 2) {
-        int y = shown * pitch - (pitch > 1);
+        int y = shown * pitch;
         draw_x_axis(area_part(area, label_width, y, width, 1), scale);
         if (bars->axis.label)
             area_text_centred(area, y + 1, bars->axis.label, muted);

@@ -32,7 +32,7 @@ static const struct {
 } inks[INK_COUNT] = {
     [INK_PLAIN] = {OWN, {254, 252, 250, 248, 245, 240}, OWN},
     [INK_MUTED] = {244, {254, 253, 252, 250, 248, 244}, OWN},
-    [INK_ACCENT] = {32, {195, 153, 117, 75, 32, 25}, CYAN},
+    [INK_ACCENT] = {32, {195, 153, 117, 75, 32, 25}, MAGENTA},
     [INK_GOOD] = {35, {194, 157, 114, 78, 35, 28}, GREEN},
     [INK_BAD] = {167, {224, 217, 210, 203, 167, 160}, RED},
     [INK_NEGATIVE] = {33, {195, 153, 117, 75, 33, 27}, CYAN},
@@ -76,7 +76,7 @@ Paint palette_paint(Style style, int colours)
     if (colours < 256) {
         int basic = inks[style.ink].basic;
         if (style.shade < 0.4 || basic == OWN)
-            return (Paint){style.shade > 0 && style.shade < 0.17 ? OWN : basic, OWN};
+            return (Paint){style.shade > 0 ? OWN : basic, OWN};
         return (Paint){basic == RED || basic == MAGENTA ? WHITE : BLACK, basic};
     }
     if (style.band != INK_PLAIN)

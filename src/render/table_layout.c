@@ -26,11 +26,12 @@ static TableColumn measure(const Grid *grid, size_t column, size_t first, size_t
         const char *shown = cell_format(cell, buffer);
         int width = text_width(shown);
         measured.marked |= cell.mark != 0;
+        measured.shaded |= cell.shade > 0;
         if (cell_is_number(cell)) {
             measured.numeric = true;
             measured.fraction = max_int(measured.fraction, fraction_width(shown));
             whole = max_int(whole, width - fraction_width(shown));
-            number = max_int(number, width);
+            number = max_int(number, width + (cell.mark != 0));
         } else if (cell.kind == CELL_SPARK) {
             spark = max_int(spark, cell.digits);
         } else if (!cell.spans) {
@@ -53,30 +54,37 @@ static int total_width(const TableLayout *layout, size_t first, size_t end)
     return width;
 }
 
+/* Sets numbers flush right, rather than by their decimal points. */
+static void pack_numbers(TableLayout *layout, size_t count, bool only_shaded)
+{
+    for (TableColumn *column = layout->columns; column < layout->columns + count; column++) {
+        if (column->numeric && (column->fraction || column->marked) &&
+            (column->shaded || !only_shaded))
+            *column =
+                (TableColumn){.width = column->least, .least = column->least, .numeric = true};
+    }
+}
+
 /*
- * Narrows the gaps, which then hold the marks, and takes cells from the columns that have most to
- * spare. A table that has to scroll anyway keeps its texts readable.
+ * Gives up one nicety after another: shaded numbers' alignment, the wide gaps, other numbers'
+ * alignment, and the cells that texts can spare. A table that has to scroll anyway keeps its texts
+ * readable.
  */
 static void squeeze(TableLayout *layout, size_t count, int width)
 {
-    int least = 0;
+    pack_numbers(layout, count, true);
+    if (total_width(layout, 0, count) < width)
+        return;
     layout->gap = 1;
-    for (size_t i = 0; i < count; i++) {
-        TableColumn *column = &layout->columns[i];
-        column->width -= column->marked;
-        column->marked = false;
-        least += column->least + layout->gap;
-    }
+    if (total_width(layout, 0, count) < width)
+        return;
+    pack_numbers(layout, count, false);
+    int least = 0;
+    for (size_t i = 0; i < count; i++)
+        least += layout->columns[i].least + layout->gap;
     int excess = total_width(layout, 0, count) + layout->gap - width;
     int spare = 0;
-    bool crowded = excess > 0;
-    for (size_t i = 0; i < count && crowded; i++) {
-        TableColumn *column = &layout->columns[i];
-        if (column->numeric && column->fraction) {
-            excess -= column->width - column->least;
-            *column =
-                (TableColumn){.width = column->least, .least = column->least, .numeric = true};
-        }
+    for (TableColumn *column = layout->columns; column < layout->columns + count; column++) {
         if (least > width)
             column->least = max_int(column->least, min_int(column->width, ROOMY_TEXT));
         spare = max_int(spare, column->width - column->least);

@@ -9,6 +9,7 @@ typedef struct {
     int least;    /* the width that it may be squeezed to */
     int fraction; /* room after the units digit, to line up decimal points; 0 aligns right */
     bool numeric, marked;
+    bool shaded;
 } TableColumn;
 
 typedef struct {

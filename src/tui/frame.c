@@ -95,7 +95,8 @@ static void draw_body(Workbench *bench, Area area)
     if (course_step(bench) && knobs_shown(bench) && knobs_height(bench) <= 3) {
         knobs_draw_in_line(bench, area_take_top(&area, 1));
     } else if (knobs_shown(bench)) {
-        int width = bench_is_large(bench) ? LARGE_KNOB_WIDTH : KNOB_WIDTH;
+        bool roomy = bench_is_large(bench) && (bench->all_knobs || !bench->page->view->wide);
+        int width = roomy ? LARGE_KNOB_WIDTH : KNOB_WIDTH;
         draw_side(bench, area_part(area, 0, 0, width, area.height));
         draw_upright(area, width);
         area = area_part(area, width + 1, 0, area.width, area.height);

@@ -44,7 +44,7 @@ static const char *outcome(const Workbench *bench)
     const char *time = result->seconds < 1
                            ? pool_printf(pool, "%.0f ms", 1000 * result->seconds + 0.5)
                            : pool_printf(pool, "%.1f s", result->seconds);
-    if (result->total > 0)
+    if (result->total > 0 && result->done > 0)
         return pool_printf(pool, "Done, %zu %s in %s", result->done, result->unit, time);
     return pool_printf(pool, "Done in %s", time);
 }
