@@ -56,6 +56,16 @@ void check_contains(const char *text, const char *part, bool wanted, const char 
     _fail(file, line);
 }
 
+void assert_no_nan(const char *text)
+{
+    for (const char *at = text; (at = strpbrk(at, "ni")); at++) {
+        bool word = (at == text || !strchr("abcdefghijklmnopqrstuvwxyz_", at[-1])) &&
+                    strnlen(at, 4) == 4 && strchr(" %,.)\n", at[3]);
+        if (word && (strncmp(at, "nan", 3) == 0 || strncmp(at, "inf", 3) == 0))
+            fail_msg("%s", text);
+    }
+}
+
 const char *source_path(const char *relative)
 {
     return pool_printf(test_pool, "%s/%s", source_folder, relative);

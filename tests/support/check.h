@@ -39,6 +39,9 @@ void check_near(double actual, double expected, double tolerance, const char *wh
                 const char *file, int line);
 void check_contains(const char *text, const char *part, bool wanted, const char *file, int line);
 
+/* Fails if "nan" or "inf" stands where a number would. */
+void assert_no_nan(const char *text);
+
 /* A path in the source tree. */
 const char *source_path(const char *relative);
 /* A path in ../shared/data/outside, which is not distributed. Skips the test if it is absent. */

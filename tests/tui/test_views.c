@@ -37,16 +37,6 @@ TEST(every_view_names_real_knobs_and_figures)
     }
 }
 
-static void assert_no_nan(const char *screen)
-{
-    for (const char *at = screen; (at = strpbrk(at, "ni")); at++) {
-        bool word = (at == screen || !strchr("abcdefghijklmnopqrstuvwxyz_", at[-1])) &&
-                    strnlen(at, 4) == 4 && strchr(" %,.)\n", at[3]);
-        if (word && (strncmp(at, "nan", 3) == 0 || strncmp(at, "inf", 3) == 0))
-            fail_msg("%s", screen);
-    }
-}
-
 TEST(every_view_draws_at_both_sizes)
 {
     for (int large = 0; large < 2; large++) {
