@@ -193,8 +193,7 @@ static void list_open(Block *block)
     }
 }
 
-/* The last places of several quotas may call for a subject who cannot exist, so free some others.
- */
+/* The last places of several quotas may call for an impossible subject, so free some others. */
 static void reopen(Block *block, Random *random)
 {
     const Quotas *quotas = &block->population->quotas;

@@ -1,5 +1,4 @@
-/* A population known only from a paper's table: margins that match it, joined by a normal copula.
- */
+/* A population known only from a paper's table: its margins, joined by a normal copula. */
 #ifndef PKCOV_GENERATE_PUBLISHED_PRIVATE_H
 #define PKCOV_GENERATE_PUBLISHED_PRIVATE_H
 

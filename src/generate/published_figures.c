@@ -102,8 +102,8 @@ bool figures_read(Pool *pool, const Ini *ini, const IniSection *section, Figures
         figures->values[kind] = NAN;
     /* The extremes are real values, and so show the decimals best. */
     int of_extremes = -1, of_others = 0;
-    for (const IniEntry *entry = section->entries; entry < section->entries + section->count;
-         entry++) {
+    for (size_t i = 0; i < section->count; i++) {
+        const IniEntry *entry = &section->entries[i];
         const Key *key = find_key(entry->key);
         if (!key && list_holds(other_keys, entry->key))
             continue;
@@ -133,8 +133,8 @@ bool shares_read(Pool *pool, const Ini *ini, const IniSection *section, const Co
     bool percent = false, whole = true;
     double bracketed = 0; /* the percentages beside the counts; NaN if one is left out */
     *total = 0;
-    for (const IniEntry *entry = section->entries; entry < section->entries + section->count;
-         entry++) {
+    for (size_t i = 0; i < section->count; i++) {
+        const IniEntry *entry = &section->entries[i];
         Texts numbers = text_split(pool, entry->value, " \t()%");
         size_t level;
         level_find(column, entry->key, &level, NULL);

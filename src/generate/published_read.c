@@ -39,7 +39,8 @@ static bool fail_in(const Reader *reader, const IniSection *section)
 
 static const IniSection *find_part(const Reader *reader, const char *name, const char *stratum)
 {
-    for (const Part *part = reader->parts; part < reader->parts + reader->count; part++) {
+    for (size_t i = 0; i < reader->count; i++) {
+        const Part *part = &reader->parts[i];
         if (text_same(part->name, name) && text_same(part->stratum, stratum))
             return &part->section;
     }

@@ -53,7 +53,8 @@ static void bar_pairs(Pool *pool, const Turn *turn, size_t column, size_t earlie
 {
     Input input = input_category(earlier);
     input.offset = true;
-    for (const Gap *gap = turn->gaps.items; gap < turn->gaps.items + turn->gaps.count; gap++) {
+    for (size_t g = 0; g < turn->gaps.count; g++) {
+        const Gap *gap = &turn->gaps.items[g];
         if ((gap->first == column && gap->second == earlier) ||
             (gap->first == earlier && gap->second == column))
             PUSH(pool, bars->items, bars->count) = (Bar){input, gap};

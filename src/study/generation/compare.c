@@ -91,12 +91,12 @@ static bool fit_entrants(Job *job, Comparison *comparison, Error *error)
         recipe.tuning.donors = entrant->donors;
         const char *slot = pool_printf(job_pool(job), "%s %zu", method_names[entrant->method],
                                        e < comparison->method_count ? 0 : entrant->donors);
-        job_progress(job, NULL, e, comparison->entrant_count, "methods fitted");
         const Kept *fitted =
             load_population(job, slot, comparison->split.learnt, &recipe, NULL, error);
         if (!fitted)
             return FAIL_WITHIN(error, "%s: ", method_label(entrant->method));
         entrant->population = fitted->value;
+        job_progress(job, NULL, e + 1, comparison->entrant_count, "methods fitted");
     }
     return true;
 }

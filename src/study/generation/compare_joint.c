@@ -209,8 +209,7 @@ static double faults(const Comparison *comparison, const Entrant *entrant)
     return fold_mean(comparison, entrant->copied) + fold_mean(comparison, entrant->implausible);
 }
 
-/* Of those as near as the nearest, the one with clearly the fewest copied and implausible subjects.
- */
+/* Of those as near as the nearest, the one with clearly fewest copied and odd subjects. */
 static const Entrant *find_best(const Comparison *comparison)
 {
     const Entrant *nearest = find_nearest(comparison), *best = nearest;

@@ -106,17 +106,26 @@ static void add_field(Pool *pool, Layout *layout, Field field, const char *name)
     texts_add(pool, &layout->names, name);
 }
 
+/* Capitals and digits, with one underscore for each run of anything else. */
+static const char *nonmem_label(Pool *pool, const char *name)
+{
+    char *label = pool_alloc(pool, LONGEST_LABEL + 1, 1);
+    size_t length = 0;
+    if (!isascii((unsigned char)*name) || !isalpha((unsigned char)*name))
+        label[length++] = 'X';
+    for (; *name && length < LONGEST_LABEL; name++) {
+        if (isascii((unsigned char)*name) && isalnum((unsigned char)*name))
+            label[length++] = (char)toupper((unsigned char)*name);
+        else if (label[length - 1] != '_')
+            label[length++] = '_';
+    }
+    return label;
+}
+
 /* A name that no other field has, and that NONMEM takes as a label if the layout is for it. */
 static const char *free_name(Pool *pool, const Layout *layout, const char *name)
 {
-    char *label =
-        pool_printf(pool, "%s%s", layout->coded && !isalpha((unsigned char)*name) ? "X" : "", name);
-    for (size_t i = 0; layout->coded && label[i]; i++) {
-        bool plain = isascii((unsigned char)label[i]) && isalnum((unsigned char)label[i]);
-        label[i] = (char)(i == LONGEST_LABEL ? 0 : plain ? toupper((unsigned char)label[i]) : '_');
-        if (i == LONGEST_LABEL)
-            break;
-    }
+    const char *label = layout->coded ? nonmem_label(pool, name) : name;
     const char *unique = label;
     for (int n = 2; texts_find(layout->names, unique) >= 0 ||
                     (layout->coded && list_holds(reserved_labels, unique));

@@ -22,8 +22,7 @@ const Layout *layout_nonmem(Pool *pool, const Table *columns, const Column *ids,
 /* The $INPUT and $DATA records that read a NONMEM layout from `file`, and the key to its codes. */
 Texts layout_control(Pool *pool, const Layout *layout, const char *file);
 
-/* The rows of the subjects from `first` on in one replicate. Fails on a dose that is not positive.
- */
+/* The rows of the subjects from `first` on in one replicate. Fails unless doses are positive. */
 Grid *layout_rows(Pool *pool, const Layout *layout, const Table *subjects, Ticket ticket,
                   size_t first, Error *error);
 
