@@ -167,10 +167,12 @@ bool workbench_launch(const Launch *launch, Error *error)
 {
     sigset_t signals = hold_signals();
     Workbench *bench = workbench_new(launch->settings.threads, (Look){0});
-    bool started = start(bench, launch, error);
-    if (started)
+    bool fine = start(bench, launch, error);
+    if (fine)
         run_loop(bench, &signals);
+    if (bench->progress[LANE_CHORE].running && bench->chore.task.kind != TASK_RUN)
+        fine = FAIL(error, "stopped while %s; no part of a file was left", bench->chore.doing);
     terminal_close();
     workbench_free(bench);
-    return started;
+    return fine;
 }

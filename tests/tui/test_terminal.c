@@ -159,6 +159,18 @@ TEST(quit_a_signal_and_a_hang_up_each_end_a_run)
     assert_int_equal(terminal_exit_status(terminal), 0);
 }
 
+TEST(a_signal_during_an_export_leaves_no_file)
+{
+    Terminal *terminal = running_for_long();
+    terminal_type(terminal, "echalf.csv\r");
+    terminal_await(terminal, "Writing half.csv");
+    kill(terminal_process(terminal), SIGTERM);
+    terminal_await(terminal, "stopped while writing half.csv");
+    assert_int_equal(terminal_exit_status(terminal), 1);
+    assert_true(terminal_is_restored(terminal));
+    assert_lacks(run_shell("ls -A %s", scratch_path("")).out, "half");
+}
+
 TEST(colour_and_unicode_give_way_and_the_letters_remain)
 {
     Terminal *terminal = on_select("pkcov");
@@ -210,6 +222,7 @@ int main(void)
         cmocka_unit_test(the_layout_follows_the_window_down_to_one_cell),
         cmocka_unit_test(a_long_run_can_be_stopped_and_then_nothing_repaints),
         cmocka_unit_test(quit_a_signal_and_a_hang_up_each_end_a_run),
+        cmocka_unit_test(a_signal_during_an_export_leaves_no_file),
         cmocka_unit_test(colour_and_unicode_give_way_and_the_letters_remain),
         cmocka_unit_test(the_mouse_picks_a_tab_and_turns_a_knob),
         cmocka_unit_test(the_demo_plays_by_itself_until_a_key),
