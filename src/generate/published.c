@@ -17,6 +17,7 @@ enum {
     CALIBRATION_PASSES = 8,
     FEWEST_TO_ADJUST = 8,
     ADJUSTING_PASSES = 6,
+    MOST_ORDERINGS = 40,
 };
 
 /* Column after column, each uncorrelated with the earlier ones in this very sample. */
@@ -124,6 +125,26 @@ static bool complete_copula(Pool *pool, const double *stated, const Table *colum
     return true;
 }
 
+/* By how much each stated correlation exceeds the sample's, packed; 0 where there is none. */
+static double *shortfalls(Pool *pool, const Stratum *stratum, const Table *sample)
+{
+    size_t rows = sample->rows;
+    double *gaps = POOL_NEW(pool, double, packed_row(sample->width));
+    double **values = POOL_NEW(pool, double *, sample->width);
+    for (size_t c = 0; c < sample->width; c++) {
+        const Shape *shape = &stratum->shapes[c];
+        values[c] = pool_copy(pool, sample->columns[c].values, rows, sizeof(double));
+        for (size_t i = 0; is_category(&sample->columns[c]) && i < rows; i++)
+            values[c][i] = values[c][i] == shape->values[shape->cumulative.count];
+        for (size_t k = 0; k < c; k++) {
+            double wanted = *packed_entry(stratum->correlations, c, k);
+            double reached = isnan(wanted) ? NAN : stats_correlation(values[c], values[k], rows);
+            *packed_entry(gaps, c, k) = isnan(reached) ? 0 : wanted - reached;
+        }
+    }
+    return gaps;
+}
+
 bool stratum_calibrate(Pool *pool, Stratum *stratum, const Table *columns, Error *error)
 {
     size_t width = columns->width, pairs = packed_row(width);
@@ -139,18 +160,7 @@ bool stratum_calibrate(Pool *pool, Stratum *stratum, const Table *columns, Error
     for (int pass = 0; pass < CALIBRATION_PASSES && possible && rows > 0; pass++) {
         Pool *own = pool_new();
         draw_stratum(own, stratum, normals, NULL, pilot);
-        for (size_t c = 0; c < width; c++) {
-            const Shape *shape = &stratum->shapes[c];
-            double *values = pilot->columns[c].values;
-            for (size_t i = 0; is_category(&pilot->columns[c]) && i < rows; i++)
-                values[i] = values[i] == shape->values[shape->cumulative.count];
-            for (size_t k = 0; k < c; k++) {
-                double wanted = *packed_entry(stratum->correlations, c, k);
-                double reached =
-                    isnan(wanted) ? NAN : stats_correlation(values, pilot->columns[k].values, rows);
-                *packed_entry(normal, c, k) += isnan(reached) ? 0 : wanted - reached;
-            }
-        }
+        vector_add(normal, shortfalls(own, stratum, pilot), pairs, 1, 0);
         possible = complete_copula(own, normal, columns, &stratum->copula, error);
         pool_free(own);
     }
@@ -164,6 +174,24 @@ static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)
     return frame->published;
 }
 
+/* A lone sample's correlations are noisy, so it is ordered afresh until they are near enough. */
+static void draw_matching(const Stratum *stratum, Random *random, Table *best)
+{
+    double least = INFINITY;
+    for (int turn = 0; turn < MOST_ORDERINGS && least > NEAR_CORRELATION; turn++) {
+        Pool *pool = pool_new();
+        Table *sample = table_like(pool, best, best->rows);
+        draw_stratum(pool, stratum, independent_normals(pool, best->width, best->rows, random),
+                     NULL, sample);
+        Moments gaps = stats_moments(shortfalls(pool, stratum, sample), packed_row(best->width));
+        double worst = fmax(gaps.max, -gaps.min);
+        for (size_t i = 0; worst < least && i < best->rows; i++)
+            columns_copy_row(best, i, sample, i);
+        least = fmin(least, worst);
+        pool_free(pool);
+    }
+}
+
 static void draw_rows(const void *model, const Draw *draw, Table *rows)
 {
     const Published *published = model;
@@ -173,12 +201,14 @@ static void draw_rows(const void *model, const Draw *draw, Table *rows)
         size_t count;
         const size_t *members = strata_members(draw->scratch, strata, rows->rows, s, &count);
         Table *part = table_like(draw->scratch, rows, count);
-        const double *normals =
-            independent_normals(draw->scratch, rows->width, count, draw->random);
+        const Stratum *stratum = &published->strata[s];
         /* Many blocks must not repeat the same values, nor a small one always the same level. */
-        bool exact = draw->ticket.subjects == rows->rows && count >= FEWEST_TO_ADJUST;
-        draw_stratum(draw->scratch, &published->strata[s], normals, exact ? NULL : draw->random,
-                     part);
+        if (draw->ticket.subjects == rows->rows && count >= FEWEST_TO_ADJUST)
+            draw_matching(stratum, draw->random, part);
+        else
+            draw_stratum(draw->scratch, stratum,
+                         independent_normals(draw->scratch, rows->width, count, draw->random),
+                         draw->random, part);
         for (size_t i = 0; i < count; i++)
             columns_copy_row(rows, members[i], part, i);
     }

@@ -83,6 +83,19 @@ TEST(a_published_population_can_be_targeted_and_extended)
     assert_true(moments_of(csv, "HALF").min >= 36);
 }
 
+/* The aim is 0.05, and rounding adds a little. */
+TEST(a_small_skewed_population_has_the_stated_correlation)
+{
+    const char *path =
+        scratch_file("skewed.ini", "[table]\nsubjects = 120\n[AGE]\nmean = 67\nsd = 8\n"
+                                   "[CRP]\nmedian = 3.1\niqr = 1.2-8.9\n"
+                                   "[correlations]\nAGE, CRP = 0.2\n");
+    for (int seed = 1; seed <= 5; seed++)
+        assert_near(
+            correlation_of(csv_read(pkcov("generate %s --seed %d", path, seed)), "AGE", "CRP"), 0.2,
+            0.055);
+}
+
 TEST(a_faulty_table_is_refused_by_line)
 {
     const char *const cases[][2] = {
@@ -120,6 +133,7 @@ int main(void)
         cmocka_unit_test(the_bundled_cohort_matches_table_1),
         cmocka_unit_test(a_population_matches_figures_of_every_kind_after_truncation),
         cmocka_unit_test(a_published_population_can_be_targeted_and_extended),
+        cmocka_unit_test(a_small_skewed_population_has_the_stated_correlation),
         cmocka_unit_test(a_faulty_table_is_refused_by_line),
     };
     return RUN_TESTS(tests);

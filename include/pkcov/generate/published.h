@@ -17,6 +17,9 @@ typedef enum {
     CLAIM_CORRELATION,
 } ClaimKind;
 
+/* How near a lone population comes to a stated correlation, if it can. */
+#define NEAR_CORRELATION 0.05
+
 /* One figure of the table. */
 typedef struct {
     const char *covariate; /* as "WT", "SEX=F" or "WT:SCR" */

@@ -108,7 +108,9 @@ void generate_match(const void *state, Figure *figure)
     const Claim *claim;
     for (size_t i = 0; (claim = published_claim(published, i)); i++) {
         double measured = claim_measure(published, claim, generation->preview);
-        double slack = claim->kind >= CLAIM_SHARE ? 0.03 : 0.05 * fabs(claim->value);
+        double slack = claim->kind == CLAIM_CORRELATION ? NEAR_CORRELATION
+                       : claim->kind == CLAIM_SHARE     ? 0.03
+                                                        : 0.05 * fabs(claim->value);
         grid_add(grid, cell_text(claim->covariate));
         grid_add(grid, cell_text(claim_statistic(claim)));
         grid_add(grid, cell_text(claim->stratum ? claim->stratum : "all"));
