@@ -143,7 +143,7 @@ static const Group *group_new(Pool *pool, const NumberStep *step, Fitted fitted,
     }
     group->cuts = ladder_new(pool, cuts, made - 1);
     if (!step->model.lumpy && step->model.inputs.count > 0)
-        match_quantiles(pool, group, fitted, rows, count, 1 + TRIAL_DRAWS / fitted.rows);
+        match_quantiles(pool, group, fitted, rows, count, 1 + TRIAL_DRAWS / (fitted.rows + 1));
     return group;
 }
 

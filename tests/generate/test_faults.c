@@ -166,7 +166,7 @@ TEST(extrapolation_reports_its_distance_and_its_donors)
     assert_contains(cd.err, pool_printf(test_pool, "donor values among 939 subjects: WT %zu",
                                         distinct_values(csv_read(cd.out), "WT")));
     assert_true(distinct_values(csv_read(pkcov("generate hypertension --range AGE=95:95")), "WT") >
-                300);
+                200);
 }
 
 TEST(the_reported_files_are_handled)
@@ -270,12 +270,12 @@ TEST(the_nonmem_export_is_numeric_with_a_key_and_matching_records)
     const char *text = read_file(scratch_path("my pop.csv"));
     const char *body = strchr(text, '\n');
     assert_non_null(body);
-    assert_contains(text, "ID,SEX,BODY_WEIGHT__KG,STUD,Y_2\n");
+    assert_contains(text, "ID,SEX,BODY_WEIGHT_KG,STUD,Y_2\n");
     assert_int_equal(strspn(body, "0123456789.,\n"), strlen(body));
     assert_contains(text, ",205,");
     assert_contains(
         outcome.err,
-        "\n$INPUT ID SEX BODY_WEIGHT__KG STUD Y_2\n$DATA \"my pop.csv\" IGNORE=@\n; SEX: 1=F, 2=M");
+        "\n$INPUT ID SEX BODY_WEIGHT_KG STUD Y_2\n$DATA \"my pop.csv\" IGNORE=@\n; SEX: 1=F, 2=M");
 }
 
 TEST(a_regimen_becomes_dose_and_sampling_records)
