@@ -5,6 +5,9 @@
 #include <math.h>
 #include <stddef.h>
 
+/* Inlined wherever it is called with constant sizes, so that its loops unroll. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
 enum {
     DUAL_SLOPES = 4
 };

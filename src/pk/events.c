@@ -18,7 +18,8 @@ typedef struct {
 
 static void add_event(Schedule *schedule, Event event)
 {
-    bool is_input = event.kind == EVENT_RATE || event.kind == EVENT_BOLUS;
+    bool is_input =
+        event.kind == EVENT_RUN || event.kind == EVENT_RATE || event.kind == EVENT_BOLUS;
     bool is_delayed = is_input && schedule->lagged && !event.record->central;
     Events *events = is_delayed ? &schedule->delayed : &schedule->prompt;
     event.row = event.record->row;
@@ -39,6 +40,25 @@ static void add_stop(Schedule *schedule, const Record *dose, double start)
     add_event(schedule, (Event){stop, -dose->rate, dose, .kind = EVENT_RATE, .implied = true});
 }
 
+static double dose_time(const Record *dose, size_t index)
+{
+    return index == 0 ? dose->time : tidy(dose->time + (double)index * dose->interval);
+}
+
+/*
+ * How many doses, from this one on, can be summed in closed form as no record falls among them.
+ * The last ones before `until` stay single: a lag may carry those past it.
+ */
+static size_t run_length(const Schedule *schedule, const Record *dose, size_t index, double until)
+{
+    const double shortest = 6; /* that saves time */
+    double single = schedule->lagged ? 20 : 1;
+    double room = floor((until - dose_time(dose, index)) / dose->interval) - single;
+    double length = fmin(room, (double)(dose->additional - index));
+    bool apart = dose->rate == 0 || dose->amount / dose->rate <= dose->interval;
+    return index > 0 && apart && length >= shortest ? (size_t)length : 0;
+}
+
 static void add_dose(Schedule *schedule, const Record *dose)
 {
     if (dose->steady)
@@ -52,10 +72,16 @@ static void add_dose(Schedule *schedule, const Record *dose)
     for (size_t i = earlier; i > 0; i--)
         add_stop(schedule, dose, dose->time - (double)i * dose->interval);
 
-    for (size_t i = 0; i <= dose->additional; i++) {
-        double time = i == 0 ? dose->time : tidy(dose->time + (double)i * dose->interval);
-        if (time > schedule->end)
-            break;
+    const Record *next = dose;
+    for (size_t i = 0; i <= dose->additional && dose_time(dose, i) <= schedule->end; i++) {
+        while (next->time < dose_time(dose, i))
+            next++;
+        size_t run = run_length(schedule, dose, i, next->time);
+        i += run;
+        double time = dose_time(dose, i);
+        if (run > 0)
+            add_event(schedule,
+                      (Event){time, (double)run, dose, .kind = EVENT_RUN, .implied = true});
         if (dose->rate > 0) {
             add_event(schedule,
                       (Event){time, dose->rate, dose, .kind = EVENT_RATE, .implied = i > 0});

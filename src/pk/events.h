@@ -7,6 +7,7 @@
 /* Of events that records imply, those at one time act in this order. */
 typedef enum {
     EVENT_STEADY, /* adds what endless earlier doses have left */
+    EVENT_RUN,    /* adds what `amount` doses have left, the last of them an interval ago */
     EVENT_RATE,   /* changes the rate of infusion by `amount` */
     EVENT_BOLUS,
     EVENT_OBSERVATION,

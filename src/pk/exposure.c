@@ -21,7 +21,7 @@ static Amounts amounts_at(const Cycle *cycle, double phase)
 static double concentration_at(const Cycle *cycle, double phase)
 {
     Amounts amounts = amounts_at(cycle, phase);
-    return kinetics_concentration(cycle->kinetics, &amounts).value;
+    return kinetics_concentration(cycle->kinetics, &amounts, cycle->kinetics->count).value;
 }
 
 /* By mass balance: what has entered a mode and is no longer there has left at the mode's rate. */

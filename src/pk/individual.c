@@ -10,9 +10,6 @@ enum {
     MOST_HALVINGS = 12,
 };
 
-/* Inlined for each number of random effects, so that the loops unroll. */
-#define SPECIALISED static inline __attribute__((always_inline))
-
 SPECIALISED void accumulate(const Predictor *predictor, size_t n, Misfit *misfit)
 {
     const Model *model = predictor->model;

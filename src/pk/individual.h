@@ -7,6 +7,7 @@
 #ifndef PKCOV_PK_INDIVIDUAL_H
 #define PKCOV_PK_INDIVIDUAL_H
 
+#include "pk/dual.h"
 #include "pk/predict.h"
 
 typedef Vector Square[PK_PARAMETERS];

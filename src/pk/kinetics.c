@@ -1,5 +1,7 @@
 #include "pk/kinetics.h"
 
+#include "pk/advance.h"
+
 /* The roots of x^2 - sum x + product. The smaller comes from the product, to keep its digits. */
 static void solve_quadratic(Dual sum, Dual product, Mode roots[2])
 {
@@ -102,75 +104,12 @@ void kinetics_convert(const Kinetics *from, const Kinetics *to, Amounts *amounts
     }
 }
 
-static inline Dual decay_over(Dual rate, Dual time)
+static void kinetics_advance(const Kinetics *kinetics, Amounts *amounts, Dual time)
 {
-    Dual exponent = dual_mul(rate, time);
-    double decay = exp(-exponent.value);
-    return dual_chain(exponent, decay, -decay);
-}
-
-/* 1 - decay, which keeps its digits where the decay is slight. */
-static inline Dual rise_over(Dual rate, Dual time, Dual decay)
-{
-    double exponent = rate.value * time.value;
-    return dual_chain(decay, exponent < 0.01 ? -expm1(-exponent) : 1 - decay.value, -1);
-}
-
-/* What a unit in the depot has put into a mode. Where ka nears its rate, a series takes over. */
-static inline Dual absorbed_into(const Mode *mode, Dual ka, Dual time, Dual decay, Dual depot_decay)
-{
-    if (fabs((ka.value - mode->rate.value) * time.value) > 0.02)
-        return dual_mul(mode->transfer, dual_sub(decay, depot_decay));
-    Dual gap = dual_mul(dual_sub(ka, mode->rate), time);
-    double x = gap.value;
-    double value = 1; /* (1 - exp(-x)) / x */
-    double slope = 0;
-    for (int n = 8; n >= 2; n--) {
-        slope = -(value + x * slope) / n;
-        value = 1 - x * value / n;
-    }
-    Dual inflow = dual_mul(dual_mul(mode->share, ka), dual_mul(decay, time));
-    return dual_mul(inflow, dual_chain(gap, value, slope));
-}
-
-void kinetics_advance(const Kinetics *kinetics, Amounts *amounts, const Dual *time)
-{
-    Dual level = dual(0); /* that an infusion into the depot leads to */
-    if (amounts->depot_rate != 0)
-        level = dual_div(dual(amounts->depot_rate), kinetics->ka);
-    Dual excess = dual_sub(amounts->depot, level);
     bool absorbing = amounts->depot.value != 0 || amounts->depot_rate != 0;
-    Dual depot_decay = dual(0);
-    if (absorbing) {
-        depot_decay = decay_over(kinetics->ka, *time);
-        amounts->depot = dual_add(level, dual_mul(excess, depot_decay));
-    }
-    double inflow = amounts->central_rate + amounts->depot_rate;
-    for (size_t m = 0; m < kinetics->count; m++) {
-        const Mode *mode = &kinetics->modes[m];
-        Dual decay = decay_over(mode->rate, *time);
-        Dual amount = dual_mul(amounts->modes[m], decay);
-        if (inflow != 0) {
-            Dual rise = rise_over(mode->rate, *time, decay);
-            amount = dual_add(amount, dual_scale(dual_mul(mode->plateau, rise), inflow));
-        }
-        if (absorbing) {
-            Dual share = absorbed_into(mode, kinetics->ka, *time, decay, depot_decay);
-            amount = dual_add(amount, dual_mul(excess, share));
-        }
-        amounts->modes[m] = amount;
-    }
-}
-
-void kinetics_bolus(const Kinetics *kinetics, Amounts *amounts, bool depot, double amount)
-{
-    if (depot) {
-        amounts->depot.value += amount;
-        return;
-    }
-    for (size_t m = 0; m < kinetics->count; m++)
-        amounts->modes[m] =
-            dual_add(amounts->modes[m], dual_scale(kinetics->modes[m].share, amount));
+    Span span;
+    span_set(&span, kinetics, time, kinetics->count, absorbing);
+    span_pass(&span, kinetics, amounts, kinetics->count, absorbing);
 }
 
 void kinetics_change_rate(Amounts *amounts, bool depot, double change)
@@ -196,13 +135,13 @@ void kinetics_dose(const Kinetics *kinetics, Amounts *amounts, bool depot, const
         Dual running = time.value < duration ? time : dual(duration);
         background = overlaps * dose->rate;
         kinetics_change_rate(amounts, depot, background + dose->rate);
-        kinetics_advance(kinetics, amounts, &running);
+        kinetics_advance(kinetics, amounts, running);
         kinetics_change_rate(amounts, depot, -dose->rate);
         time = dual_sub(time, running);
     } else {
-        kinetics_bolus(kinetics, amounts, depot, dose->amount);
+        kinetics_bolus(kinetics, amounts, kinetics->count, depot, dose->amount);
     }
-    kinetics_advance(kinetics, amounts, &time);
+    kinetics_advance(kinetics, amounts, time);
     kinetics_change_rate(amounts, depot, -background);
 }
 
@@ -227,7 +166,7 @@ Amounts kinetics_steady(const Kinetics *kinetics, bool depot, const Record *dose
         Dual decay = decay_over(kinetics->ka, interval);
         carried.depot = trough.depot =
             dual_div(trough.depot, rise_over(kinetics->ka, interval, decay));
-        kinetics_advance(kinetics, &carried, &interval);
+        kinetics_advance(kinetics, &carried, interval);
     }
     for (size_t m = 0; m < kinetics->count; m++) {
         Dual rate = kinetics->modes[m].rate;
@@ -236,5 +175,23 @@ Amounts kinetics_steady(const Kinetics *kinetics, bool depot, const Record *dose
     }
     if (phase.value < dose->interval)
         kinetics_dose(kinetics, &trough, depot, dose, phase);
+    return trough;
+}
+
+void amounts_add(Amounts *amounts, const Amounts *other, size_t modes, double factor)
+{
+    amounts->depot = dual_add(amounts->depot, dual_scale(other->depot, factor));
+    for (size_t m = 0; m < modes; m++)
+        amounts->modes[m] = dual_add(amounts->modes[m], dual_scale(other->modes[m], factor));
+}
+
+/* Endless doses, less the endless ones that came before these. */
+Amounts kinetics_run(const Kinetics *kinetics, bool depot, const Record *dose, double count)
+{
+    Amounts trough = kinetics_steady(kinetics, depot, dose, dual(dose->interval));
+    Amounts earlier = trough;
+    Dual span = dual(count * dose->interval);
+    kinetics_advance(kinetics, &earlier, span);
+    amounts_add(&trough, &earlier, kinetics->count, -1);
     return trough;
 }

@@ -37,22 +37,36 @@ void kinetics_start(Kinetics *kinetics, const Model *model, const Dual logs[PK_P
 /* Keeps the amount in each compartment while the parameters change. */
 void kinetics_convert(const Kinetics *from, const Kinetics *to, Amounts *amounts);
 
-void kinetics_advance(const Kinetics *kinetics, Amounts *amounts, const Dual *time);
-void kinetics_bolus(const Kinetics *kinetics, Amounts *amounts, bool depot, double amount);
 void kinetics_change_rate(Amounts *amounts, bool depot, double change);
 /* Gives a dose and advances by `time`. No infusion is left running. */
 void kinetics_dose(const Kinetics *kinetics, Amounts *amounts, bool depot, const Record *dose,
                    Dual time);
 /* What is left, `phase` after the last of endless doses, which a phase of II makes the trough. */
 Amounts kinetics_steady(const Kinetics *kinetics, bool depot, const Record *dose, Dual phase);
+/* What is left an interval after the last of `count` doses, which must not overlap. */
+Amounts kinetics_run(const Kinetics *kinetics, bool depot, const Record *dose, double count);
+/* Leaves the running infusions as they are. */
+void amounts_add(Amounts *amounts, const Amounts *other, size_t modes, double factor);
 
 /* How many whole intervals an infusion outlasts: that many earlier ones never stop running. */
 double dose_overlaps(const Record *dose);
 
-static inline Dual kinetics_concentration(const Kinetics *kinetics, const Amounts *amounts)
+/* These two take the number of modes, so that a caller can make it a constant. */
+SPECIALISED void kinetics_bolus(const Kinetics *kinetics, Amounts *amounts, size_t modes,
+                                bool depot, double amount)
+{
+    if (depot)
+        amounts->depot.value += amount;
+    for (size_t m = 0; m < modes && !depot; m++)
+        amounts->modes[m] =
+            dual_add(amounts->modes[m], dual_scale(kinetics->modes[m].share, amount));
+}
+
+SPECIALISED Dual kinetics_concentration(const Kinetics *kinetics, const Amounts *amounts,
+                                        size_t modes)
 {
     Dual central = amounts->modes[0];
-    for (size_t m = 1; m < kinetics->count; m++)
+    for (size_t m = 1; m < modes; m++)
         central = dual_add(central, amounts->modes[m]);
     return dual_mul(central, kinetics->per_volume);
 }

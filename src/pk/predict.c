@@ -1,7 +1,7 @@
 #include "pk/predict.h"
 
+#include "pk/advance.h"
 #include "pk/events.h"
-#include "pk/kinetics.h"
 
 #include <string.h>
 
@@ -51,6 +51,7 @@ typedef struct {
     Kinetics kinetics;
     Amounts amounts;
     Dual now;
+    Span span; /* the last, which regular doses and samples repeat */
     size_t sample, first_slope;
 } Pass;
 
@@ -65,6 +66,7 @@ static void start_kinetics(Pass *pass, const double *typical)
     for (size_t i = 0; i < PK_PARAMETERS; i++)
         logs[i] = dual_add(pass->shift[i], dual(typical[i]));
     pass->typical = typical;
+    pass->span.time.value = NAN;
     kinetics_start(&pass->kinetics, pass->predictor->model, logs);
 }
 
@@ -83,18 +85,27 @@ static void take_covariates(Pass *pass, size_t row)
 
 static Dual lag_of(const Pass *pass, const Record *dose)
 {
-    if (!pass->predictor->varies)
+    if (!pass->predictor->varies || !pass->predictor->model->lagged)
         return pass->kinetics.lag;
     return dual_exp(
         dual_add(pass->shift[PK_LAG], dual(typical_at(pass->predictor, dose->row)[PK_LAG])));
 }
 
-static inline void advance_to(Pass *pass, Dual time)
+/* The constants for which a pass is specialised. */
+typedef struct {
+    size_t modes;
+    bool absorbed;
+} Shape;
+
+SPECIALISED void advance_to(Pass *pass, Dual time, Shape shape)
 {
     if (time.value <= pass->now.value)
         return;
     Dual step = dual_sub(time, pass->now);
-    kinetics_advance(&pass->kinetics, &pass->amounts, &step);
+    /* With a lag, steps of one length can differ in their slopes. */
+    if (step.value != pass->span.time.value || pass->predictor->model->lagged)
+        span_set(&pass->span, &pass->kinetics, step, shape.modes, shape.absorbed);
+    span_pass(&pass->span, &pass->kinetics, &pass->amounts, shape.modes, shape.absorbed);
     pass->now = time;
 }
 
@@ -106,38 +117,44 @@ static void add_steady_state(Pass *pass, const Record *dose, bool depot)
     Amounts left = kinetics_steady(&pass->kinetics, depot, dose, phase);
     if (phase.value < 0)
         left.modes[0].value = NAN;
-    Amounts *amounts = &pass->amounts;
-    amounts->depot = dual_add(amounts->depot, left.depot);
-    for (size_t m = 0; m < pass->kinetics.count; m++)
-        amounts->modes[m] = dual_add(amounts->modes[m], left.modes[m]);
+    amounts_add(&pass->amounts, &left, pass->kinetics.count, 1);
     if (repeated && dose->rate > 0)
-        kinetics_change_rate(amounts, depot, (dose_overlaps(dose) + 1) * dose->rate);
+        kinetics_change_rate(&pass->amounts, depot, (dose_overlaps(dose) + 1) * dose->rate);
 }
 
-static inline void observe(Pass *pass)
+static void add_run(Pass *pass, const Event *run, bool depot)
 {
-    Dual concentration = kinetics_concentration(&pass->kinetics, &pass->amounts);
+    Amounts left = kinetics_run(&pass->kinetics, depot, run->record, run->amount);
+    amounts_add(&pass->amounts, &left, pass->kinetics.count, 1);
+}
+
+SPECIALISED void observe(Pass *pass, Shape shape)
+{
+    Dual concentration = kinetics_concentration(&pass->kinetics, &pass->amounts, shape.modes);
     double *slopes = &pass->predictor->slopes[pass->sample][pass->first_slope];
     memcpy(slopes, &concentration.low, sizeof(Pair));
     memcpy(slopes + 2, &concentration.high, sizeof(Pair));
     pass->predictor->values[pass->sample++] = concentration.value;
 }
 
-static inline void apply(Pass *pass, const Event *event)
+SPECIALISED void apply(Pass *pass, const Event *event, Shape shape)
 {
-    bool depot = pass->predictor->model->absorbed && !event->record->central;
+    bool depot = shape.absorbed && !event->record->central;
     switch (event->kind) {
     case EVENT_OBSERVATION:
-        observe(pass);
+        observe(pass, shape);
         break;
     case EVENT_BOLUS:
-        kinetics_bolus(&pass->kinetics, &pass->amounts, depot, event->amount);
+        kinetics_bolus(&pass->kinetics, &pass->amounts, shape.modes, depot, event->amount);
         break;
     case EVENT_RATE:
         kinetics_change_rate(&pass->amounts, depot, event->amount);
         break;
     case EVENT_STEADY:
         add_steady_state(pass, event->record, depot);
+        break;
+    case EVENT_RUN:
+        add_run(pass, event, depot);
         break;
     case EVENT_COVARIATES:
         break;
@@ -148,18 +165,19 @@ static inline void apply(Pass *pass, const Event *event)
 static size_t deliver(Pass *pass, const Period *period, size_t waiting, const Event *next)
 {
     const double rounding = 1e-12;
+    Shape shape = {pass->kinetics.count, pass->predictor->model->absorbed};
     for (; waiting < period->delayed_count; waiting++) {
         const Event *input = &period->delayed[waiting];
         Dual arrival = dual_add(dual(input->time), lag_of(pass, input->record));
         if (arrival.value > next->time + rounding)
             break;
-        advance_to(pass, arrival);
-        apply(pass, input);
+        advance_to(pass, arrival, shape);
+        apply(pass, input, shape);
     }
     return waiting;
 }
 
-static void run_period(Pass *pass, const Period *period)
+SPECIALISED void run_shaped(Pass *pass, const Period *period, Shape shape)
 {
     pass->amounts = (Amounts){0};
     pass->now = dual(period->events[0].time);
@@ -170,9 +188,23 @@ static void run_period(Pass *pass, const Period *period)
             take_covariates(pass, event->row);
         if (waiting < period->delayed_count)
             waiting = deliver(pass, period, waiting, event);
-        advance_to(pass, dual(event->time));
-        apply(pass, event);
+        advance_to(pass, dual(event->time), shape);
+        apply(pass, event, shape);
     }
+}
+
+static void run_period(Pass *pass, const Period *period)
+{
+    size_t modes = pass->kinetics.count;
+    bool absorbed = pass->predictor->model->absorbed;
+    if (modes == 1 && !absorbed)
+        run_shaped(pass, period, (Shape){1, false});
+    else if (modes == 1)
+        run_shaped(pass, period, (Shape){1, true});
+    else if (modes == 2 && !absorbed)
+        run_shaped(pass, period, (Shape){2, false});
+    else
+        run_shaped(pass, period, (Shape){modes, absorbed});
 }
 
 void predict(Predictor *predictor, const Vector shift, const Parameter *by, size_t count)

@@ -202,7 +202,7 @@ TEST(slopes_match_finite_differences)
             model.values[PK_KA] = model.values[PK_CL] / model.values[PK_V];
         Record dose = {.dose = true,
                        .steady = trial % 8 < 4,
-                       .additional = 1,
+                       .additional = trial % 5 ? 1 : 40,
                        .amount = 100,
                        .rate = trial % 16 < 8 ? 30 : 0,
                        .interval = 12};
@@ -257,6 +257,44 @@ TEST(exposure_matches_a_finely_sampled_prediction)
     }
 }
 
+TEST(additional_doses_match_the_same_doses_on_rows_of_their_own)
+{
+    enum {
+        DOSES = 100,
+        SAMPLES = 5
+    };
+    static const double durations[] = {0, 0.2, 0.5, 0.7};
+    static const size_t sampled_after[SAMPLES] = {2, 40, 41, 90, DOSES - 1};
+    for (size_t trial = 0; trial < 48; trial++) {
+        Random random;
+        random_start(&random, 1, "runs", trial);
+        Model model = random_model(&random, 1 + (int)(trial % 3), trial % 2, trial % 4 < 2);
+        double duration = durations[trial / 12];
+        Record dose = {.dose = true,
+                       .amount = 100,
+                       .rate = duration > 0 ? 100 / duration : 0,
+                       .interval = 0.5};
+        Record rows[DOSES + SAMPLES], brief[1 + SAMPLES] = {dose};
+        brief[0].additional = DOSES - 1;
+        for (size_t i = 0, j = 0; i < DOSES; i++) {
+            dose.time = 0.5 * (double)i;
+            rows[i + j] = dose;
+            if (i == sampled_after[j]) {
+                j++;
+                rows[i + j] = brief[j] =
+                    (Record){dose.time + (j % 2 ? 0.3 : 0), .observation = true};
+            }
+        }
+        Subject subjects[] = {subject_new(test_pool, rows, COUNT_OF(rows), model.lagged),
+                              subject_new(test_pool, brief, COUNT_OF(brief), model.lagged)};
+        const double *single = predicted(&model, &subjects[0]).values;
+        const double *summed = predicted(&model, &subjects[1]).values;
+        for (size_t j = 0; j < SAMPLES; j++)
+            assert_near(summed[j], single[j], 1e-9 * single[j]);
+        assert_true(duration > 0.5 || subjects[1].event_count < subjects[0].event_count * 3 / 4);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -266,6 +304,7 @@ int main(void)
             steady_state_matches_repeated_dosing_also_with_a_lag_and_overlapping_infusions),
         cmocka_unit_test(slopes_match_finite_differences),
         cmocka_unit_test(exposure_matches_a_finely_sampled_prediction),
+        cmocka_unit_test(additional_doses_match_the_same_doses_on_rows_of_their_own),
     };
     return RUN_TESTS(tests);
 }
