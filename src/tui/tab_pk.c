@@ -262,7 +262,7 @@ static const View views[] = {
         .knobs = "competing,prior,candidates,forms,replicates,seed",
         .aside = "rule",
         .small = {{"losses", 0}, {"power", 0}, {"verdict", 1}},
-        .large = {{"losses", 0}, {"advice,power", 0}, {"verdict", 1}},
+        .large = {{"losses", 0}, {"advice", 0}, {"power", 0}, {"verdict", 1}},
         .table = "advice",
     },
     {
@@ -294,8 +294,8 @@ static const View views[] = {
         .about = "Does it matter how the virtual subjects were made? Look at the tails, and set a "
                  "range that leaves the data.",
         .study = &exposure_study,
-        .knobs = "range,require,subjects," REGIMEN_KNOBS ",effect",
-        .small = {{"method-ranges", 1}, {"methods", 0}},
+        .knobs = "effect,range,require,subjects," REGIMEN_KNOBS,
+        .small = {{"method-ranges", 0}, {"methods", 1}},
         .table = "methods",
     },
     {0},

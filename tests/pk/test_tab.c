@@ -46,9 +46,9 @@ TEST(a_search_is_stepped_overruled_and_adopted)
     terminal_type(terminal, "a");
     assert_contains(terminal_await(terminal, "ratio to the typical subject"), "Cmax");
     terminal_type(terminal, "v");
-    terminal_await(terminal, "3.5 every 12:");
+    terminal_await(terminal, "3.5 mg every 12 h:");
     terminal_type(terminal, RIGHT);
-    terminal_await(terminal, "4 every 12:");
+    terminal_await(terminal, "4 mg every 12 h:");
     terminal_quit(terminal);
 }
 

@@ -196,6 +196,8 @@ void exposure_method_bars_build(const void *data, Figure *figure)
         add_range(figure, method_label(method),
                   spread_of(treatment, &state->outcomes[method], everyone, treatment->metric),
                   ink_series(method));
+    if (treatment->needed.count == 0)
+        figure->caption = "The methods cannot differ until the model has an effect.";
 }
 
 /* False if the group is empty. */
@@ -223,23 +225,25 @@ void exposure_bands_build(const void *data, Figure *figure)
     size_t doses = treatment->regimen.doses;
     figure_plot(figure, doses ? pool_printf(pool, "Concentrations after dose %zu", doses)
                               : "Concentrations at steady state");
-    figure_add_plot_facet(figure, NULL,
-                          (Axis){time_label(pool, &state->analysis, "time after dose")},
-                          concentration_axis(pool, &state->analysis, false));
     double *values = POOL_NEW(pool, double, MOST_CURVES);
     double times[CURVE_POINTS], low[CURVE_POINTS], high[CURVE_POINTS];
     for (size_t i = 0; i < CURVE_POINTS; i++)
         times[i] = treatment->regimen.interval * (double)i / (CURVE_POINTS - 1);
     percentile_curve(outcome, everyone, 0.05, values, low);
     percentile_curve(outcome, everyone, 0.95, values, high);
-    figure_add_series(
-        figure, (Series){SERIES_BAND, ink_series(0), "90% of all", CURVE_POINTS, times, low, high});
     /* An AUC window is drawn as the mean concentration that it implies. */
     double scale = treatment->metric == METRIC_AUC ? 1 / treatment->regimen.interval : 1;
     const double window[] = {treatment->low * scale, treatment->high * scale};
+    Axis axis = concentration_axis(pool, &state->analysis, false);
+    axis.max =
+        1.05 * fmax(stats_moments(high, CURVE_POINTS).max, window[isfinite(window[1]) ? 1 : 0]);
+    figure_add_plot_facet(figure, NULL,
+                          (Axis){time_label(pool, &state->analysis, "time after dose")}, axis);
+    figure_add_series(
+        figure, (Series){SERIES_BAND, ink_series(0), "90% of all", CURVE_POINTS, times, low, high});
     figure_add_series(figure,
                       (Series){SERIES_HORIZONTAL, INK_MUTED,
-                               treatment->metric == METRIC_AUC ? "window / interval" : "window",
+                               treatment->metric == METRIC_AUC ? "window for the mean" : "window",
                                isfinite(treatment->high) ? 2 : 1, .y = window});
     bool split = treatment->groups.count > 0 && treatment->groups.count < SERIES_INKS;
     for (size_t row = split; row <= (split ? treatment->groups.count : 0); row++) {
@@ -250,18 +254,26 @@ void exposure_bands_build(const void *data, Figure *figure)
     }
 }
 
+static const char *quantity_text(Pool *pool, double value, const Column *column)
+{
+    const char *number = number_text(pool, value, 4);
+    return column && column->unit ? pool_printf(pool, "%s %s", number, column->unit) : number;
+}
+
 const char *exposure_sentence(Pool *pool, const ExposureState *state)
 {
     const Treatment *treatment = &state->treatment;
     Spread spread = row_spread(state, 0, treatment->metric);
     if (spread.count == 0)
         return NULL;
+    const Column *const *columns = state->analysis.items.columns;
     const char *per = treatment->per
                           ? pool_printf(pool, " per %s",
                                         texts_join(pool, expression_columns(treatment->per), ","))
                           : "";
     return pool_printf(pool, "%s%s every %s: %.0f%% have %s; %.0f%% less, %.0f%% more.",
-                       number_text(pool, treatment->dose, 4), per,
-                       number_text(pool, treatment->regimen.interval, 4), 100 * spread.within,
-                       window_text(pool, treatment), 100 * spread.below, 100 * spread.above);
+                       quantity_text(pool, treatment->dose, columns[ITEM_AMT]), per,
+                       quantity_text(pool, treatment->regimen.interval, columns[ITEM_TIME]),
+                       100 * spread.within, window_text(pool, treatment), 100 * spread.below,
+                       100 * spread.above);
 }

@@ -22,7 +22,7 @@ static Bar bar_of(Pool *pool, const ForestRow *row)
     double low = known ? row->low : row->ratio;
     double high = known ? row->high : row->ratio;
     return (Bar){
-        .label = pool_printf(pool, "%s %s", row->covariate, row->at),
+        .label = pool_printf(pool, "%s %s vs %s", row->covariate, row->at, row->reference),
         .value = row->ratio,
         .low = low,
         .high = high,
@@ -41,11 +41,14 @@ void forest_build(const void *state, Figure *figure)
     Forest forest = forest_for(pool, state, &regimen);
     if (forest.count == 0) {
         figure_prose(figure, "Covariate effects");
-        figure_add_paragraph(figure, "The model has no covariate effect. Add one with the setting "
-                                     "effect, as in CL:WT:power, or let a search find some.");
+        figure_add_paragraph(figure,
+                             "The model has no covariate effect yet. Turn the setting effect, "
+                             "or type one, such as CL:WT:power.");
+        figure_add_paragraph(figure, "Or run the covariate search. In the workbench, its key a "
+                                     "brings the chosen relations here.");
         return;
     }
-    Bars *bars = figure_bars(figure, "Effects at 5% and 95%, with 90% intervals",
+    Bars *bars = figure_bars(figure, "Covariate effects, with 90% intervals",
                              (Axis){"ratio to the typical subject", .log = true});
     bars->forest = true;
     bars->reference = 1;
@@ -57,11 +60,11 @@ void forest_build(const void *state, Figure *figure)
         if (isfinite(row->ratio))
             figure_add_bar(figure, bar_of(pool, row));
     }
-    figure->caption =
-        pool_printf(pool, "Band: 0.8 to 1.25. Equal doses; Cmax %s.",
-                    regimen.doses ? "after one"
-                                  : pool_printf(pool, "at steady state, II %s",
-                                                number_text(pool, regimen.interval, 3)));
+    figure->caption = pool_printf(
+        pool, "At the 5th and 95th percentiles. Band: 0.8 to 1.25. Equal doses; Cmax %s.",
+        regimen.doses
+            ? "after one"
+            : pool_printf(pool, "at steady state, II %s", number_text(pool, regimen.interval, 3)));
 }
 
 void forest_table_build(const void *state, Figure *figure)

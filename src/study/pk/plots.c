@@ -110,7 +110,7 @@ void concentrations_build(const void *data, Figure *figure)
     Course course = course_of(pool, analysis, index);
     add_population(figure, course, "population");
     add_individual(figure, course, ink_series(0));
-    add_observed(figure, &design->subjects[index], 1, name, INK_PLAIN);
+    add_observed(figure, &design->subjects[index], 1, name, ink_series(2));
     figure->caption = pool_printf(pool, "Everyone's samples, and the curves of %s.", name);
 }
 
