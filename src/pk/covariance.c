@@ -111,6 +111,10 @@ const Covariance *fit_covariance(Pool *pool, const Fit *fit, const PkDesign *des
         held.fixed[slot] |= fit->at_boundary[slot];
     Pool *scratch = pool_new();
     Objective *objective = objective_new(scratch, &held, design, team);
+    /* The subjects' scores sum to zero, so too few of them would give errors of zero. */
+    covariance->too_few_subjects =
+        method == COVARIANCE_SANDWICH && design->count <= objective->count;
+    method = covariance->too_few_subjects ? COVARIANCE_HESSIAN : method;
     covariance->matrix = estimate(pool, scratch, objective, fit, method, covariance);
     pool_free(scratch);
     return covariance;

@@ -18,7 +18,6 @@ typedef struct {
     const PkDesign *design;
     FitOptions options;
     Fit best;
-
     size_t iterations;
 } Attempts;
 
@@ -55,10 +54,10 @@ static bool is_at_boundary(const Minimiser *minimiser, size_t index)
     double x = minimiser->x[index];
     if (term.kind == TERM_RESIDUAL)
         return x < 0.05;
-    if (term.kind == TERM_TYPICAL) /* a thousand times from a start that fitted the data */
-        return fmin(x - unknown->low, unknown->high - x) < log(1000);
     if (fmin(x - unknown->low, unknown->high - x) < 1e-4)
         return true;
+    if (term.kind == TERM_TYPICAL)
+        return fabs(model_drift(&point->model, term.parameter)) > log(1000);
     return term.kind == TERM_VARIANCE && fabs(point->root[term.first][term.first]) < negligible_sd;
 }
 
@@ -79,6 +78,23 @@ static bool is_unbounded(const Minimiser *minimiser)
     for (size_t i = 0; i < minimiser->objective->count; i++) {
         if (minimiser->objective->terms[i].kind == TERM_RESIDUAL && is_at_boundary(minimiser, i) &&
             minimiser->gradient[i] * minimiser->x[i] > 1)
+            return true;
+    }
+    return false;
+}
+
+/* Under the proportional error, a zero draws the lag up to its time, where its variance vanishes.
+ */
+static bool lag_chases_a_zero(const Model *model, const PkDesign *design)
+{
+    for (size_t i = 0;
+         i < design->count && model->lagged && model->residual == RESIDUAL_PROPORTIONAL; i++) {
+        const Subject *subject = &design->subjects[i];
+        Vector logs;
+        model_log_typical(model, subject->first_row, logs);
+        bool within_reach =
+            model_eta(model, PK_LAG) >= 0 || subject->samples[0].since_dose < 2 * exp(logs[PK_LAG]);
+        if (subject->observed[0] == 0 && within_reach)
             return true;
     }
     return false;
@@ -117,13 +133,14 @@ static void keep_better(Attempts *attempts, Fit fit)
     best->rival_ka = is_rival ? loser->model.values[PK_KA] : earlier.rival_ka;
 }
 
-/* Whether a later start is all but finished, and far behind an earlier one that is sound. */
+/* Whether a start is all but finished, and far behind the ceiling or an earlier, sound one. */
 static bool is_hopeless(const Attempts *attempts, const Minimiser *minimiser, double last_fall)
 {
-    double behind = minimiser->value - ranked_ofv(attempts, &attempts->best);
     bool doubtful = attempts->best.unbounded || fit_is_flipped(&attempts->best, attempts->design);
-    return !doubtful && minimiser->iterations >= 5 &&
-           behind > 4 + 50 * fmax(minimiser->promise, last_fall);
+    double goal = fmin(doubtful ? INFINITY : ranked_ofv(attempts, &attempts->best),
+                       attempts->options.ceiling ? *attempts->options.ceiling : INFINITY);
+    return minimiser->iterations >= 5 &&
+           minimiser->value - goal > 4 + 50 * fmax(minimiser->promise, last_fall);
 }
 
 static void attempt(Attempts *attempts, const Model *start, const double *guesses)
@@ -156,7 +173,9 @@ static void attempt(Attempts *attempts, const Model *start, const double *guesse
     if (isfinite(minimiser->value) && !hopeless) {
         Fit fit = snapshot(minimiser, etas);
         judge(minimiser, &fit);
-        fit.unbounded = is_unbounded(minimiser);
+        bool chasing = !options->evaluate && lag_chases_a_zero(&fit.model, attempts->design);
+        fit.status = chasing ? FIT_STALLED : fit.status;
+        fit.unbounded = chasing || is_unbounded(minimiser);
         keep_better(attempts, fit);
     }
     pool_free(pool);
@@ -194,10 +213,23 @@ static void evaluate(Attempts *attempts, const Model *model)
         attempts->best.status = FIT_EVALUATED;
 }
 
+Fit *fit_copy(Pool *pool, const Fit *fit, const PkDesign *design)
+{
+    Fit *copy = pool_copy(pool, fit, 1, sizeof *fit);
+    size_t count = design->count * fit->model.eta_count;
+    copy->etas = fit->etas ? pool_copy(pool, fit->etas, count, sizeof(double))
+                           : POOL_NEW(pool, double, count);
+    return copy;
+}
+
 Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOptions options)
 {
     Attempts attempts = {pool_new(), design, options,
                          .best = {*model, FIT_FAILED, INFINITY, .rival_ofv = NAN}};
+    if (options.incumbent) {
+        attempts.best = *options.incumbent;
+        attempts.iterations = options.incumbent->iterations;
+    }
     if (options.evaluate) {
         evaluate(&attempts, model);
     } else if (model_is_complete(model)) {
@@ -206,46 +238,17 @@ Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOption
     } else {
         attempt_from_data(&attempts, model);
     }
-    if (!options.evaluate && attempts.best.status == FIT_STALLED) {
+    if (attempts.best.status == FIT_STALLED && !attempts.best.unbounded) {
         Model start = loosened(&attempts.best.model, 0.3);
         attempt(&attempts, &start, NULL);
     }
     bool sound = fit_succeeded(&attempts.best) && !attempts.best.unbounded;
-    if (!options.evaluate && model_is_complete(model) && !sound) {
+    if (!options.evaluate && !options.incumbent && model_is_complete(model) && !sound) {
         Model blank = model_without_values(model);
         attempt_from_data(&attempts, &blank);
     }
-    Fit *fit = pool_copy(pool, &attempts.best, 1, sizeof *fit);
-    size_t eta_count = design->count * model->eta_count;
-    fit->etas = fit->etas ? pool_copy(pool, fit->etas, eta_count, sizeof(double))
-                          : POOL_NEW(pool, double, eta_count);
+    Fit *fit = fit_copy(pool, &attempts.best, design);
     fit->iterations = attempts.iterations;
     pool_free(attempts.pool);
     return fit;
-}
-
-Fit *fit_from_given(Pool *pool, const Model *model, const PkDesign *design, FitOptions options)
-{
-    Model blank = model_without_values(model);
-    Term terms[MODEL_SLOTS];
-    size_t count = model_terms(model, terms);
-    bool any_given = false;
-    for (size_t i = 0; i < count; i++) {
-        double value = model->values[terms[i].slot];
-        any_given |= !isnan(value) && value != blank.values[terms[i].slot];
-    }
-    Fit *own = fit_model(pool, model, design, options);
-    if (!any_given || options.evaluate)
-        return own;
-    options.watch = NULL;
-    Fit *other = fit_model(pool, &blank, design, options);
-    if (own->unbounded != other->unbounded && fit_succeeded(own->unbounded ? other : own))
-        return own->unbounded ? other : own;
-    bool chosen = !isnan(model->values[PK_KA]) &&
-                  fit_is_flipped(own, design) != fit_is_flipped(other, design);
-    if (!chosen || !fit_succeeded(own) || !fit_succeeded(other))
-        return other->ofv < own->ofv - 0.01 ? other : own;
-    own->rival_ofv = other->ofv;
-    own->rival_ka = other->model.values[PK_KA];
-    return own;
 }

@@ -10,6 +10,7 @@ Model model_new(int compartments, bool absorbed, bool lagged, Residual residual)
 {
     Model model = {
         .compartments = compartments, .absorbed = absorbed, .lagged = lagged, .residual = residual};
+    model.origin[PK_CL] = NAN;
     Term terms[MODEL_SLOTS];
     size_t count = model_terms(&model, terms);
     for (size_t i = 0; i < count; i++)
@@ -26,6 +27,11 @@ bool model_has(const Model *model, Parameter parameter)
     if (parameter == PK_LAG)
         return model->lagged;
     return (int)parameter < 2 * model->compartments;
+}
+
+bool model_combines_errors(const Model *model)
+{
+    return model->residual == RESIDUAL_COMBINED || model->residual == RESIDUAL_COMBINED_SD;
 }
 
 int model_eta(const Model *model, Parameter parameter)
@@ -172,6 +178,7 @@ bool model_is_complete(const Model *model)
 Model model_without_values(const Model *model)
 {
     Model blank = *model;
+    blank.origin[PK_CL] = NAN;
     Term terms[MODEL_SLOTS];
     size_t count = model_terms(model, terms);
     for (size_t i = 0; i < count; i++) {
@@ -191,6 +198,13 @@ void model_log_typical(const Model *model, size_t row, double logs[PK_PARAMETERS
         logs[effect->parameter] += effect_log_factor(effect, coefficients, effect->values[row]);
         coefficients += effect->size;
     }
+}
+
+double model_drift(const Model *model, Parameter parameter)
+{
+    double logs[PK_PARAMETERS];
+    model_log_typical(model, 0, logs);
+    return logs[parameter] - model->origin[parameter];
 }
 
 bool model_omega_root(const Model *model, double root[PK_PARAMETERS][PK_PARAMETERS])

@@ -36,8 +36,9 @@ static Unknown unknown_for(Term term, const Model *model, const PkDesign *design
     const double widest_sd = 8;     /* and a random effect */
     Unknown unknown = {term, 1, -INFINITY, INFINITY};
     if (term.kind == TERM_TYPICAL) {
-        unknown.low = log(model->values[term.slot]) - leeway;
-        unknown.high = log(model->values[term.slot]) + leeway;
+        double centre = log(model->values[term.slot]) - model_drift(model, term.parameter);
+        unknown.low = centre - leeway;
+        unknown.high = centre + leeway;
     } else if (term.kind == TERM_COEFFICIENT) {
         CoefficientRange range = effect_range(model->effects[term.first], term.second);
         unknown = (Unknown){term, range.scale, range.low / range.scale, range.high / range.scale};
@@ -73,12 +74,15 @@ Objective *objective_new(Pool *pool, const Model *model, const PkDesign *design,
                                  ? design->count
                                  : 1 + EVENTS_PER_UNIT * design->count / design->event_count,
     };
+    if (isnan(model->origin[PK_CL]))
+        model_log_typical(model, 0, objective->point.model.origin);
     model_omega_root(model, objective->point.root);
     for (size_t i = 0; i < term_count; i++) {
         if (model->fixed[terms[i].slot])
             continue;
         objective->terms[objective->count] = terms[i];
-        objective->unknowns[objective->count++] = unknown_for(terms[i], model, design);
+        objective->unknowns[objective->count++] =
+            unknown_for(terms[i], &objective->point.model, design);
     }
     for (size_t i = 0; i < team_size(team); i++)
         objective->predictors[i] = predictor_new(pool, design);

@@ -262,7 +262,7 @@ static Model complete(const Pooled *pooled, const Curve *curve)
     Model model = *pooled->given;
     double scatter = fmax(0.02, sqrt(curve->squares / (double)pooled->design->sample_count));
     double relative = fmin(0.5 * scatter, 0.3);
-    bool both = model.residual == RESIDUAL_COMBINED || model.residual == RESIDUAL_COMBINED_SD;
+    bool both = model_combines_errors(&model);
     for (size_t i = 0; i < pooled->free_count; i++)
         fill(&model, pooled->free[i], exp(curve->logs[pooled->free[i]]));
     for (Parameter a = 0; a < PK_PARAMETERS; a++) {

@@ -96,6 +96,8 @@ TEST(faulty_and_unsupported_records_are_named_by_line)
          "longer than the steady-state"},
         {"ID,TIME,AMT,DV\n1,0,100,.\n1,5,.,3\n", "", "1 observations cannot determine"},
         {"ID,TIME,AMT,DV\n1,5,.,3\n1,6,0,3\n", "", "there are no doses"},
+        {"ID,TIME,AMT,DV,WT\n1,0,100,.,50\n1,5,.,3,50\n", "--effect CL:WT:linear:70=0.1",
+         "takes CL to zero or below"},
         {"ID,WT\n1,70\n2,80\n", "", "has no PK records"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -132,6 +134,8 @@ TEST(a_fit_that_the_data_cannot_support_is_not_called_good)
     assert_int_equal(outcome.status, 0);
     assert_lacks(outcome.out, ", converged");
     assert_contains(outcome.err, "boundary");
+    assert_contains(run_shell("pkcov fit warfarin --where 'ID<8' --lag --error proportional").err,
+                    "Do not rely on this fit");
 }
 
 TEST(poor_start_values_do_not_lead_to_a_poor_fit)
@@ -245,6 +249,40 @@ TEST(the_forest_gives_each_effect_as_a_ratio)
     assert_true(volume < 1 && peak > 1 && peak < 1 / volume);
 }
 
+TEST(too_few_subjects_for_the_sandwich_get_the_hessians_errors)
+{
+    const char *fit = "fit warfarin --where ID==1 --iiv none --error additive --format csv";
+    Csv csv = csv_read(pkcov("%s", fit));
+    /* The standard error of an SD from n normal residuals is SD / sqrt(2 n). */
+    assert_near(csv_number(csv, csv_row(csv, "parameter=sd_additive"), "se"),
+                estimate(csv, "sd_additive") / sqrt(2 * 11), 1e-3);
+    assert_contains(run_shell("pkcov %s", fit).err, "from the Hessian alone");
+}
+
+TEST(a_larger_model_never_ends_above_one_within_it)
+{
+    /* This one has two optima, with more or less of the additive error. A search finds the lower.
+     */
+    Csv steps = csv_read(
+        pkcov("search phenobarbital --error combined --candidates V:WT:power --format csv"));
+    assert_near(ofv_of("phenobarbital --error combined --effect V:WT:power"),
+                csv_number(steps, 0, "ofv"), 0.01);
+    const char *theophylline = "theophylline --compartments";
+    assert_true(ofv_of(pool_printf(test_pool, "%s 3", theophylline)) <
+                ofv_of(pool_printf(test_pool, "%s 2", theophylline)) + 0.01);
+    const char *oral = pool_printf(
+        test_pool, "%s --where 'SD==1 & ID<25' --compartments 2 --error log --covariance none",
+        source_path("tests/pk/data/oral_1cpt.csv"));
+    assert_true(ofv_of(pool_printf(test_pool, "%s --lag", oral)) < ofv_of(oral) + 0.01);
+}
+
+TEST(a_far_reference_changes_neither_the_fit_nor_its_status)
+{
+    Csv csv = csv_read(pkcov("fit warfarin --effect V:WT:power:0.001 --format csv"));
+    assert_near(estimate(csv, "OFV"), ofv_of("warfarin --effect V:WT:power"), 0.01);
+    assert_string_equal(csv_text(csv, csv_row(csv, "parameter=OFV"), "remark"), "converged");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -263,6 +301,9 @@ int main(void)
         cmocka_unit_test(threads_do_not_change_a_fit_or_its_predictive_check),
         cmocka_unit_test(the_predictive_check_tells_a_good_model_from_a_bad_one),
         cmocka_unit_test(the_forest_gives_each_effect_as_a_ratio),
+        cmocka_unit_test(too_few_subjects_for_the_sandwich_get_the_hessians_errors),
+        cmocka_unit_test(a_larger_model_never_ends_above_one_within_it),
+        cmocka_unit_test(a_far_reference_changes_neither_the_fit_nor_its_status),
     };
     return RUN_TESTS(tests);
 }

@@ -19,7 +19,7 @@ typedef struct {
     FitStatus status;
     double ofv; /* as NONMEM's, without ln(2 pi) */
     size_t iterations;
-    bool unbounded; /* only its bound keeps a residual SD from zero: zeros are predicted exactly */
+    bool unbounded; /* zeros are predicted exactly, with a variance that tends to zero */
     bool rough;     /* the minimum lies at a jump of the objective, as a lag that varies can make */
     const double *etas; /* eta_count for each of the design's subjects */
     bool at_boundary[MODEL_SLOTS];
@@ -33,16 +33,19 @@ typedef struct {
     /* Sees the best fit so far after each iteration. It lasts for the call. May be NULL. */
     void (*watch)(void *context, const Fit *fit);
     void *context;
+    const Fit *incumbent;  /* of the same model, which stands unless this start beats it; or NULL */
+    const double *ceiling; /* an OFV: starts that will end well above it are given up; or NULL */
 } FitOptions;
 
 /* Starts from the values that the model has, and derives the others from the data. If a complete
  * model goes wrong, it starts again from the data alone. */
 Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOptions options);
 /*
- * For values that a user gave, which may lead to a poor optimum: also fits without them, and keeps
- * the better. A given KA does decide between the two solutions of a flip-flop.
+ * For a user's model: also starts from the simpler models within it, and without the given values,
+ * and keeps the best. A given KA does decide between the two solutions of a flip-flop.
  */
 Fit *fit_from_given(Pool *pool, const Model *model, const PkDesign *design, FitOptions options);
+Fit *fit_copy(Pool *pool, const Fit *fit, const PkDesign *design);
 bool fit_succeeded(const Fit *fit);
 /* Whether absorption is slower than elimination. */
 bool fit_is_flipped(const Fit *fit, const PkDesign *design);
@@ -56,7 +59,8 @@ typedef enum {
 typedef struct {
     Term terms[MODEL_SLOTS];
     size_t count;
-    const double *matrix; /* NULL if the objective is flat in some direction */
+    const double *matrix;  /* NULL if the objective is flat in some direction */
+    bool too_few_subjects; /* for the sandwich, so the Hessian served */
 } Covariance;
 
 const Covariance *fit_covariance(Pool *pool, const Fit *fit, const PkDesign *design,

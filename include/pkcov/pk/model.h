@@ -39,6 +39,8 @@ typedef struct {
     size_t effect_count;
     double values[MODEL_SLOTS]; /* NaN until given or estimated */
     bool fixed[MODEL_SLOTS];
+    double origin[PK_PARAMETERS]; /* model_log_typical of row 0 where estimation began; NaN first if
+                                     it has not */
 } Model;
 
 /* One of the values that a model has. */
@@ -61,6 +63,7 @@ typedef struct {
 /* Without effects, random effects or values. */
 Model model_new(int compartments, bool absorbed, bool lagged, Residual residual);
 bool model_has(const Model *model, Parameter parameter);
+bool model_combines_errors(const Model *model);
 /* The index of the parameter's random effect, or -1. */
 int model_eta(const Model *model, Parameter parameter);
 void model_add_eta(Model *model, Parameter parameter);
@@ -85,6 +88,8 @@ Model model_without_values(const Model *model);
 
 /* The logs of the parameters of a subject with the covariates of `row` and no random effects. */
 void model_log_typical(const Model *model, size_t row, double logs[PK_PARAMETERS]);
+/* How far estimation has carried the log of a parameter, covariate effects included. */
+double model_drift(const Model *model, Parameter parameter);
 /* L with L L' = omega, by eta. False if omega is not a covariance matrix; a singular one is. */
 bool model_omega_root(const Model *model, double root[PK_PARAMETERS][PK_PARAMETERS]);
 

@@ -30,8 +30,10 @@ static Texts find_covariates(Pool *pool, const Dataset *dataset, const Items *it
     return names;
 }
 
-static void note_gaps(Job *job, const Effect *effect)
+static void note_values(Job *job, const Effect *effect)
 {
+    if (effect->varies)
+        job_note(job, "A fit follows %s from record to record.", effect->column->name);
     if (effect->missing > 0)
         job_note(job, "Subjects without any %s, who get the factor 1: %zu.", effect->column->name,
                  effect->missing);
@@ -65,7 +67,7 @@ bool analysis_open(Job *job, const DataSettings *data, const ModelSettings *give
     for (size_t i = 0; i < notes.count; i++)
         job_note(job, "%s", notes.items[i]);
     for (size_t i = 0; i < model->effect_count; i++)
-        note_gaps(job, model->effects[i]);
+        note_values(job, model->effects[i]);
     analysis->model = model;
     analysis->evaluate = settings.evaluate;
     analysis->covariates = find_covariates(pool, analysis->dataset, &analysis->items);
@@ -80,11 +82,10 @@ static bool check_items(Pool *pool, const Analysis *analysis, Error *error)
     const Dataset *dataset = analysis->dataset;
     if (!analysis_has_records(analysis))
         return FAIL(error,
-                    "%s has no PK records: it lacks the columns %s. If they have other names, map "
-                    "them, as in --map DV=LEVEL. Or take a bundled PK set (%s), which the key d "
-                    "opens in the workbench",
-                    dataset->name, texts_join(pool, items_lacking(pool, &analysis->items), ", "),
-                    texts_join(pool, share_list(pool, "models", "ini"), ", "));
+                    "%s has no PK records. Take a bundled PK set (in the workbench, press d): %s. "
+                    "Or, if the columns %s go by other names, map them, as in --map DV=LEVEL",
+                    dataset->name, texts_join(pool, share_list(pool, "models", "ini"), ", "),
+                    texts_join(pool, items_lacking(pool, &analysis->items), ", "));
     for (Item item = 0; item < ITEM_COUNT; item++) {
         const Column *column = analysis->items.columns[item];
         if (column && column->fault)
@@ -139,9 +140,13 @@ static bool check_estimable(Pool *pool, const Analysis *analysis, Error *error)
                               "or --value",
                               term_name(pool, model, terms[i]));
     }
-    for (size_t i = 0; i < model->effect_count && !analysis->evaluate; i++) {
+    for (size_t i = 0; i < model->effect_count; i++) {
         const Effect *effect = model->effects[i];
-        if (effect->min == effect->max && !effect->fixed)
+        if (effect->fixed && !isfinite(effect_log_factor(effect, effect->fixed, effect->min) +
+                                       effect_log_factor(effect, effect->fixed, effect->max)))
+            return FAIL(error, "the fixed value of %s takes %s to zero or below for some subjects",
+                        effect->name, parameter_names[effect->parameter]);
+        if (effect->min == effect->max && !effect->fixed && !analysis->evaluate)
             return FAIL(error, "%s is the same for everyone, so %s cannot be estimated",
                         effect->column->name, effect->name);
     }

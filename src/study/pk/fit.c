@@ -99,9 +99,10 @@ static void summarise(const void *data, Result *result)
     const Analysis *analysis = &state->analysis;
     Pool *pool = result->pool;
     result->headline =
-        pool_printf(pool, "%s: %zu subjects, %zu samples, %zu estimated values.",
+        pool_printf(pool, "%s: %zu subject%s, %zu samples, %zu estimated values.",
                     analysis_verdict(pool, analysis), analysis->design->count,
-                    analysis->design->sample_count, model_estimated_count(&analysis->fit->model));
+                    analysis->design->count == 1 ? "" : "s", analysis->design->sample_count,
+                    model_estimated_count(&analysis->fit->model));
     analysis_summarise(analysis, result);
     const Column *against = result_figure(result, "etas") ? etas_covariate(state) : NULL;
     result_add_hint(result, "against", against ? against->name : NULL, analysis->covariates);

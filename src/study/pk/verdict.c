@@ -61,6 +61,10 @@ static void note_imprecision(const Analysis *analysis, Result *result)
                   "are not determined. Simplify the model, or fix a value.");
         return;
     }
+    if (covariance->too_few_subjects)
+        texts_add(result->pool, &result->notes,
+                  "The sandwich needs more subjects than estimated values, so the standard errors "
+                  "come from the Hessian alone.");
     Texts vague = {0};
     for (size_t i = 0; i < covariance->count; i++) {
         Term term = covariance->terms[i];
@@ -106,7 +110,12 @@ void analysis_summarise(const Analysis *analysis, Result *result)
     if (!fit || fit->status == FIT_RUNNING)
         return;
     const Model *model = &fit->model;
-    if (fit->status == FIT_STALLED)
+    if (fit->status == FIT_STALLED && fit->unbounded && model->lagged &&
+        model->residual == RESIDUAL_PROPORTIONAL)
+        texts_add(pool, &result->notes,
+                  "Do not rely on this fit: with a lag, the proportional error lets an early zero "
+                  "lower the OFV without end. Use --error combined, or give those rows MDV = 1.");
+    else if (fit->status == FIT_STALLED)
         texts_add(pool, &result->notes,
                   "The fit did not converge: it stopped where the OFV still seems to fall, so do "
                   "not rely on the estimates. Simplify the model.");
