@@ -155,6 +155,20 @@ static bool is_dwarfed(const Source *source, Range range)
     return shuns_zero && 2 * range.low < seen.min && !loose_limit;
 }
 
+/* A few teenagers, or one mistyped age, do not make a source of children. */
+static bool asks_adults_for_children(const Source *source, Range ages)
+{
+    const char *unit = source->table->columns[ages.column].unit;
+    Moments seen = source->moments[ages.column];
+    if (seen.max > OLDEST || (unit && strchr("mwdMWD", *unit)) || ages.low >= ADULT)
+        return false;
+    if (seen.min >= NEARLY_ADULT)
+        return ages.low < seen.min;
+    return seen.mean >= ADULT &&
+           (ages.low < seen.min - 2 ||
+            (ages.high < NEARLY_ADULT && range_count_within(source, ages) < 3));
+}
+
 bool aim_check_reach(Pool *pool, const Source *source, const Recipe *recipe, Range range,
                      Texts *notes, Error *error)
 {
@@ -162,16 +176,18 @@ bool aim_check_reach(Pool *pool, const Source *source, const Recipe *recipe, Ran
     Moments seen = source->moments[range.column];
     double below = seen.min - range.low, above = range.high - seen.max;
     double distance = fmax(below, above), width = seen.max - seen.min;
-    if (!(distance > 0))
-        return true;
     bool is_age = (int)range.column == columns_find_age(source->table);
-    bool adults = is_age && seen.min >= NEARLY_ADULT && seen.max <= OLDEST;
-    if (!recipe->raw && adults && below > 0 && range.low < ADULT)
+    if (!recipe->raw && is_age && asks_adults_for_children(source, range))
         return FAIL(error,
-                    "%s %g is a child's, and the source holds adults only (%s %g to %g). "
+                    "%s %g is a child's, and the source holds %s (%s %g to %g). "
                     "Children are not small adults: use a source with children, such as the "
                     "bundled 'children'",
-                    name, range.low, name, seen.min, seen.max);
+                    name, range.low,
+                    seen.min >= NEARLY_ADULT ? "adults only"
+                                             : "mostly adults, and too few so young",
+                    name, seen.min, seen.max);
+    if (!(distance > 0))
+        return true;
     double far_end = above > below ? range.high : range.low;
     if (!recipe->raw && distance > width)
         return FAIL(error,

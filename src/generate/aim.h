@@ -23,7 +23,7 @@ typedef struct {
 bool aim_read(Pool *pool, const Source *source, const Recipe *recipe, Aim *aim, Error *error);
 /*
  * Notes how far a column's values from `low` to `high` lie outside the source. Unless the recipe is
- * raw, refuses children from adults, and a distance greater than the source's own width.
+ * raw, refuses children from adults, and targets too far off.
  */
 bool aim_check_reach(Pool *pool, const Source *source, const Recipe *recipe, Range range,
                      Texts *notes, Error *error);

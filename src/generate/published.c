@@ -145,7 +145,8 @@ static double *shortfalls(Pool *pool, const Stratum *stratum, const Table *sampl
     return gaps;
 }
 
-bool stratum_calibrate(Pool *pool, Stratum *stratum, const Table *columns, Error *error)
+/* Finds the copula under which the values have the stated correlations. */
+static bool stratum_calibrate(Pool *pool, Stratum *stratum, const Table *columns, Error *error)
 {
     size_t width = columns->width, pairs = packed_row(width);
     Pool *scratch = pool_new();

@@ -45,8 +45,6 @@ struct Published {
 };
 
 bool published_read(Pool *pool, const char *path, Published *published, Error *error);
-/* Finds the copula under which the values have the stated correlations. */
-bool stratum_calibrate(Pool *pool, Stratum *stratum, const Table *columns, Error *error);
 
 /* Reads one section of figures about a number. */
 bool figures_read(Pool *pool, const Ini *ini, const IniSection *section, Figures *figures,

@@ -149,6 +149,14 @@ TEST(targets_that_the_source_cannot_support_are_refused)
             pkcov_fails(1, "generate hypertension --range WT=5:10 --method %s", every_method[m]),
             "under half");
     }
+    assert_contains(pkcov_fails(1, "generate %s --range AGE=2:6",
+                                scratch_file("teens.csv", "ID,AGE\n1,13\n2,45\n3,70\n")),
+                    "mostly adults");
+    assert_contains(pkcov_fails(1, "generate %s --range AGE=2:6",
+                                scratch_file("typo.csv", "ID,AGE\n1,1\n2,45\n3,70\n")),
+                    "mostly adults");
+    pkcov("generate %s --range AGE=12:24",
+          scratch_file("months.csv", "ID,AGE (months)\n1,24\n2,45\n3,70\n"));
     assert_contains(pkcov_fails(1, "generate %s --range patient_age=12:16",
                                 scratch_file("named.csv", "ID,patient_age\n1,20\n2,45\n3,70\n")),
                     "children");
