@@ -137,6 +137,7 @@ static const Binding keys[] = {
 #define MODEL_KNOBS "compartments,absorption,lag,iiv,block,error,effect"
 #define SEARCH_KNOBS "method,forward,backward,prior,competing,candidates,forms,decoys"
 #define REGIMEN_KNOBS "dose,per,dose-if,interval,doses,infusion,metric,low,high"
+#define EXPOSURE_KNOBS REGIMEN_KNOBS ",by,effect,method,subjects,range,require,model,value"
 
 static const View views[] = {
     {
@@ -283,9 +284,20 @@ static const View views[] = {
             "The Generate tab's population under the model. Find the regimen that brings every "
             "subgroup into the window.",
         .study = &exposure_study,
-        .knobs = REGIMEN_KNOBS ",by,effect,method,subjects,range,require,model,value",
-        .small = {{"bands", 1}, {"summary", 0}},
+        .knobs = EXPOSURE_KNOBS,
+        .small = {{"bands", 1}},
         .large = {{"bands", 1}, {"summary,ranges", 0}},
+        .table = "exposure",
+    },
+    {
+        .name = "subgroups",
+        .title = "Exposure by subgroup",
+        .about = "A subgroup that lies to one side of the window needs its own dose. Try a dose "
+                 "per kg, or a rule in dose if.",
+        .study = &exposure_study,
+        .knobs = EXPOSURE_KNOBS,
+        .small = {{"ranges", 0}, {"summary", 1}},
+        .large = {{"ranges", 0}, {"exposure", 1}},
         .table = "exposure",
     },
     {

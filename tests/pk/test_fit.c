@@ -111,6 +111,7 @@ TEST(a_malformed_model_is_a_usage_error)
     assert_contains(pkcov_fails(2, "fit warfarin --effect CL:WT:cubic"), "'cubic' is not a form");
     assert_contains(pkcov_fails(2, "fit warfarin --effect CL:WT --effect CL:WT:power"),
                     "keep one form");
+    assert_contains(pkcov_fails(1, "fit warfarin --figure etas --against WEIGHT"), "--against");
     assert_contains(pkcov_fails(2, "fit warfarin --fix V2=3"), "this model has no V2");
     assert_contains(pkcov_fails(1, "fit warfarin --effect CL:SEX:power"),
                     "use the form categorical");

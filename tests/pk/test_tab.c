@@ -49,6 +49,8 @@ TEST(a_search_is_stepped_overruled_and_adopted)
     terminal_await(terminal, "3.5 mg every 12 h:");
     terminal_type(terminal, RIGHT);
     terminal_await(terminal, "4 mg every 12 h:");
+    terminal_type(terminal, "v");
+    assert_contains(terminal_await(terminal, "Exposure by subgroup"), "4 mg every 12 h:");
     terminal_quit(terminal);
 }
 

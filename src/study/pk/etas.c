@@ -3,6 +3,7 @@
 #include "study/pk/outputs.h"
 
 #include <math.h>
+#include <string.h>
 
 static double *etas_of(Pool *pool, const Analysis *analysis, size_t eta)
 {
@@ -87,19 +88,23 @@ static bool explain_if_empty(const Analysis *analysis, bool has_covariate, Figur
     figure_add_paragraph(figure, "%s",
                          analysis->fit->model.eta_count == 0
                              ? "The model has no random effects; name some in iiv."
-                             : "There is no such covariate, or none that varies.");
+                             : "There is no covariate that varies.");
     return true;
 }
 
-static Axis covariate_axis(Pool *pool, const Column *column)
+/* A key to the levels that is too long for an axis goes underneath. */
+static Axis covariate_axis(Figure *figure, const Column *column)
 {
+    Pool *pool = figure->pool;
     if (column->levels.count == 0)
         return (Axis){column_label(pool, column)};
     Texts key = {0};
     for (size_t i = 0; i < column->levels.count; i++)
         texts_printf(pool, &key, "%zu=%s", i + 1, column->levels.items[i]);
-    return (Axis){pool_printf(pool, "%s: %s", column->name, texts_join(pool, key, " ")), 0.5,
-                  (double)column->levels.count + 0.5};
+    const char *label = pool_printf(pool, "%s: %s", column->name, texts_join(pool, key, " "));
+    if (strlen(label) > 20)
+        figure->caption = label;
+    return (Axis){figure->caption ? column->name : label, 0.5, (double)column->levels.count + 0.5};
 }
 
 static void add_groups(Figure *figure, const Column *column, const double *levels,
@@ -132,7 +137,7 @@ void etas_build(const void *state, Figure *figure)
     for (size_t eta = 0; eta < model->eta_count; eta++) {
         const double *etas = etas_of(pool, analysis, eta);
         figure_add_plot_facet(
-            figure, NULL, covariate_axis(pool, column),
+            figure, NULL, covariate_axis(figure, column),
             (Axis){pool_printf(pool, "eta %s", parameter_names[model->etas[eta]])});
         figure_add_series(figure,
                           (Series){SERIES_HORIZONTAL, INK_MUTED, NULL, 1, .y = &(double){0}});

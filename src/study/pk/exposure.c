@@ -117,8 +117,10 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
         !treat(job, settings, state->method, state, error) ||
         !check_outcome(job, &state->outcomes[state->method], error))
         return false;
-    for (MethodKind method = 0; method < METHOD_COUNT && job_wants(job, "methods,method-ranges");
-         method++) {
+    bool compared = job_wants(job, "methods,method-ranges");
+    if (compared && state->treatment.needed.count == 0)
+        job_note(job, "The methods cannot differ until the model has a covariate effect.");
+    for (MethodKind method = 0; method < METHOD_COUNT && compared; method++) {
         Error failure = {0};
         if (method != state->method && !treat(job, settings, method, state, &failure)) {
             state->outcomes[method].count = 0;

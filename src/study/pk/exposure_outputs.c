@@ -196,8 +196,6 @@ void exposure_method_bars_build(const void *data, Figure *figure)
         add_range(figure, method_label(method),
                   spread_of(treatment, &state->outcomes[method], everyone, treatment->metric),
                   ink_series(method));
-    if (treatment->needed.count == 0)
-        figure->caption = "The methods cannot differ until the model has an effect.";
 }
 
 /* False if the group is empty. */

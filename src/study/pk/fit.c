@@ -80,8 +80,12 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     FitState *state = POOL_NEW(job_pool(job), FitState, 1);
     Analysis *analysis = &state->analysis;
     state->view = settings->view;
-    if (!analysis_open(job, &settings->data, &settings->model, analysis, error) ||
-        !analysis_fit(job, analysis, state, error))
+    if (!analysis_open(job, &settings->data, &settings->model, analysis, error))
+        return false;
+    if (state->view.against && job_wants(job, "etas") &&
+        !table_find(analysis->dataset->subjects, state->view.against, error))
+        return FAIL_WITHIN(error, "--against: ");
+    if (!analysis_fit(job, analysis, state, error))
         return false;
     if (job_wants(job, "estimates,overview,effects,forest,model")) {
         job_progress(job, state, analysis->fit->iterations, 0, "iterations");

@@ -60,11 +60,11 @@ void forest_build(const void *state, Figure *figure)
         if (isfinite(row->ratio))
             figure_add_bar(figure, bar_of(pool, row));
     }
-    figure->caption = pool_printf(
-        pool, "At the 5th and 95th percentiles. Band: 0.8 to 1.25. Equal doses; Cmax %s.",
-        regimen.doses
-            ? "after one"
-            : pool_printf(pool, "at steady state, II %s", number_text(pool, regimen.interval, 3)));
+    figure->caption =
+        pool_printf(pool, "5th and 95th percentiles; band 0.8 to 1.25. Equal doses; Cmax %s.",
+                    regimen.doses ? "after one"
+                                  : pool_printf(pool, "at steady state, II %s",
+                                                number_text(pool, regimen.interval, 3)));
 }
 
 void forest_table_build(const void *state, Figure *figure)

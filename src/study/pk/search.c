@@ -7,7 +7,8 @@
 #include <math.h>
 
 enum {
-    USUAL_RESAMPLES = 200
+    USUAL_RESAMPLES = 200,
+    MOST_NAMED = 4, /* in the headline, which must leave room for the status */
 };
 
 typedef struct {
@@ -201,9 +202,13 @@ static void summarise(const void *data, Result *result)
         if (search->included[i])
             texts_add(pool, &chosen, state->plan.candidates[i].effect->name);
     }
-    result->headline = pool_printf(pool, "%s %s. %s.", search->finished ? "Chosen:" : "So far:",
-                                   chosen.count ? texts_join(pool, chosen, ", ") : "no relation",
-                                   analysis_verdict(pool, &state->analysis));
+    const char *names = chosen.count == 0 ? "no relation"
+                        : chosen.count > MOST_NAMED
+                            ? pool_printf(pool, "%zu relations", chosen.count)
+                            : texts_join(pool, chosen, ", ");
+    result->headline =
+        pool_printf(pool, "%s %s. %s.", search->finished ? "Chosen:" : "So far:", names,
+                    analysis_verdict(pool, &state->analysis));
     if (state->strategy)
         result->headline = strategy_sentence(pool, state);
     note_mishaps(state, result);
