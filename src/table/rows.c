@@ -35,6 +35,23 @@ static bool is_worksheet(const Rows *rows)
     return rows->dialect.separator == SEPARATOR_AUTO;
 }
 
+/* Whether the second fields start at 1, or are codes such as S-001 that never repeat. */
+static bool second_fields_name_subjects(const Sample *body)
+{
+    if (strcmp(body->rows[0].fields[1].text, "1") == 0)
+        return true;
+    for (size_t i = 0; i < body->count; i++) {
+        const char *text = body->rows[i].fields[1].text;
+        if (!strpbrk(text, "0123456789"))
+            return false;
+        for (size_t j = 0; j < i; j++) {
+            if (strcmp(text, body->rows[j].fields[1].text) == 0)
+                return false;
+        }
+    }
+    return body->count >= 10;
+}
+
 /* R's write.table has no heading for its row names. An unquoted separator looks much the same. */
 static bool has_unheaded_names(const Rows *rows)
 {
@@ -51,9 +68,8 @@ static bool has_unheaded_names(const Rows *rows)
             return false;
         last = rows->dialect.quoted ? 0 : number;
     }
-    const Row *first = rows->body.rows;
     return rows->dialect.quoted || rows->dialect.separator == SEPARATOR_TAB ||
-           (rows->dialect.separator == SEPARATOR_SPACE && strcmp(first->fields[1].text, "1") == 0);
+           (rows->dialect.separator == SEPARATOR_SPACE && second_fields_name_subjects(&rows->body));
 }
 
 /* "#ID", "@ID" and "CID" hide a header from NONMEM. */

@@ -72,6 +72,17 @@ TEST(every_spelling_reads_the_same)
     }
 }
 
+TEST(printed_data_frames_lose_their_row_names_and_split_doses_are_refused)
+{
+    Texts printed = LINES("   USUBJID WT"), doses = LINES("ID TRT WT");
+    for (int row = 1; row <= 12; row++) {
+        texts_printf(test_pool, &printed, "%-2d S-%03d %d", row, row, 60 + row);
+        texts_printf(test_pool, &doses, "%d %d mg %d", row, 100 + 50 * (row % 3), 60 + row);
+    }
+    assert_contains(values_of(LOAD(texts_join(test_pool, printed, "\n"))->subjects, "WT"), "61 62");
+    assert_contains(REFUSAL(texts_join(test_pool, doses, "\n")), "line 2 has 4 fields");
+}
+
 TEST(units_are_kept)
 {
     const Dataset *dataset = LOAD("ID,WT,SCR [umol/L],DOSE (planned)\n,kg,,\n1,70,80,5\n");
@@ -290,6 +301,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_reads_the_same),
+        cmocka_unit_test(printed_data_frames_lose_their_row_names_and_split_doses_are_refused),
         cmocka_unit_test(units_are_kept),
         cmocka_unit_test(data_are_not_taken_for_headings_or_comments),
         cmocka_unit_test(a_file_without_a_header_takes_names),
