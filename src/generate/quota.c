@@ -76,8 +76,10 @@ static bool read_quota(Pool *pool, const char *text, const Table *table, Quotas 
             table_find(table, text_trimmed(pool, class.text, name_length), error);
         if (!column)
             return FAIL_WITHIN(error, "quota '%s': ", text);
-        after += 1 + strspn(after + 1, " \"'");
-        const char *value = text_trimmed(pool, after, strcspn(after, "\""));
+        after += 1 + strspn(after + 1, " ");
+        size_t length = strlen(after);
+        size_t quoted = length > 1 && strchr("\"'", *after) && after[length - 1] == *after;
+        const char *value = text_trimmed(pool, after + quoted, length - 2 * quoted);
         size_t level;
         if (!is_category(column))
             return FAIL(error, "quota '%s': %s is a number; write a condition, as in '%s >= %s%s'",

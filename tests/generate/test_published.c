@@ -96,6 +96,33 @@ TEST(a_small_skewed_population_has_the_stated_correlation)
             0.055);
 }
 
+TEST(random_figures_survive_any_spelling)
+{
+    static const char *const marks[][3] = {{"", "-", ""},      {"", " - ", ""},  {"", " to ", ""},
+                                           {"", "\u2013", ""}, {"(", ", ", ")"}, {"[", "; ", "]"}};
+    enum {
+        COLUMNS = 60
+    };
+    Random random;
+    random_start(&random, 1, "figures", 0);
+    Texts sections = {0};
+    double lows[COLUMNS], highs[COLUMNS];
+    for (size_t c = 0; c < COLUMNS; c++) {
+        const char *const *mark = marks[c % COUNT_OF(marks)];
+        lows[c] = (double)random_below(&random, 2000) / 10 - 150;
+        highs[c] = lows[c] + 5 + (double)random_below(&random, 1000) / 10;
+        texts_printf(test_pool, &sections, "[X%zu]\nmedian = %.1f\nrange = %s%.1f%s%.1f%s", c,
+                     (lows[c] + highs[c]) / 2, mark[0], lows[c], mark[1], highs[c], mark[2]);
+    }
+    Csv csv = csv_read(
+        pkcov("generate %s", scratch_file("random.ini", texts_join(test_pool, sections, "\n"))));
+    for (size_t c = 0; c < COLUMNS; c++) {
+        Moments moments = moments_of(csv, pool_printf(test_pool, "X%zu", c));
+        assert_near(moments.min, lows[c], 1e-9);
+        assert_near(moments.max, highs[c], 1e-9);
+    }
+}
+
 TEST(a_faulty_table_is_refused_by_line)
 {
     const char *const cases[][2] = {
@@ -134,6 +161,7 @@ int main(void)
         cmocka_unit_test(a_population_matches_figures_of_every_kind_after_truncation),
         cmocka_unit_test(a_published_population_can_be_targeted_and_extended),
         cmocka_unit_test(a_small_skewed_population_has_the_stated_correlation),
+        cmocka_unit_test(random_figures_survive_any_spelling),
         cmocka_unit_test(a_faulty_table_is_refused_by_line),
     };
     return RUN_TESTS(tests);

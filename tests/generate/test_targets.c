@@ -186,6 +186,29 @@ TEST(a_correlation_is_set_or_its_feasible_range_given)
     pkcov("generate %s --method mvnd --correlation B:C=0 --correlation A:B=0", source);
 }
 
+TEST(random_targets_are_met_however_they_are_spelt)
+{
+    static const char *const women[] = {"SEX=F",           "sex = f",      "SEX=\"F\"",
+                                        "SEX='\\''F'\\''", "SEX == \"F\"", "SEX!=\"M\""};
+    Random random;
+    random_start(&random, 1, "targets", 0);
+    for (size_t turn = 0; turn < 20; turn++) {
+        size_t low = 20 + random_below(&random, 40), high = low + random_below(&random, 6);
+        size_t percent = random_below(&random, 101);
+        const char *gap = random_below(&random, 2) ? " " : "";
+        const char *share = random_below(&random, 2)
+                                ? pool_printf(test_pool, "%zu%%", percent)
+                                : pool_printf(test_pool, "%g", (double)percent / 100);
+        Csv csv = csv_read(pkcov("generate hypertension --method %s --subjects 200 --range "
+                                 "'age%s=%s%zu%s:%s%zu' --quota '%s%s:%s%s'",
+                                 every_method[turn % COUNT_OF(every_method)], gap, gap, low, gap,
+                                 gap, high, women[turn % COUNT_OF(women)], gap, gap, share));
+        assert_near(moments_of(csv, "AGE").min, (double)low, 0);
+        assert_near(moments_of(csv, "AGE").max, (double)high, 0);
+        assert_int_equal(count_level(csv, "SEX", "F"), 2 * percent);
+    }
+}
+
 TEST(malformed_targets_say_what_is_wrong)
 {
     const struct {
@@ -248,6 +271,7 @@ int main(void)
         cmocka_unit_test(strata_keep_their_sizes_and_their_own_distributions),
         cmocka_unit_test(mvnd_counts_its_outliers_and_can_be_truncated),
         cmocka_unit_test(a_correlation_is_set_or_its_feasible_range_given),
+        cmocka_unit_test(random_targets_are_met_however_they_are_spelt),
         cmocka_unit_test(malformed_targets_say_what_is_wrong),
         cmocka_unit_test(a_million_subjects_stream_in_little_memory),
     };
