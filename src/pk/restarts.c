@@ -13,24 +13,19 @@ typedef enum {
     PART_EXTRA_ETAS, /* on anything but CL, V and KA */
     PART_ADDITIVE,   /* of a combined error */
     PART_PROPORTIONAL,
-    PART_LAG,
+    PART_LAG,         /* from here on, the structure */
     PART_COMPARTMENT, /* the last */
     PART_COUNT,
 } Part;
 
-/* Each part is there or not, and two compartments can go. */
-enum {
-    MOST_MODELS = 3 << (PART_COUNT - 1)
-};
-
 /* A simpler model that is this far behind has nothing to teach. */
 static const double far_behind = 8;
+static const double negligible = 0.005;
 
 typedef struct {
     Pool *pool;
     const PkDesign *design;
-    Fit *fits[MOST_MODELS];    /* by the parts that are gone */
-    bool settled[MOST_MODELS]; /* its own simpler models have been tried */
+    Fit *structures[3][2]; /* fitted so far, by compartments and lag */
 } Family;
 
 static bool is_lost(const Model *simpler, Part part, Parameter parameter)
@@ -120,7 +115,7 @@ static Fit *grow(const Family *family, Fit *best, const Fit *simpler, FitOptions
     options.etas = enlarged_etas(family, &best->model, simpler);
     for (size_t i = 0; i < COUNT_OF(shares); i++) {
         /* Behind a simpler model, a fit cannot stand on being the usual solution of a flip-flop. */
-        bool behind = simpler->ofv < best->ofv - 0.005;
+        bool behind = simpler->ofv < best->ofv - negligible;
         if (i > 0 && !behind)
             break;
         Model start = enlarged(&best->model, &simpler->model, shares[i]);
@@ -142,35 +137,52 @@ static bool may_be_local(const Fit *fit, const PkDesign *design)
            (model->absorbed && model->compartments > 1);
 }
 
-/* Simpler models that come within reach are improved in the same way. */
-static Fit *fit_member(Family *family, const Model *model, size_t gone, FitOptions options)
+/* The proportional error alone is no model for a zero. */
+static bool has_zero(const PkDesign *design)
 {
-    if (!family->fits[gone])
-        family->fits[gone] = fit_model(family->pool, model, family->design, options);
-    Fit *best = family->fits[gone];
-    if (family->settled[gone] || best->status == FIT_FAILED ||
-        (options.ceiling && best->ofv > *options.ceiling) || !may_be_local(best, family->design))
+    for (size_t i = 0; i < design->count; i++) {
+        for (size_t j = 0; j < design->subjects[i].sample_count; j++) {
+            if (design->subjects[i].observed[j] == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * Tries the model without each part from `first` on. Simpler structures that come within reach are
+ * simplified further in structure only, as all combinations would take a hundred fits.
+ */
+static Fit *fit_member(Family *family, const Model *model, Part first, FitOptions options)
+{
+    Fit *best = fit_model(family->pool, model, family->design, options);
+    if (best->status == FIT_FAILED || (options.ceiling && best->ofv > *options.ceiling) ||
+        !may_be_local(best, family->design))
         return best;
     options.ceiling = NULL;
-    for (Part part = 0; part < PART_COUNT && !team_cancelled(options.team); part++) {
+    for (Part part = first; part < PART_COUNT && !team_cancelled(options.team); part++) {
         Model smaller;
-        if (!simplify(model, part, &smaller))
+        if (!simplify(model, part, &smaller) || (part == PART_ADDITIVE && has_zero(family->design)))
             continue;
         double ceiling = best->ofv + far_behind;
-        const Fit *simpler = fit_member(family, &smaller, gone + (1U << part),
-                                        (FitOptions){options.team, .ceiling = &ceiling});
-        if (simpler->ofv < ceiling && (!simpler->unbounded || best->unbounded))
+        FitOptions quiet = {options.team, .ceiling = &ceiling};
+        Fit **known = &family->structures[smaller.compartments - 1][smaller.lagged];
+        if (part >= PART_LAG && !*known)
+            *known = fit_member(family, &smaller, PART_LAG, quiet);
+        const Fit *simpler =
+            part >= PART_LAG ? *known : fit_model(family->pool, &smaller, family->design, quiet);
+        bool same = fabs(simpler->ofv - best->ofv) < negligible; /* the part has vanished already */
+        if (simpler->ofv < ceiling && !same && (!simpler->unbounded || best->unbounded))
             best = grow(family, best, simpler, options);
     }
-    family->settled[gone] = true;
-    return family->fits[gone] = best;
+    return best;
 }
 
 static Fit *fit_from_data(Pool *pool, const Model *blank, const PkDesign *design,
                           FitOptions options)
 {
     Family family = {pool_new(), design};
-    Fit *fit = fit_copy(pool, fit_member(&family, blank, 0, options), design);
+    Fit *fit = fit_copy(pool, fit_member(&family, blank, PART_EFFECTS, options), design);
     pool_free(family.pool);
     return fit;
 }
