@@ -121,7 +121,8 @@ static int add_entry(void *context, const char *section, const char *key, const 
     } else if (ini->count > 0) {
         IniSection *last = &ini->sections[ini->count - 1];
         PUSH(pool, last->entries, last->count) =
-            (IniEntry){pool_strdup(pool, key), plain_value(pool, value), reader->line};
+            (IniEntry){pool_strdup(pool, key), plain_value(pool, value), reader->line,
+                       pool_strdup(pool, value)};
     } else {
         reader->fault = "this key belongs to no section; put a [section] line above it";
     }

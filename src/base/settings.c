@@ -115,7 +115,7 @@ bool setting_parse(Pool *pool, const Setting *setting, const char *text, void *t
         return true;
     case SETTING_NAMES:
     case SETTING_REPEATED:
-        *(Texts *)field = text_split(pool, text, setting->type == SETTING_NAMES ? "," : "\n");
+        *(Texts *)field = text_split(pool, text, setting->type == SETTING_NAMES ? ",\"" : "\n");
         return true;
     }
     return false;

@@ -50,6 +50,7 @@ bool arguments_parse(Pool *pool, Texts words, const SettingGroup *groups, Argume
 bool arguments_at_most(const Arguments *arguments, size_t operands, Error *error)
 {
     return arguments->operands.count <= operands ||
-           FAIL_USAGE(error, "unexpected '%s'; quote a value that has spaces",
+           FAIL_USAGE(error,
+                      "unexpected '%s'; join a list with commas, and quote a value that has spaces",
                       arguments->operands.items[operands]);
 }

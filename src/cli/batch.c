@@ -54,7 +54,7 @@ bool batch_run(Pool *pool, const Scenario *scenario, Error *error)
 
     running_team = runner_team(runner);
     catch_signals(settings.output || settings.plot || settings.save);
-    Result *result = export_run(runner, scenario, listener, error);
+    Result *result = export_run(runner, scenario, NULL, listener, error);
     catch_signals(false);
     if (shown)
         fputs("\r\033[K", stderr);

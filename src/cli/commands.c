@@ -15,7 +15,8 @@
 static bool take_data(const Study *study, Arguments *arguments, Error *error)
 {
     const Setting *data = settings_find(study->groups, "data", NULL);
-    if (!arguments_at_most(arguments, data && !options_given(arguments->options, data), error))
+    if (!arguments_at_most(arguments, study->needs_data && !options_given(arguments->options, data),
+                           error))
         return false;
     if (arguments->operands.count > 0 &&
         !options_set(arguments->options, data, arguments->operands.items[0], error))
@@ -73,7 +74,7 @@ static bool run_scenario(Pool *pool, Texts words, Error *error)
     }
     for (size_t i = 0; i < file.count; i++) {
         if (!batch_run(pool, &file.runs[i], error))
-            return false;
+            return FAIL_WITHIN(error, "%s, [%s]: ", words.items[at], file.runs[i].study->name);
     }
     return true;
 }

@@ -27,10 +27,19 @@ const char *lesson_find(Pool *pool, const char *name, Error *error)
             text_same(name, files.items[i]))
             return path_of(pool, files.items[i]);
     }
-    error_set(error, false,
-              "there is no lesson or file '%s'; did you mean '%s'? 'pkcov lessons' lists them",
-              name, texts_nearest(names, name));
+    error_set(error, false, "there is no lesson or file '%s'; the lessons are 1 to %zu, or %s",
+              name, files.count, texts_join(pool, names, ", "));
     return NULL;
+}
+
+int lesson_number(Pool *pool, const Lesson *lesson)
+{
+    Texts files = share_list(pool, "lessons", "ini");
+    for (size_t i = 0; i < files.count; i++) {
+        if (file_is_same(lesson->path, path_of(pool, files.items[i])))
+            return (int)i + 1;
+    }
+    return 0;
 }
 
 typedef struct {

@@ -41,7 +41,9 @@ static bool add_text(Pool *pool, const TextKey *keys, const char *others, const 
         const char **text = (const char **)((char *)target + key->offset);
         texts_add(pool, &names, key->key);
         if (text_same(key->key, entry->key)) {
-            *text = *text ? pool_printf(pool, "%s %s", *text, entry->value) : entry->value;
+            const char *value =
+                list_holds("view,knobs,figures,goal", key->key) ? entry->value : entry->prose;
+            *text = *text ? pool_printf(pool, "%s %s", *text, value) : value;
             return true;
         }
     }
@@ -107,14 +109,19 @@ static bool add_entry(Pool *pool, const IniEntry *entry, Step *step, Error *erro
         return add_value(pool, entry, step, error);
     if (text_same(entry->key, "solution"))
         return add_move(pool, entry, step, error);
+    if (text_same(entry->key, "answer")) {
+        step->answer = texts_find(step->choices, entry->prose);
+        return step->answer >= 0 ||
+               FAIL(error, "the answer must repeat one of the choices above it");
+    }
     if (text_same(entry->key, "choice")) {
-        texts_add(pool, &step->choices, entry->value);
+        texts_add(pool, &step->choices, entry->prose);
         return step->choices.count <= MOST_CHOICES ||
                FAIL(error, "a question takes at most %d choices", MOST_CHOICES);
     }
     if (list_holds("knobs,figures", entry->key) && !check_names(pool, entry, step->study, error))
         return false;
-    return add_text(pool, step_keys, "value,solution,choice", entry, step, error);
+    return add_text(pool, step_keys, "value,solution,choice,answer", entry, step, error);
 }
 
 static bool check_expressions(Pool *pool, const Ini *ini, const IniSection *section,
@@ -127,7 +134,7 @@ static bool check_expressions(Pool *pool, const Ini *ini, const IniSection *sect
         if (text_same(entry->key, "goal") && !reading_holds(reading, step->goal, &holds, error))
             return ini_fail_at(ini, entry->line, error);
         if (list_holds("text,question,choice,task,unmet,met,hint", entry->key) &&
-            !reading_fill(reading, entry->value, error))
+            !reading_fill(reading, entry->prose, error))
             return ini_fail_at(ini, entry->line, error);
     }
     return true;
@@ -137,7 +144,7 @@ static bool read_step(Pool *pool, const Ini *ini, const IniSection *section, Stu
                       Step *step, Error *error)
 {
     const IniEntry *view = ini_entry(section, "view");
-    *step = (Step){.options = options_new(pool), .line = section->line};
+    *step = (Step){.options = options_new(pool), .answer = -1, .line = section->line};
     error_set(error, false, "a step needs a view, as in 'view = select'");
     if (!view || !(step->study = study_of(view->value, error)))
         return ini_fail_at(ini, view ? view->line : section->line, error);

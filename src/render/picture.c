@@ -99,9 +99,7 @@ static void draw_page(const Pen *pen, const Picture *picture, Page page)
                    box_take_top(&box, LINE_HEIGHT * (double)caption.count + FIGURE_GAP),
                    caption_font);
     }
-    const char *credit =
-        picture->source ? pool_printf(pen->pool, "pkcov, on %s", picture->source) : "pkcov";
-    pen_text(pen, page.width - MARGIN, page.height - 14, credit,
+    pen_text(pen, page.width - MARGIN, page.height - 14, picture->credit,
              (Font){10, INK_MUTED, .align = 1, .room = box.width});
 }
 

@@ -3,6 +3,7 @@
 #include "pkcov/base/files.h"
 #include "pkcov/render/picture.h"
 #include "pkcov/render/writer.h"
+#include "pkcov/result/pinned.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -100,6 +101,7 @@ typedef struct {
     const Study *study;
     ExportSettings settings;
     Texts printed, plotted;
+    const Result *pinned;
     Draft *output, *plot, *saved;
     bool started; /* the printed table has its headings */
 } Export;
@@ -116,7 +118,8 @@ static bool choose_outputs(Export *export, Error *error)
 {
     const Study *study = export->study;
     ExportSettings *settings = &export->settings;
-    const char *named = settings->table || settings->plot ? settings->table : settings->figure;
+    bool has_table = settings->table && !(settings->figure && text_same(settings->table, "none"));
+    const char *named = has_table || settings->plot ? settings->table : settings->figure;
     if (settings->format < 0) {
         const char *extension = settings->output ? path_extension(settings->output) : "";
         bool csv =
@@ -225,19 +228,40 @@ static bool print_result(Export *export, const Result *result, Error *error)
     return true;
 }
 
-static bool plot_result(Export *export, const Result *result, Error *error)
+/* The command that tells one figure from another, without folders or the options of the export. */
+static const char *credit(Pool *pool, const Scenario *scenario, const Result *result)
+{
+    Scenario bare = {scenario->study, options_copy(pool, scenario->options)};
+    for (const SettingGroup *group = command_groups(pool, bare.study); group->settings; group++) {
+        for (const Setting *setting = group->settings; setting->name; setting++) {
+            if (group->settings == export_settings)
+                options_reset(bare.options, setting);
+            else if (setting->type == SETTING_PATH)
+                options_set(bare.options, setting, path_name(options_get(bare.options, setting)),
+                            NULL);
+        }
+    }
+    const char *command = texts_join(pool, scenario_command(pool, &bare), " ");
+    return result->source ? pool_printf(pool, "Data: %s.   %s", result->source, command) : command;
+}
+
+static bool plot_result(Export *export, const Scenario *scenario, const Result *result,
+                        Error *error)
 {
     Figure *figures = POOL_NEW(export->pool, Figure, export->plotted.count);
-    for (size_t i = 0; i < export->plotted.count; i++)
-        figures[i] = *result_figure(result, export->plotted.items[i]);
-    Picture picture = {figures, export->plotted.count, result->source};
+    for (size_t i = 0; i < export->plotted.count; i++) {
+        const char *name = export->plotted.items[i];
+        figures[i] = figure_against(export->pool, result_figure(result, name),
+                                    result_figure(export->pinned, name));
+    }
+    Picture picture = {figures, export->plotted.count, credit(export->pool, scenario, result)};
     return picture_write(export->plot->stream, export->settings.plot, &picture, error);
 }
 
 static bool finish(Export *export, const Scenario *scenario, const Result *result, Error *error)
 {
     if (!print_result(export, result, error) ||
-        (export->plot && !plot_result(export, result, error)))
+        (export->plot && !plot_result(export, scenario, result, error)))
         return false;
     if (export->saved)
         scenario_write(export->saved->stream, export->settings.save, scenario, result->inputs);
@@ -246,10 +270,12 @@ static bool finish(Export *export, const Scenario *scenario, const Result *resul
            draft_commit(export->output, error);
 }
 
-Result *export_run(Runner *runner, const Scenario *scenario, Listener listener, Error *error)
+Result *export_run(Runner *runner, const Scenario *scenario, const Result *pinned,
+                   Listener listener, Error *error)
 {
     Pool *pool = pool_new();
-    Export export = {pool, scenario->study, export_settings_of(pool, scenario->options)};
+    Export export = {pool, scenario->study, export_settings_of(pool, scenario->options),
+                     .pinned = pinned};
     Request request = {scenario->study, scenario->options, .listener = listener};
     Result *result = NULL;
     if (choose_outputs(&export, error) && open_drafts(&export, scenario, &request.writes, error)) {

@@ -85,6 +85,13 @@ static bool check_section_names(Pool *pool, const Ini *ini, Error *error)
          section++) {
         if (texts_find(names, section->name) >= 0)
             continue;
+        if (list_holds("lesson,step", section->name))
+            return FAIL(error, "%s is a lesson; open it with 'pkcov lessons'", ini->path);
+        if (text_same(section->name, "table"))
+            return FAIL(
+                error,
+                "%s is a published table; give it to 'pkcov generate', or to the view 'published'",
+                ini->path);
         error_set(error, false, "there is no section [%s]; did you mean [%s]?", section->name,
                   texts_nearest(names, section->name));
         return ini_fail_at(ini, section->line, error);
@@ -107,6 +114,7 @@ bool scenario_parse(Pool *pool, const Ini *ini, ScenarioFile *file, Error *error
         !read_section(pool, ini, "data", data_groups, header.options, error))
         return false;
 
+    const char *other = NULL;
     *file = (ScenarioFile){.whole = header};
     file->whole.options = options_copy(pool, header.options);
     for (const IniSection *section = ini->sections; section < ini->sections + ini->count;
@@ -120,14 +128,23 @@ bool scenario_parse(Pool *pool, const Ini *ini, ScenarioFile *file, Error *error
         options_merge(file->whole.options, run.options);
         if (!header.study || header.study == study)
             PUSH(pool, file->runs, file->count) = run;
+        else
+            other = study->name;
     }
     if (file->count == 0 && !header.study && !ini_section(ini, "data"))
         return FAIL(error, "%s names no command; add a section such as [select]", ini->path);
+    if (file->count == 0 && other)
+        return FAIL(error, "%s names the command %s, but its settings are under [%s]", ini->path,
+                    header.study->name, other);
     if (file->count == 0) {
         header.study = header.study ? header.study : study_at(0);
         PUSH(pool, file->runs, file->count) = header;
     }
     file->whole.study = file->runs[0].study;
+    for (const SettingGroup *group = file->whole.study->groups; group->settings; group++) {
+        for (const Setting *setting = group->settings; setting->name; setting++)
+            options_reset(file->whole.options, setting);
+    }
     options_merge(file->whole.options, file->runs[0].options);
     return true;
 }

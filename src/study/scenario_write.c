@@ -127,12 +127,13 @@ Texts scenario_command(Pool *pool, const Scenario *scenario)
     const char *source = options_get(scenario->options, data);
     Texts words = {0};
     texts_printf(pool, &words, "pkcov %s", study->name);
-    if (study->needs_data || (reads_data(study) && options_changed(scenario->options, data)))
+    if (study->needs_data)
         texts_printf(pool, &words, "%s%s", source[0] == '-' && source[1] ? "./" : "",
                      text_for_shell(pool, source));
     for (const SettingGroup *group = command_groups(pool, study); group->settings; group++) {
         for (const Setting *setting = group->settings; setting->name; setting++) {
-            if (setting != data && options_changed(scenario->options, setting))
+            if ((setting != data || !study->needs_data) &&
+                options_changed(scenario->options, setting))
                 add_option(pool, &words, scenario->options, setting);
         }
     }

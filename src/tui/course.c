@@ -114,9 +114,12 @@ void course_explore(Workbench *bench)
                                    : "You have control. Press ? for help.");
 }
 
-static void back_to_list(Workbench *bench)
+/* The cursor goes to a bundled lesson's row, or `further` down. */
+static void back_to_list(Workbench *bench, int further)
 {
+    int row = lesson_number(bench->scratch, bench->course->lesson) - 1;
     course_close(bench);
+    bench->page->cursors[0].row = row < 0 ? 0 : row + further;
     bench_show_page(bench, bench->page);
 }
 
@@ -128,7 +131,7 @@ static void next_step(Workbench *bench)
     } else if (bench->course->automatic) {
         start_step(bench, lesson->steps);
     } else {
-        back_to_list(bench);
+        back_to_list(bench, 1);
         bench_say(bench, "That was the last step of \"%s\".", lesson->title);
     }
 }
@@ -166,7 +169,7 @@ static void leave_or_go_back(Workbench *bench)
     if (bench->zoomed || bench->one_facet)
         bench->zoomed = bench->one_facet = false;
     else
-        back_to_list(bench);
+        back_to_list(bench, 0);
 }
 
 static void predict(Workbench *bench)
@@ -203,6 +206,7 @@ const Binding step_keys[] = {
     {'n', "next", "next step, whether or not the goal is met", next_step},
     {'b', "back", "previous step", previous_step},
 
+    {'g', "terms", "glossary", glossary_open},
     {'f', "free", "explore this view freely, with the step's settings", course_explore},
     {PRESS_ESCAPE, "list", "back to the list of lessons", leave_or_go_back},
     {'u', NULL, "put the step's settings back", restart_step},

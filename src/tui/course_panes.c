@@ -82,7 +82,10 @@ static Feedback feedback_of(Workbench *bench)
         Feedback feedback = {met ? "Goal met" : "What it means", "", filled(reading, step->met),
                              met ? INK_GOOD : INK_PLAIN};
         if (course->prediction >= 0)
-            feedback.guess = pool_printf(pool, " You predicted: %s ",
+            feedback.guess = pool_printf(pool, " %s predicted: %s ",
+                                         step->answer < 0                     ? "You"
+                                         : step->answer == course->prediction ? "Rightly"
+                                                                              : "Wrongly",
                                          filled(reading, step->choices.items[course->prediction]));
         return feedback;
     }

@@ -77,7 +77,7 @@ static Result *perform(Engine *engine, Pool *pool, const Task *task, Error *erro
     if (task->kind == TASK_SAVE)
         return save(pool, task, error) ? result_new() : NULL;
     if (task->kind == TASK_EXPORT)
-        return export_run(engine->runner, &task->scenario, listener, error);
+        return export_run(engine->runner, &task->scenario, task->pinned, listener, error);
     Request request = {task->scenario.study, task->scenario.options, task->outputs,
                        .listener = listener};
     Result *result = runner_run(engine->runner, &request, error);
@@ -197,6 +197,8 @@ void engine_submit(Engine *engine, Lane lane, const Task *task)
     copy.scenario.path = own_text(pool, task->scenario.path);
     copy.scenario.checksum = own_text(pool, task->scenario.checksum);
     copy.path = own_text(pool, task->path);
+    if (task->pinned)
+        pool_keep(pool, task->pinned->pool);
     copy.outputs = own_texts(pool, task->outputs);
     copy.inputs = own_texts(pool, task->inputs);
 

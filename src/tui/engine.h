@@ -22,8 +22,9 @@ struct Task {
         TASK_EXPORT,
         TASK_SAVE
     } kind;
-    const char *path; /* to save the scenario to */
-    Texts inputs;     /* of the scenario to save */
+    const char *path;     /* to save the scenario to */
+    Texts inputs;         /* of the scenario to save */
+    const Result *pinned; /* to export against, or NULL */
 };
 
 /* What has happened in a lane since it was last collected. The collector frees the results. */

@@ -64,6 +64,7 @@ static void prepare_export(Workbench *bench, const char *path)
     Task *task = &chore->task;
     task->scenario = scenario_of_view(chore->pool, bench);
     task->kind = strcmp(what, "ini") == 0 ? TASK_SAVE : TASK_EXPORT;
+    task->pinned = bench->page->pinned;
     chore->done = exported;
     Options *options = task->scenario.options;
     if (task->kind == TASK_SAVE) {

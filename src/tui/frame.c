@@ -145,7 +145,7 @@ static const char *view_place(const Workbench *bench)
 /* Takes its rows off the bottom of `area`. An error may take more than the usual. */
 static void draw_explanation(Workbench *bench, Area *area)
 {
-    const Result *result = bench->page->result;
+    const Result *result = bench->flipped ? bench->page->pinned : bench->page->result;
     const char *error = bench->editor.accept ? bench->editor.error.message : "";
     if (!*error && result && !bench->editor.accept)
         error = bench->error.message;

@@ -3,6 +3,8 @@
 
 #include "pkcov/base/files.h"
 
+static const Binding search_keys[] = {{'/', "search", NULL, search_open}, {0}};
+
 void help_open(Workbench *bench)
 {
     size_t count;
@@ -25,6 +27,7 @@ void views_open(Workbench *bench)
 {
     Overlay *overlay = overlay_open(bench);
     overlay->choose = bench_show;
+    overlay->keys = search_keys;
     Grid *grid = figure_table(&overlay->figure, "Views", "view,shows");
     for (const Page *page = bench->pages; page < bench->pages + bench->page_count; page++) {
         const View *view = page->view;
@@ -58,7 +61,7 @@ void notes_open(Workbench *bench)
 
 void glossary_open(Workbench *bench)
 {
-    static const Binding keys[] = {{'/', "search", NULL, search_open}, {0}};
+
     Overlay *overlay = overlay_open(bench);
     Ini ini;
     Error error;
@@ -66,7 +69,7 @@ void glossary_open(Workbench *bench)
         overlay_tell(bench, "Glossary", error.message);
         return;
     }
-    overlay->keys = keys;
+    overlay->keys = search_keys;
     Grid *grid = figure_table(&overlay->figure, "Glossary", "term,meaning");
     const IniSection *terms = ini_section(&ini, "glossary");
     for (size_t i = 0; terms && i < terms->count; i++) {

@@ -164,11 +164,15 @@ static void turn(Workbench *bench, const Setting *setting, int direction)
     const char *value = options_get(bench->options, setting);
     if (!*value && hint.effective)
         value = hint.effective;
+    /* Of several values only the last one turns. */
+    const char *last = strrchr(value, '\n');
+    const char *earlier = pool_strndup(bench->scratch, value, last ? last + 1 - value : 0);
+    value += strlen(earlier);
     const char *next = setting_step(bench->scratch, setting, value, hint.stops, direction);
     /* Unset would amount to the value that is showing already. */
     if (!*next && hint.effective && !*options_get(bench->options, setting))
         next = setting_step(bench->scratch, setting, next, hint.stops, direction);
-    bench_set(bench, setting->name, next);
+    bench_set(bench, setting->name, pool_printf(bench->scratch, "%s%s", earlier, next));
 }
 
 void knobs_move(Workbench *bench, int key)

@@ -150,10 +150,10 @@ static bool start(Workbench *bench, const Launch *launch, Error *error)
     const char *lesson = launch->lesson;
     if (!lesson && launch->settings.demo)
         lesson = share_path(bench->scratch, "demo.ini");
-    if ((scenario.view && !view_named(scenario.view, error)) ||
-        (lesson && !course_open(bench, lesson, launch->settings.demo, error)))
-        return false;
-    if (!terminal_open(error))
+    if (scenario.view && !view_named(scenario.view, error))
+        return launch->settings.view ? false : FAIL_WITHIN(error, "%s: ", scenario.path);
+    if ((lesson && !course_open(bench, lesson, launch->settings.demo, error)) ||
+        !terminal_open(error))
         return false;
     bench->look = look_for(&launch->settings);
     bench->mouse = launch->settings.mouse;
@@ -161,6 +161,16 @@ static bool start(Workbench *bench, const Launch *launch, Error *error)
     if (!lesson)
         bench_open_scenario(bench, &scenario);
     return true;
+}
+
+/* Quitting asks nothing, so what was set in the last view stays on the screen as a command. */
+static void leave_command(Workbench *bench)
+{
+    Scenario scenario = {bench->page->view->study, bench->options};
+    Texts words = scenario_command(bench->scratch, &scenario);
+    if (!course_step(bench) && words.count > (scenario.study->needs_data ? 2U : 1U))
+        printf("The last view, as a command; add --save FILE.ini to open it again:\n%s\n",
+               text_printable(bench->scratch, texts_join(bench->scratch, words, " ")));
 }
 
 bool workbench_launch(const Launch *launch, Error *error)
@@ -173,6 +183,8 @@ bool workbench_launch(const Launch *launch, Error *error)
     if (bench->progress[LANE_CHORE].running && bench->chore.task.kind != TASK_RUN)
         fine = FAIL(error, "stopped while %s; no part of a file was left", bench->chore.doing);
     terminal_close();
+    if (fine)
+        leave_command(bench);
     workbench_free(bench);
     return fine;
 }

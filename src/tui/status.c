@@ -33,7 +33,7 @@ static const char *outcome(const Workbench *bench)
     Progress progress = bench->progress[LANE_LIVE];
     Pool *pool = bench->scratch;
     if (*bench->error.message)
-        return "Not computed. Change a setting, or press u to undo.";
+        return "Not computed. Press u to undo, or s for every setting and option.";
     if (bench->stopped && progress.total > 0)
         return pool_printf(pool, "Stopped at %zu/%zu %s; Ctrl-R reruns", progress.done,
                            progress.total, progress.unit);
@@ -44,7 +44,7 @@ static const char *outcome(const Workbench *bench)
     const char *time = result->seconds < 1
                            ? pool_printf(pool, "%.0f ms", 1000 * result->seconds + 0.5)
                            : pool_printf(pool, "%.1f s", result->seconds);
-    if (result->total > 0 && result->done > 0)
+    if (result->total > 0 && result->done > 1)
         return pool_printf(pool, "Done, %zu %s in %s", result->done, result->unit, time);
     return pool_printf(pool, "Done in %s", time);
 }

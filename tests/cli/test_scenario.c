@@ -35,8 +35,21 @@ TEST(each_section_runs_with_its_own_settings)
     assert_contains(pkcov_fails(2, "run %s -o x.csv", path), "several commands");
 }
 
+TEST(the_workbench_opens_a_command_with_the_settings_that_run_gives_it)
+{
+    const char *path =
+        scratch_file("shared.ini", "[advise]\nsubjects = 40\n[select]\neffect = 0.5\n");
+    ScenarioFile file;
+    assert_true(scenario_load(test_pool, path, &file, NULL));
+    assert_string_equal(texts_join(test_pool, scenario_command(test_pool, &file.whole), " "),
+                        "pkcov advise hypertension --subjects 40");
+}
+
 TEST(faults_name_the_line_and_the_nearest_choice)
 {
+    assert_contains(refusal("[pkcov]\ncommand = advise\n[select]\n"),
+                    "its settings are under [select]");
+    assert_contains(refusal("[select]\nsubjects = 4\n"), "bad.ini, [select]: with 4 subjects");
     assert_contains(refusal("[select]\n\nsubjets = 12\n"),
                     "line 3: there is no setting 'subjets'; did you mean 'subjects'?");
     assert_contains(refusal("[generate]\nmethod = mvdn\n"),
@@ -118,6 +131,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_scenario_gives_what_the_options_give),
         cmocka_unit_test(each_section_runs_with_its_own_settings),
+        cmocka_unit_test(the_workbench_opens_a_command_with_the_settings_that_run_gives_it),
         cmocka_unit_test(faults_name_the_line_and_the_nearest_choice),
         cmocka_unit_test(a_saved_scenario_moves_with_its_data_and_notices_a_change),
         cmocka_unit_test(every_setting_survives_saving_and_loading),

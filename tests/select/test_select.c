@@ -132,14 +132,31 @@ TEST(the_size_that_advice_names_does_decide)
 TEST(select_on_loaded_covariates_is_advise)
 {
     Csv advised = table("advise adults --pair WT,HT --subjects 30 --prior 0.7");
-    Csv selected = table(
-        "select adults --covariates loaded --pair WT,HT --subjects 30 --prior 0.7 --p-true 0.7");
+    Csv selected =
+        table("select --data adults --pair WT,HT --subjects 30 --prior 0.7 --p-true 0.7");
     assert_near(iofv(selected, "pacs", "0.7"),
                 csv_number(advised, csv_row(advised, "method=pacs"), "iofv"), 1e-8);
 }
 
+TEST(advice_is_the_same_whichever_is_named_first)
+{
+    assert_string_equal(pkcov("advise volunteers --pair WT,BSA --prior 0.25"),
+                        pkcov("advise volunteers --pair BSA,WT --prior 0.75"));
+}
+
+TEST(only_the_pair_must_be_clean)
+{
+    const char *path = scratch_path("stray.csv");
+    run_shell("sed '3s/^\\([^,]*\\),[^,]*/\\1,n.d./' %s > %s",
+              source_path("share/data/volunteers.csv"), path);
+    assert_string_equal(pkcov("advise %s --pair WT,HT", path),
+                        pkcov("advise volunteers --pair WT,HT"));
+    assert_contains(pkcov_fails(1, "advise %s --pair WT,AGE", path), "n.d.");
+}
+
 TEST(a_pair_that_cannot_serve_is_named)
 {
+    assert_contains(pkcov_fails(1, "advise volunteers --pair WT,BSA --where 'ID < 6'"), "too few");
     assert_contains(pkcov_fails(1, "advise volunteers --pair WT,BSAA"), "the nearest is 'BSA'");
     assert_contains(pkcov_fails(2, "advise volunteers --pair WT,wt"), "two different");
     assert_contains(pkcov_fails(1, "advise hypertension --pair WT,RACE"), "RACE has 5 levels");
@@ -160,6 +177,8 @@ int main(void)
         cmocka_unit_test(advice_recommends_the_lowest_iofv_and_follows_the_study_size),
         cmocka_unit_test(the_size_that_advice_names_does_decide),
         cmocka_unit_test(select_on_loaded_covariates_is_advise),
+        cmocka_unit_test(advice_is_the_same_whichever_is_named_first),
+        cmocka_unit_test(only_the_pair_must_be_clean),
         cmocka_unit_test(a_pair_that_cannot_serve_is_named),
     };
     return RUN_TESTS(tests);

@@ -75,7 +75,8 @@ static const char *const own_lesson =
     "[lesson]\ntitle = Mine\n[step]\nview = power\n--at-subjects = 20\nknobs = at-subjects\n"
     "value = power: scenario[method=ffem].power\nvalue = n: --at-subjects\ntext = With {n} it is "
     "{100 * power:0}%.\n"
-    "question = More?\nchoice = yes\nchoice = no\ngoal = power > 0.85\nmet = Enough.\n";
+    "question = More?\nchoice = yes\nchoice = no\nanswer = no\ngoal = power > 0.85\nmet = Study #2 "
+    "; enough.\n";
 
 TEST(a_lesson_by_path_locks_its_knob_and_gives_the_settings_back)
 {
@@ -85,7 +86,8 @@ TEST(a_lesson_by_path_locks_its_knob_and_gives_the_settings_back)
     assert_contains(bench_settle(bench), "With 20 it is 8");
     assert_contains(bench_type(bench, "l"), "Make a prediction first");
     const char *screen = bench_type(bench, "1l");
-    assert_contains(screen, "You predicted: yes");
+    assert_contains(screen, "Wrongly predicted: yes");
+    assert_contains(screen, "Study #2 ; enough.");
     assert_contains(screen, "With 25 it is 90%.");
     assert_contains(bench_type(bench, "3"), "‹77›");
     assert_contains(bench_type(bench, "5"), "With 20");
@@ -113,7 +115,7 @@ TEST(a_faulty_lesson_is_refused_by_line)
     assert_contains(refusal("question = Why?"), "line 2: a step has either");
     assert_contains(refusal("[step]\nview = selekt"),
                     "line 5: there is no view 'selekt'; did you mean 'select'?");
-    assert_contains(pkcov_fails(1, "lessons powr"), "did you mean 'power'?");
+    assert_contains(pkcov_fails(1, "lessons powr"), "the lessons are 1 to 10");
     assert_contains(pkcov("lessons"), "Power and the likelihood-ratio test");
 }
 

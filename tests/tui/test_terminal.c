@@ -81,6 +81,20 @@ TEST(an_export_asks_before_it_replaces)
     terminal_quit(terminal);
 }
 
+TEST(a_pin_is_exported_and_quitting_leaves_the_command)
+{
+    Terminal *terminal = on_select("pkcov");
+    terminal_type(terminal, "p" RIGHT "espinned.svg\r");
+    terminal_await(terminal, "Wrote pinned.svg");
+    terminal_type(terminal, "pesplain.svg\r");
+    terminal_await(terminal, "Wrote plain.svg");
+    assert_true(strlen(read_file(scratch_path("pinned.svg"))) >
+                strlen(read_file(scratch_path("plain.svg"))));
+    terminal_type(terminal, "q");
+    terminal_await(terminal, "pkcov select --at-correlation 0.55");
+    assert_int_equal(terminal_exit_status(terminal), 0);
+}
+
 TEST(a_bad_file_is_explained_and_changes_nothing)
 {
     scratch_file("empty.csv", "");
@@ -217,6 +231,7 @@ int main(void)
         cmocka_unit_test(knobs_give_the_numbers_of_the_command_line),
         cmocka_unit_test(a_saved_scenario_runs_and_opens_to_the_same_numbers),
         cmocka_unit_test(an_export_asks_before_it_replaces),
+        cmocka_unit_test(a_pin_is_exported_and_quitting_leaves_the_command),
         cmocka_unit_test(a_bad_file_is_explained_and_changes_nothing),
         cmocka_unit_test(data_can_come_down_a_pipe),
         cmocka_unit_test(the_layout_follows_the_window_down_to_one_cell),

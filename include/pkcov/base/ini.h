@@ -10,6 +10,7 @@ typedef struct {
     const char *key;
     const char *value; /* without its comment, and without quotes around the whole */
     int line;
+    const char *prose; /* all that follows the =, for text that may hold ; or # */
 } IniEntry;
 
 typedef struct {

@@ -27,6 +27,7 @@ typedef struct {
     /* Any of these may be NULL. The texts may hold {values}. */
     const char *text, *question, *task, *goal, *unmet, *met, *hint;
     Texts choices;
+    int answer; /* the right choice, or -1 */
     LiveValue *values;
     size_t value_count;
     Move *solution;
@@ -53,6 +54,9 @@ bool lesson_is_in(Pool *pool, const char *path);
 extern const Study lessons_study;
 /* The path of a bundled lesson, or NULL. */
 const char *lesson_find(Pool *pool, const char *name, Error *error);
+
+/* Its place in the course from 1, or 0 if it is not bundled. */
+int lesson_number(Pool *pool, const Lesson *lesson);
 
 /* A step's values in one result. */
 typedef struct Reading Reading;

@@ -9,7 +9,7 @@
 typedef struct {
     const Figure *figures; /* one above another */
     size_t count;
-    const char *source; /* the data set, or NULL */
+    const char *credit; /* a small line at the foot */
 } Picture;
 
 /* The extension of `path` picks the format. */

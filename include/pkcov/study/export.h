@@ -27,7 +27,11 @@ ExportSettings export_settings_of(Pool *pool, const Options *options);
 /* The study's groups followed by export_settings, for look-up and listing only. */
 const SettingGroup *command_groups(Pool *pool, const Study *study);
 
-/* Returns the result for its notes, or NULL. No file is touched unless all went well. */
-Result *export_run(Runner *runner, const Scenario *scenario, Listener listener, Error *error);
+/*
+ * Returns the result for its notes, or NULL. No file is touched unless all went well. A plot is
+ * drawn against `pinned`, unless that is NULL.
+ */
+Result *export_run(Runner *runner, const Scenario *scenario, const Result *pinned,
+                   Listener listener, Error *error);
 
 #endif

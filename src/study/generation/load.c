@@ -224,7 +224,7 @@ const Population *population_load(Job *job, const PopulationSettings *settings, 
 const Population *population_of_columns(Job *job, const DataSettings *data, MethodKind method,
                                         Texts columns, Error *error)
 {
-    const Kept *loaded = load_dataset(job, data, error);
+    const Kept *loaded = hold_dataset(job, data_inspect(job, data, error), data_key(job, data));
     if (!loaded)
         return NULL;
     const char *key =

@@ -66,9 +66,10 @@ void advice_losses(const Advice *advice, Figure *figure)
         Estimate loss = advice->loss[selector];
         char mean[NUMBER_SIZE];
         char se[NUMBER_SIZE];
+
         const char *text =
             pool_printf(figure->pool, "%s ± %s", cell_format(cell_rounded(loss.mean, 3), mean),
-                        cell_format(cell_rounded(loss.se, 3), se));
+                        cell_format(cell_rounded(loss.se, 4), se));
         figure_add_bar(figure, (Bar){selector_label(selector), loss.mean,
                                      .ink = selector_ink(selector), .text = text});
         bars->axis.min = fmin(bars->axis.min, loss.mean);

@@ -61,6 +61,12 @@ static bool run_advise(Job *job, const void *given, const void **state, Error *e
         .prior = settings->prior,
         .p_true = isnan(settings->p_true) ? settings->prior : settings->p_true,
     };
+    /* X is the favourite, which FFEM keeps. */
+    selection->swapped = selection->prior < 0.5 && !selection->design.lone;
+    if (selection->swapped) {
+        selection->prior = 1 - selection->prior;
+        selection->p_true = 1 - selection->p_true;
+    }
     *state = selection;
     Parts parts = {.focus = true, .curve = job_wants(job, "verdict,curve,sizes")};
     return selection_load_pair(job, selection, &settings->data, &settings->pair, error) &&
@@ -72,7 +78,8 @@ static void summarise_advise(const void *state, Result *result)
     const Selection *selection = state;
     Advice advice = selection_advice(selection);
     result->headline = advice_headline(result->pool, &advice);
-    result_add_hint(result, "p-true", number_text(result->pool, selection->p_true, 10), (Texts){0});
+    double p_true = selection->swapped ? 1 - selection->p_true : selection->p_true;
+    result_add_hint(result, "p-true", number_text(result->pool, p_true, 10), (Texts){0});
     selection_add_pair_hint(selection, result);
 }
 

@@ -64,11 +64,11 @@ void selection_picks_table(const void *state, Figure *figure)
     }
     figure->caption = pool_printf(
         figure->pool,
-        "right, none: %% of studies that pick the true model, or no covariate. if_true, if_false: "
-        "the mean "
-        "coefficient when the true or a false covariate is picked; unselected, they would be %s "
+        "%s right, none: %% of studies that pick the true model, or no covariate. if_true, "
+        "if_false: the mean coefficient when the true or a false covariate is picked; unselected, "
+        "they would be %s "
         "and %s. bias: of if_true, in %%.",
-        number_text(figure->pool, effect, 3),
+        selection_scenario(figure->pool, selection), number_text(figure->pool, effect, 3),
         number_text(figure->pool, selection->design.lone ? 0 : effect * selection->correlation, 3));
 }
 

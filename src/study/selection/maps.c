@@ -135,6 +135,7 @@ void selection_map_figure(const void *state, Figure *figure)
         cells[i].marked = (at_prior || !uses_prior(&contest)) &&
                           selection->p_trues.items[i % columns] == selection->p_true;
     }
+    figure->caption = selection_scenario(figure->pool, selection);
 }
 
 void selection_facets_figure(const void *state, Figure *figure)

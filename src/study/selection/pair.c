@@ -8,6 +8,7 @@
 /* Studies sample from this many virtual subjects, whose moments also serve for validation. */
 enum {
     VIRTUAL_SUBJECTS = 32768,
+    LEAST_SUBJECTS = 10,
     MOST_COLUMNS = 30,
     MOST_ROWS = 20000,
     MOST_OFFERS = 30
@@ -48,7 +49,7 @@ static int stronger_first(const void *a, const void *b)
 
 static bool is_candidate(const Table *subjects, const Column *column)
 {
-    return column->used && column->role == ROLE_CONTINUOUS &&
+    return column->used && !column->fault && column->role == ROLE_CONTINUOUS &&
            2 * stats_moments(column->values, subjects->rows).count >= subjects->rows;
 }
 
@@ -95,7 +96,19 @@ static bool check_pair(const Table *subjects, Texts names, Error *error)
                 "%s has %zu levels, but this study fits one coefficient; use a continuous or "
                 "two-level covariate",
                 column->name, column->levels.count);
-        if (!(stats_moments(column->values, subjects->rows).sd > 0))
+        if (column->fault)
+            return FAIL(error, "%s", column->fault);
+        Moments moments = stats_moments(column->values, subjects->rows);
+        if (moments.count < LEAST_SUBJECTS)
+            return FAIL(error,
+                        "%s is known for %zu subjects, too few to show how it varies; it takes %d",
+                        column->name, moments.count, LEAST_SUBJECTS);
+        if (2 * moments.count < subjects->rows && !column->used)
+            return FAIL(error,
+                        "%s is over half missing; choose another, or name it in --columns to have "
+                        "the gaps filled",
+                        column->name);
+        if (!(moments.sd > 0))
             return FAIL(error, "%s does not vary, so it cannot explain anything; choose another",
                         column->name);
     }
@@ -133,7 +146,7 @@ bool selection_load_pair(Job *job, Selection *selection, const DataSettings *dat
                          const PairSettings *settings, Error *error)
 {
     Pool *pool = job_pool(job);
-    const Dataset *dataset = data_load(job, data, error);
+    const Dataset *dataset = data_inspect(job, data, error);
     if (!dataset)
         return false;
     LoadedPair *pair = POOL_NEW(pool, LoadedPair, 1);
@@ -143,6 +156,11 @@ bool selection_load_pair(Job *job, Selection *selection, const DataSettings *dat
         names = text_split(pool, pair->others.items[0], ",");
     if (!check_pair(dataset->subjects, names, error))
         return false;
+    if (selection->swapped)
+        names = (Texts){
+            pool_copy(pool, (const char *[]){names.items[1], names.items[0]}, 2, sizeof(char *)),
+            2};
+    pair->subjects = dataset->subjects->rows;
     const Population *population =
         population_of_columns(job, data, settings->generator, names, error);
     if (!population || !draw_pair(job, population, names, &selection->design, pair, error))
@@ -159,6 +177,7 @@ void selection_add_pair_hint(const Selection *selection, Result *result)
     const LoadedPair *pair = selection->pair;
     if (pair)
         result_add_hint(result, "pair",
-                        pool_printf(result->pool, "%s,%s", pair->names[0], pair->names[1]),
+                        pool_printf(result->pool, "%s,%s", pair->names[selection->swapped],
+                                    pair->names[!selection->swapped]),
                         pair->others);
 }

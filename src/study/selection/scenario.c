@@ -45,16 +45,31 @@ Advice selection_advice(const Selection *selection)
     return advice;
 }
 
+const char *selection_scenario(Pool *pool, const Selection *selection)
+{
+    const char *x = selection->pair ? selection->pair->names[0] : "X";
+    const char *rival =
+        selection->design.lone
+            ? "no rival"
+            : pool_printf(pool, "corr %s%s%s", number_text(pool, selection->correlation, 2),
+                          selection->pair ? " with " : "",
+                          selection->pair ? selection->pair->names[1] : "");
+    return pool_printf(pool, "N %.0f, Pr(%s) %g, P(%s) %g, %s.", selection->subjects, x,
+                       selection->prior, x, selection->p_true, rival);
+}
+
 void selection_advice_table(const void *state, Figure *figure)
 {
     Advice advice = selection_advice(state);
     advice_table(&advice, figure);
+    figure->caption = selection_scenario(figure->pool, state);
 }
 
 void selection_losses_figure(const void *state, Figure *figure)
 {
     Advice advice = selection_advice(state);
     advice_losses(&advice, figure);
+    figure->caption = selection_scenario(figure->pool, state);
 }
 
 void selection_powers_figure(const void *state, Figure *figure)
@@ -68,9 +83,17 @@ void selection_verdict_figure(const void *state, Figure *figure)
     const Selection *selection = state;
     Advice advice = selection_advice(selection);
     advice_verdict(&advice, figure);
+    const Design *design = &selection->design;
+    double explained = design->effect * design->effect * design->covariate_variance;
+    if (explained > 0)
+        figure_add_paragraph(figure,
+                             "This assumes that the true covariate explains %.0f%% of the variance "
+                             "in clearance; the setting effect changes that.",
+                             100 * explained / (explained + design->omega));
     if (selection->pair && advice.rival)
-        figure->title = pool_printf(figure->pool, "%s or %s? They correlate at %.2f",
-                                    advice.favoured, advice.rival, selection->correlation);
+        figure->title = pool_printf(
+            figure->pool, "%s or %s? They correlate at %.2f in %zu subjects", advice.favoured,
+            advice.rival, selection->correlation, selection->pair->subjects);
 }
 
 void selection_curve_table(const void *state, Figure *figure)

@@ -133,7 +133,7 @@ static const Setting select_settings[] = {
         .name = "covariates",
         .type = SETTING_CHOICE,
         .offset = offsetof(SelectSettings, covariates),
-        .initial = "simulated",
+        .unset = "loaded, if a pair is named",
         .choices = (const char *const[]){"simulated", "loaded", NULL},
         .help = "simulated: normal, as in the paper. loaded: a pair from the data set, with its "
                 "real skew and correlation.",
@@ -169,8 +169,9 @@ static bool run_select(Job *job, const void *given, const void **state, Error *e
         .against = SELECTOR_FFEM + settings->against,
     };
     *state = selection;
-    if (settings->covariates == LOADED &&
-        !selection_load_pair(job, selection, &settings->data, &settings->pair, error))
+    bool loaded =
+        settings->covariates < 0 ? settings->pair.pair.count > 0 : settings->covariates == LOADED;
+    if (loaded && !selection_load_pair(job, selection, &settings->data, &settings->pair, error))
         return false;
     if (selection->pair)
         job_note(job,
@@ -196,6 +197,7 @@ static void summarise_select(const void *state, Result *result)
                     (Texts){0});
     result_add_hint(result, "at-prior", number_text(pool, selection->prior, 10), (Texts){0});
     result_add_hint(result, "at-p-true", number_text(pool, selection->p_true, 10), (Texts){0});
+    result_add_hint(result, "covariates", selection->pair ? "loaded" : "simulated", (Texts){0});
     selection_add_pair_hint(selection, result);
     if (selection->focus) {
         Advice advice = selection_advice(selection);

@@ -25,6 +25,7 @@ extern const Setting design_settings[], pair_settings[];
 /* Real covariates, ready for the simulation. */
 typedef struct {
     const char *names[2];
+    size_t subjects; /* real ones */
     Pairs pairs;
     Texts others; /* pairs to offer, the most correlated first */
 } LoadedPair;
@@ -35,6 +36,7 @@ typedef struct {
     Reals sizes, correlations, priors, p_trues;  /* of the grid */
     double subjects, correlation, prior, p_true; /* of the scenario in focus */
     Selector method, against;
+    bool swapped; /* X is the second of the pair as it was named */
 
     /* Those that the outputs need; the others are NULL. */
     Experiment *grid;  /* by size, then correlation */
@@ -53,6 +55,8 @@ bool selection_load_pair(Job *job, Selection *selection, const DataSettings *dat
                          const PairSettings *settings, Error *error);
 bool selection_run(Job *job, Selection *selection, Parts parts, size_t replicates, Error *error);
 Advice selection_advice(const Selection *selection);
+/* The scenario in focus, for a caption. */
+const char *selection_scenario(Pool *pool, const Selection *selection);
 void selection_add_pair_hint(const Selection *selection, Result *result);
 
 /* Outputs: the state is a Selection. */
