@@ -55,19 +55,20 @@ static Style cell_style(const Map *map, const HeatCell *cell)
     return cell->greyed ? greyed : (Style){.ink = cell->ink, .shade = shade};
 }
 
-static void draw_cell(Area area, const char *label, Style style, bool marked)
+/* `marks` are two brackets, then a pointer for a narrow cell; NULL for none. */
+static void draw_cell(Area area, const char *label, Style style, const wchar_t *marks)
 {
     int y = (area.height - 1) / 2;
     int width = text_width(label);
-    style.bold |= marked;
+    style.bold |= marks != NULL;
     area_fill(area, L' ', style);
     area_text_centred(area, y, label, style);
-    if (marked && width + 2 <= area.width) {
+    if (marks && width + 2 <= area.width) {
         int start = (area.width - width + 1) / 2;
-        area_put(area, start - 1, y, L'[', style);
-        area_put(area, start + width, y, L']', style);
-    } else if (marked && width < area.width) {
-        area_put(area, 0, y, L'▸', style);
+        area_put(area, start - 1, y, marks[0], style);
+        area_put(area, start + width, y, marks[1], style);
+    } else if (marks && width < area.width) {
+        area_put(area, 0, y, marks[2], style);
     }
 }
 
@@ -92,7 +93,8 @@ static void draw_facet(Area area, const Map *map, int facet)
             style.item = 1 + facet * heat->rows.count * heat->columns.count + index;
             Area place = area_part(area, j * layout->cell_width, i * layout->cell_height,
                                    layout->cell_width, layout->cell_height);
-            draw_cell(place, cell_label(map, cell), style, cell->marked || current);
+            const wchar_t *marks = cell->marked ? L"()•" : NULL;
+            draw_cell(place, cell_label(map, cell), style, current ? L"[]▸" : marks);
         }
     }
 }

@@ -103,7 +103,8 @@ bool refiner_choose_covariates(Refiner *refiner)
             refiner_note(refiner, "%s.", column->fault);
     }
     note_names(refiner, "Left out as over half missing, unless --columns names them", sparse);
-    note_names(refiner, "Varies within subjects, so the baseline is the first value", varying);
+    note_names(refiner, "Varies within subjects (a baseline is the first value; a fit uses all)",
+               varying);
     note_names(refiner, "Baselines taken from a later row, as the first has none", late);
     return true;
 }

@@ -120,8 +120,10 @@ static void choose_export(Workbench *bench, const char *what)
     }
     snprintf(bench->exporting, sizeof bench->exporting, "%s", what);
     const char *table = strchr(what, ':');
-    const char *name =
-        pool_printf(bench->scratch, "%s.%.3s", table ? table + 1 : bench->page->view->name, what);
+    const View *view = bench->page->view;
+    const char *extension = table ? study_output(view->study, table + 1, NULL)->extension : what;
+    const char *name = pool_printf(bench->scratch, "%s.%s", table ? table + 1 : view->name,
+                                   extension ? extension : "csv");
     Editor *editor = editor_open(bench, "write to", name, accept_name);
     editor->is_path = editor->fresh = true;
     editor->help = "The file to write. You will be asked before anything is replaced.";

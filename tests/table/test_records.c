@@ -50,8 +50,7 @@ TEST(the_missing_code_is_configurable_and_change_is_reported)
         LOAD("ID,WT\n1,60\n1,62\n1,64\n2,90\n3,-1\n", .read.missing = NAMES("-1"));
     assert_baselines(dataset, "WT", "60 90 NA");
     assert_true(column_of(dataset->subjects, "WT")->varies);
-    assert_contains(notes_of(dataset),
-                    "Varies within subjects, so the baseline is the first value: WT");
+    assert_contains(notes_of(dataset), "(a baseline is the first value; a fit uses all): WT");
     assert_baselines(LOAD("ID,X,R\n1,-99,NA\n2,5,EU\n", .read.missing = NAMES("none")), "X",
                      "-99 5");
     assert_baselines(LOAD("ID,R\n1,NA\n2,EU\n3,NA\n", .read.missing = NAMES("none"),

@@ -24,7 +24,7 @@ static const char *loss_of_pacs(const char *arguments)
 {
     Csv csv = csv_read(pkcov("%s --table scenario --format csv", arguments));
     size_t row = csv_row(csv, "method=pacs");
-    return pool_printf(test_pool, "%.3f ± %.3f", csv_number(csv, row, "loss"),
+    return pool_printf(test_pool, "%.3f ± %.4f", csv_number(csv, row, "loss"),
                        csv_number(csv, row, "loss_se"));
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     /* Must cope with any state passed to job_progress, and must not change it. */
     void (*build)(const void *state, Figure *figure);
     const char *help;
+    const char *extension; /* of its file, if that is not csv */
 } Output;
 
 typedef struct {

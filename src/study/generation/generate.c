@@ -293,7 +293,7 @@ const Study generate_study = {
             {"nonmem", true, build_nonmem,
              "the same with numeric codes, and any dose and sampling records"},
             {"control", true, build_control,
-             "the $INPUT and $DATA records for that, and the key to the codes"},
+             "the $INPUT and $DATA records for that, and the key to the codes", "txt"},
             {"summary", true, generate_summary,
              "the population beside its source; a level's mean is its percentage"},
             {"match", true, generate_match, "a published table's figures beside the population's"},

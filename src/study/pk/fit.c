@@ -121,7 +121,7 @@ static const Output outputs[] = {
     {"percentiles", true, vpc_table_build, "The numbers of the predictive check."},
     {"overview", true, overview_build, "OFV, AIC, BIC and whether the fit converged."},
     {"model", true, model_file_build,
-     "The fitted model as an INI file, for pkcov run, the workbench or --model."},
+     "The fitted model as an INI file, for pkcov run, the workbench or --model.", "ini"},
     {"concentrations", false, concentrations_build,
      "All samples, with one subject's population and individual curves."},
     {"profiles", false, many_subjects_build, "Nine subjects' samples and curves."},

@@ -238,7 +238,7 @@ static const Output outputs[] = {
     {"effects", true, forest_table_build, "The numbers of the forest plot."},
     {"individuals", true, individuals_build, "Each subject's random effects and parameters."},
     {"predictions", true, predictions_build, "PRED, IPRED, IWRES and CWRES of each sample."},
-    {"model", true, model_file_build, "The final model as an INI file."},
+    {"model", true, model_file_build, "The final model as an INI file.", "ini"},
     {"checks", false, checks_build,
      "The table stability if bootstrap is given, or else decoys if there are any."},
     {"drops", false, drops_build, "The drop in OFV of each relation, as a heat map."},
