@@ -81,6 +81,48 @@ TEST(a_saved_scenario_moves_with_its_data_and_notices_a_change)
         "The data differ");
 }
 
+static bool holds_entry(const IniSection *section, const IniEntry *wanted)
+{
+    for (size_t i = 0; section && i < section->count; i++) {
+        const IniEntry *entry = &section->entries[i];
+        if (text_same(entry->key, wanted->key) && strcmp(entry->value, wanted->value) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The files in tests/cli/saved are never rewritten: every release must open them whole. */
+TEST(a_scenario_of_format_1_loses_no_setting)
+{
+    const char *path = source_path("tests/cli/saved/workbench-1.ini");
+    const char *copy = scratch_path("copy.ini");
+    ScenarioFile file;
+    Ini before, after;
+    assert_true(scenario_load(test_pool, path, &file, NULL));
+    FILE *stream = fopen(copy, "w");
+    scenario_write(stream, copy, &file.whole, (Texts){0});
+    fclose(stream);
+    assert_true(ini_read(test_pool, path, &before, NULL));
+    assert_true(ini_read(test_pool, copy, &after, NULL));
+    for (const IniSection *section = before.sections + 1; section < before.sections + before.count;
+         section++) {
+        for (size_t i = 0; i < section->count; i++) {
+            if (!holds_entry(ini_section(&after, section->name), &section->entries[i]))
+                fail_msg("line %d is lost", section->entries[i].line);
+        }
+    }
+    assert_string_equal(pkcov("run %s", path), pkcov("select --at-subjects 25 --at-correlation 0.7 "
+                                                     "--replicates 20000 --seed 7 --table sizes"));
+}
+
+/* NONMEM's OFV for this model is 423.3273. */
+TEST(a_model_of_format_1_keeps_its_values)
+{
+    Csv csv = csv_read(pkcov("run %s --evaluate --format csv | cut -d, -f1,2",
+                             source_path("tests/cli/saved/model-1.ini")));
+    assert_near(csv_number(csv, csv_row(csv, "parameter=OFV"), "estimate"), 423.3273, 0.001);
+}
+
 static Options *random_options(Random *random)
 {
     static const char *const texts[] = {"a b", "x ;y", "\"q\"", "#ID", "A == 'é'", "#\"", "=[1]"};
@@ -134,6 +176,8 @@ int main(void)
         cmocka_unit_test(the_workbench_opens_a_command_with_the_settings_that_run_gives_it),
         cmocka_unit_test(faults_name_the_line_and_the_nearest_choice),
         cmocka_unit_test(a_saved_scenario_moves_with_its_data_and_notices_a_change),
+        cmocka_unit_test(a_scenario_of_format_1_loses_no_setting),
+        cmocka_unit_test(a_model_of_format_1_keeps_its_values),
         cmocka_unit_test(every_setting_survives_saving_and_loading),
     };
     return RUN_TESTS(tests);
