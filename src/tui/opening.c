@@ -38,6 +38,7 @@ static void opened(Workbench *bench, const Result *result, const Error *error)
         return;
     }
     snprintf(bench->source, sizeof bench->source, "%s", result->source ? result->source : "");
+    overlay_close(bench); /* a menu that was opened meanwhile is about the old view */
     bench_show(bench, scenario->view);
     bench_replace_options(bench, scenario->options);
     for (size_t i = 0; i < result->notes.count && scenario->path; i++) {

@@ -93,6 +93,17 @@ TEST(help_and_glossary_are_one_key_away)
     workbench_free(bench);
 }
 
+TEST(a_menu_does_not_outlive_its_view)
+{
+    Workbench *bench = bench_start(80, 24);
+    bench_open_path(bench, scratch_file("other.ini", "[select]\nreplicates = 100\n"));
+    workbench_press(bench, (Key){'e'});
+    assert_non_null(bench->overlay.pool);
+    assert_contains(bench_settle(bench), "[3 Select]");
+    assert_null(bench->overlay.pool);
+    workbench_free(bench);
+}
+
 static Key random_key(const Workbench *bench, Random *random)
 {
     static const char characters[] =
@@ -108,7 +119,7 @@ static Key random_key(const Workbench *bench, Random *random)
     return (Key){code};
 }
 
-/* PKCOV_KEYS=100000 makes it a long run. */
+/* PKCOV_KEYS=100000 makes it a long run. Each length has keys of its own. */
 TEST(random_keys_and_sizes_do_no_harm)
 {
     double keys = 1000;
@@ -117,7 +128,7 @@ TEST(random_keys_and_sizes_do_no_harm)
     assert_int_equal(chdir(scratch_path("")), 0);
     Workbench *bench = bench_start(80, 24);
     Random random;
-    random_start(&random, 1, "keys", 0);
+    random_start(&random, 1, "keys", (size_t)keys);
     for (size_t i = 0; i < (size_t)keys; i++) {
         if (random_below(&random, 40) == 0) {
             bool small = random_below(&random, 5) == 0;
@@ -149,6 +160,7 @@ int main(void)
         cmocka_unit_test(a_pinned_result_stays_beside_the_next),
         cmocka_unit_test(the_cursor_reads_out_a_cell_and_enter_gives_its_numbers),
         cmocka_unit_test(help_and_glossary_are_one_key_away),
+        cmocka_unit_test(a_menu_does_not_outlive_its_view),
         cmocka_unit_test(random_keys_and_sizes_do_no_harm),
     };
     return RUN_TESTS(tests);
