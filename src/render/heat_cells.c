@@ -93,8 +93,8 @@ static void draw_facet(Area area, const Map *map, int facet)
             style.item = 1 + facet * heat->rows.count * heat->columns.count + index;
             Area place = area_part(area, j * layout->cell_width, i * layout->cell_height,
                                    layout->cell_width, layout->cell_height);
-            const wchar_t *marks = cell->marked ? L"()•" : NULL;
-            draw_cell(place, cell_label(map, cell), style, current ? L"[]▸" : marks);
+            const wchar_t *marks = cell->marked ? L"[]•" : NULL;
+            draw_cell(place, cell_label(map, cell), style, current ? L"‹›▸" : marks);
         }
     }
 }

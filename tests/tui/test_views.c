@@ -77,7 +77,7 @@ TEST(the_cursor_reads_out_a_cell_and_enter_gives_its_numbers)
     assert_contains(bench_type(bench, "jj]"),
                     "N 12, corr 0.7, P(X) 0, Pr(X) 0.9: sSCM beats PACS by 0.1");
     const char *screen = bench_type(bench, "\n");
-    assert_contains(screen, "[S1");
+    assert_contains(screen, "‹S1");
     assert_lacks(screen, "corr 0.5");
     assert_contains(bench_type(bench, "c"), "‹0.7›");
     workbench_free(bench);

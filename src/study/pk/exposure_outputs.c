@@ -173,9 +173,9 @@ static void begin_ranges(const Treatment *treatment, const char *title, Figure *
 static void add_range(Figure *figure, const char *label, Spread spread, Ink ink)
 {
     if (spread.count > 0)
-        figure_add_bar(figure,
-                       (Bar){label, spread.median, spread.low, spread.high, ink,
-                             pool_printf(figure->pool, "%.0f%% within", 100 * spread.within)});
+        figure_add_bar(
+            figure, (Bar){label, spread.median, spread.low, spread.high, ink,
+                          pool_printf(figure->pool, "%.0f%% within", round(100 * spread.within))});
 }
 
 void exposure_groups_build(const void *data, Figure *figure)
@@ -269,9 +269,9 @@ const char *exposure_sentence(Pool *pool, const ExposureState *state)
                           ? pool_printf(pool, " per %s",
                                         texts_join(pool, expression_columns(treatment->per), ","))
                           : "";
-    return pool_printf(pool, "%s%s every %s: %.0f%% have %s; %.0f%% less, %.0f%% more.",
+    return pool_printf(pool, "%s%s every %s: %.0f%% have %s; %.0f%% below, %.0f%% above.",
                        quantity_text(pool, treatment->dose, columns[ITEM_AMT]), per,
                        quantity_text(pool, treatment->regimen.interval, columns[ITEM_TIME]),
-                       100 * spread.within, window_text(pool, treatment), 100 * spread.below,
-                       100 * spread.above);
+                       round(100 * spread.within), window_text(pool, treatment),
+                       round(100 * spread.below), round(100 * spread.above));
 }
