@@ -42,14 +42,25 @@ static Cell methods_cell(const void *source, size_t row, size_t column)
     return cell_rounded(column == COUNT_OF(labels) ? iofv.mean : iofv.se, 4);
 }
 
-/* Its cells are looked up in the running tallies, so it is for finished runs, not for a view. */
+/* The table is too long to write out, and the tallies that it is looked up in may still be running.
+ */
+static const Selection *frozen(Pool *pool, const Selection *selection)
+{
+    Selection *copy = pool_copy(pool, selection, 1, sizeof *copy);
+    copy->grid = pool_copy(pool, copy->grid, scenario_count(copy), sizeof *copy->grid);
+    for (size_t i = 0; i < scenario_count(copy); i++)
+        copy->grid[i].scores =
+            pool_copy(pool, copy->grid[i].scores, copy->grid[i].prior_count, sizeof(Scores));
+    return copy;
+}
+
 void selection_methods_table(const void *state, Figure *figure)
 {
     Grid *grid = figure_table(figure, "Mean iOFV of new subjects",
                               "subjects,correlation,p_true,prior,method,iofv,se");
     grid->rows = cell_count_of(state) * COUNT_OF(reported);
     grid->look_up = methods_cell;
-    grid->source = state;
+    grid->source = frozen(figure->pool, state);
 }
 
 void selection_power_table(const void *state, Figure *figure)
