@@ -16,12 +16,25 @@ bool number_parse(const char *text, double *value)
     return end != text && *end == '\0' && isfinite(*value);
 }
 
+static size_t without_trailing_zeros(char *text, size_t length)
+{
+    if (strchr(text, '.') && !strchr(text, 'e')) {
+        while (length > 1 && text[length - 1] == '0')
+            length--;
+        length -= length > 1 && text[length - 1] == '.';
+    }
+    text[length] = '\0';
+    return length;
+}
+
 size_t number_full(char text[NUMBER_SIZE], double value)
 {
     if (isnan(value))
         return stpcpy(text, "NA") - text;
     if (value == rint(value) && fabs(value) < 1e15)
         return number_fixed(text, value, 0);
+    if (fabs(value) >= 1e-4 && fabs(value) < 1e9) /* several times faster than printf */
+        return without_trailing_zeros(text, number_brief(text, value, 10));
     return snprintf(text, NUMBER_SIZE, "%.10g", value);
 }
 
@@ -66,11 +79,6 @@ size_t number_brief(char text[NUMBER_SIZE], double value, int digits)
 const char *number_text(Pool *pool, double value, int digits)
 {
     char text[NUMBER_SIZE];
-    size_t length = number_brief(text, value, digits);
-    if (strchr(text, '.') && !strchr(text, 'e')) {
-        while (length > 1 && text[length - 1] == '0')
-            length--;
-        length -= length > 1 && text[length - 1] == '.';
-    }
-    return pool_strndup(pool, text, length);
+    return pool_strndup(pool, text,
+                        without_trailing_zeros(text, number_brief(text, value, digits)));
 }
