@@ -1,7 +1,7 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -DPKCOV_SHARE='"$(pkgdatadir)"' -I$(srcdir)/include -I$(srcdir)/src \
 	-I$(srcdir)/tests $(BLAS_CFLAGS) $(GSL_CFLAGS) $(NCURSES_CFLAGS) $(INIH_CFLAGS) $(CAIRO_CFLAGS) \
 	$(XLSX_CFLAGS) $(TEST_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 \
+AM_CFLAGS = -std=c11 -pthread -fno-math-errno -fno-trapping-math -fopenmp-simd -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wundef -Wvla -Wwrite-strings \
 	-Wno-missing-field-initializers
 AM_LDFLAGS = -Wl,--as-needed

@@ -1,27 +1,29 @@
 #include "pkcov/numeric/stats.h"
 
+#include "pkcov/numeric/vector.h"
+
 #include <math.h>
 #include <stdbool.h>
 
-Moments stats_moments(const double *values, size_t count)
+VECTORISED Moments stats_moments(const double *values, size_t count)
 {
-    Moments moments = {.min = INFINITY, .max = -INFINITY};
-    double sum = 0;
+    double present = 0, sum = 0, min = INFINITY, max = -INFINITY;
+#pragma omp simd reduction(+ : present, sum) reduction(min : min) reduction(max : max)
     for (size_t i = 0; i < count; i++) {
         double value = values[i];
-        if (isnan(value))
-            continue;
-        moments.count++;
-        sum += value;
-        moments.min = value < moments.min ? value : moments.min;
-        moments.max = value > moments.max ? value : moments.max;
+        present += isnan(value) ? 0 : 1;
+        sum += isnan(value) ? 0 : value;
+        min = value < min ? value : min;
+        max = value > max ? value : max;
     }
+    Moments moments = {(size_t)present, .min = min, .max = max};
     if (moments.count == 0)
         return (Moments){.mean = NAN, .sd = NAN, .min = NAN, .max = NAN};
 
     /* Rounding must not give a constant column a spread. */
     moments.mean = moments.min == moments.max ? moments.min : sum / (double)moments.count;
     double squares = 0;
+#pragma omp simd reduction(+ : squares)
     for (size_t i = 0; i < count; i++) {
         double deviation = values[i] - moments.mean;
         squares += isnan(deviation) ? 0 : deviation * deviation;

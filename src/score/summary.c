@@ -5,6 +5,7 @@
 #include "pkcov/numeric/vector.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *statistic_name(StatisticKind kind)
 {
@@ -93,7 +94,11 @@ static double measure(Statistic statistic, const Sums *sums)
     case STATISTIC_SD:
         return own.sd;
     case STATISTIC_MEDIAN:
-        return stats_quantile(sums->scratch, stats_present(values, rows, sums->scratch), 0.5);
+        if (own.count == rows)
+            memcpy(sums->scratch, values, rows * sizeof *values);
+        else
+            stats_present(values, rows, sums->scratch);
+        return stats_quantile(sums->scratch, own.count, 0.5);
     case STATISTIC_RANGE:
         return own.max - own.min;
     case STATISTIC_COVARIANCE:

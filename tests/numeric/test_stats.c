@@ -20,6 +20,23 @@ TEST(moments_keep_their_digits_beside_a_large_mean)
     assert_near(moments.sd, 0.1, 1e-8);
 }
 
+/* Or a result would depend on which thread's memory held the values. */
+TEST(moments_do_not_depend_on_alignment)
+{
+    double values[320];
+    Moments first = {0};
+    for (size_t shift = 0; shift < 8; shift++) {
+        Random random;
+        random_start(&random, 1, "alignment", 0);
+        for (size_t i = 0; i < 301; i++)
+            values[shift + i] = exp(3 * random_normal(&random));
+        Moments moments = stats_moments(values + shift, 301);
+        first = shift ? first : moments;
+        assert_near(moments.mean, first.mean, 0);
+        assert_near(moments.sd, first.sd, 0);
+    }
+}
+
 TEST(a_constant_has_no_spread_and_no_correlation)
 {
     const double constant[] = {0.1, 0.1, 0.1};
@@ -80,6 +97,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(moments_keep_their_digits_beside_a_large_mean),
+        cmocka_unit_test(moments_do_not_depend_on_alignment),
         cmocka_unit_test(a_constant_has_no_spread_and_no_correlation),
         cmocka_unit_test(quantiles_and_correlations_match_gsl_on_random_samples),
         cmocka_unit_test(sums_of_products_match_gsl_across_blocks_of_rows),
