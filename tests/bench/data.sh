@@ -46,6 +46,7 @@ megabytes() {
 measure "describe hypertension" describe hypertension --threads 1
 measure "describe 1,000,000 rows by 11 columns, $(megabytes survey.csv)" \
     describe "$work/survey.csv" --threads 1
+measure "the same on two threads" describe "$work/survey.csv" --threads 2
 measure "the same with --derive and --where" describe "$work/survey.csv" --threads 1 \
     --derive 'EGFR=ckd_epi(AGE, SCR, SEX, "mg/dL")' --where 'AGE >= 65'
 measure "describe a \$TABLE of 1,000,000 records, $(megabytes records.tab)" \
