@@ -31,7 +31,8 @@ static TableColumn measure(const Grid *grid, size_t column, size_t first, size_t
             measured.numeric = true;
             measured.fraction = max_int(measured.fraction, fraction_width(shown));
             whole = max_int(whole, width - fraction_width(shown));
-            number = max_int(number, width + (cell.mark != 0));
+            number = max_int(number, width);
+            measured.packed = max_int(measured.packed, width + (cell.mark != 0));
         } else if (cell.kind == CELL_SPARK) {
             spark = max_int(spark, cell.digits);
         } else if (!cell.spans) {
@@ -60,8 +61,9 @@ static void pack_numbers(TableLayout *layout, size_t count, bool only_shaded)
     for (TableColumn *column = layout->columns; column < layout->columns + count; column++) {
         if (column->numeric && (column->fraction || column->marked) &&
             (column->shaded || !only_shaded))
-            *column =
-                (TableColumn){.width = column->least, .least = column->least, .numeric = true};
+            *column = (TableColumn){.width = max_int(column->least, column->packed),
+                                    .least = column->least,
+                                    .numeric = true};
     }
 }
 

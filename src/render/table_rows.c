@@ -80,7 +80,7 @@ static int draw_value(Area place, const TableColumn *column, Cell cell, Style st
 {
     char buffer[NUMBER_SIZE];
     const char *text = cell_format(cell, buffer);
-    int end = column->width - (column->marked || cell.mark);
+    int end = column->width - (column->marked || (cell.mark && text_width(text) < column->width));
     if (cell_is_number(cell) && column->fraction)
         end -= column->fraction - fraction_width(text);
     if (column->numeric && !cell.spans)

@@ -43,8 +43,8 @@ static void await_pictures(Workbench *bench, double start, double *first, double
             *first = fmin(*first, milliseconds_since(start));
     }
     *last = bench_busy(bench) ? INFINITY : milliseconds_since(start);
-*first = fmin(*first, *last);
- bench_stop(bench);
+    *first = fmin(*first, *last);
+    bench_stop(bench);
 }
 
 static void time_view(Workbench *bench, Page *page, const char *data)

@@ -20,8 +20,6 @@ const char *selector_name(Selector selector);
 const char *selector_label(Selector selector);
 Ink selector_ink(Selector selector);
 
-/* The lowest expected iOFV of FFEM, sSCM and PACS. */
-Selector advice_best(const Advice *advice);
 void advice_table(const Advice *advice, Figure *figure);
 void advice_losses(const Advice *advice, Figure *figure);
 /* Both powers, with what the paper's rule makes of each; fits beside the knobs. */

@@ -31,7 +31,8 @@ Ink selector_ink(Selector selector)
     return selectors[selector].ink;
 }
 
-Selector advice_best(const Advice *advice)
+/* The lowest expected iOFV of FFEM, sSCM and PACS. */
+static Selector advice_best(const Advice *advice)
 {
     /* PACS must do better than the simpler method that it may equal. */
     Selector best = SELECTOR_FFEM;
