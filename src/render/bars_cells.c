@@ -13,10 +13,8 @@ static int x_of(Area area, Scale scale, double value)
 
 static void fill_between(Area area, int from, int to, wchar_t glyph, Style style)
 {
-    for (int x = from; x <= to; x++) {
-        style.band = area_spot(area, x, 0).style.band;
-        area_put(area, x, 0, glyph, style);
-    }
+    for (int x = from; x <= to; x++)
+        put_mark(area, x, 0, style.ink, glyph);
 }
 
 static void draw_bar(Area area, Scale scale, const Bar *bar)
@@ -40,14 +38,12 @@ static void draw_estimate(Area area, Scale scale, const Bar *bar)
     Style style = {.ink = bar->ink};
     if (bar->low < bar->high)
         fill_between(area, x_of(area, scale, bar->low), x_of(area, scale, bar->high), L'━', style);
-    int x = x_of(area, scale, bar->value);
-    fill_between(area, x, x, L'●', style);
+    put_mark(area, x_of(area, scale, bar->value), 0, bar->ink, L'●');
 }
 
 /* With spare height a bar is thicker, and a line is left free under it. */
 static void draw_row(Area area, const Bars *bars, Scale scale, const Bar *bar)
 {
-    int reference = x_of(area, scale, bars->reference);
     for (int y = 0; y < area.height; y++) {
         Area line = area_part(area, 0, y, area.width, 1);
         for (int x = x_of(area, scale, bars->band_low);
@@ -56,7 +52,7 @@ static void draw_row(Area area, const Bars *bars, Scale scale, const Bar *bar)
         if (!bars->forest && !isnan(bar->value) && y < max_int(1, area.height - 1))
             draw_bar(line, scale, bar);
         if (bars->reference != 0)
-            fill_between(line, reference, reference, L'│', (Style){0});
+            put_mark(line, x_of(area, scale, bars->reference), 0, INK_PLAIN, L'│');
     }
     if (bars->forest && !isnan(bar->value))
         draw_estimate(area, scale, bar);

@@ -83,12 +83,12 @@ static double number_size(const Pen *pen, const Heat *heat, double width, double
     return fmin(roomy, fmin(fitting, 0.62 * height));
 }
 
-static void draw_facet(const Pen *pen, const Heat *heat, const HeatFacet *facet, Box box)
+static void draw_facet(const Pen *pen, const Heat *heat, const HeatFacet *facet, Box box,
+                       double size)
 {
     size_t columns = heat->columns.count;
     double width = box.width / (double)columns;
     double height = box.height / (double)heat->rows.count;
-    double size = number_size(pen, heat, width, height);
     pen_text(pen, box.x, box.y - 9, facet->title,
              (Font){SMALL_SIZE, .bold = true, .room = box.width});
     for (size_t row = 0; row < heat->rows.count; row++) {
@@ -160,13 +160,14 @@ static void draw_heat(const Pen *pen, const Figure *figure, Box box)
     double width = layout.cell_width * (double)heat->columns.count;
     double room = (box.height - LEGEND_HEIGHT - layout.bottom) / layout.down - layout.top;
     double height = fmin(room, TALLEST_CELL * (double)heat->rows.count);
+    double size = number_size(pen, heat, layout.cell_width, height / (double)heat->rows.count);
     Box all = {box.x + layout.left, box.y, layout.across * (width + FACET_GAP) - FACET_GAP,
                layout.down * (layout.top + height)};
     for (int i = 0; i < (int)heat->facet_count; i++) {
         int row = i / layout.across;
         Box facet = {all.x + i % layout.across * (width + FACET_GAP),
                      all.y + layout.top + row * (layout.top + height), width, height};
-        draw_facet(pen, heat, &heat->facets[i], facet);
+        draw_facet(pen, heat, &heat->facets[i], facet, size);
         if (i % layout.across == 0)
             draw_row_labels(pen, heat, facet);
         if (i + layout.across >= (int)heat->facet_count)

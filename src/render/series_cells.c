@@ -47,10 +47,14 @@ static int y_cell(const Pen *pen, double y, int parts)
     return cell_at(1 - scale_place(pen->scales.y, y), pen->area.height * parts);
 }
 
+void put_mark(Area area, int x, int y, Ink ink, wchar_t glyph)
+{
+    area_put(area, x, y, glyph, (Style){.ink = ink, .band = area_spot(area, x, y).style.band});
+}
+
 static void put(const Pen *pen, int x, int y, wchar_t glyph)
 {
-    Ink band = area_spot(pen->area, x, y).style.band;
-    area_put(pen->area, x, y, glyph, (Style){.ink = pen->series->ink, .band = band});
+    put_mark(pen->area, x, y, pen->series->ink, glyph);
 }
 
 static bool inside(const Pen *pen, int x, int y, int parts)
@@ -196,10 +200,10 @@ static void draw_histogram(const Pen *pen, const PlotFacet *facet, size_t index)
 static void put_over(const Pen *pen, int x, int y)
 {
     Spot under = area_spot(pen->area, x, y);
-    Style style = {.ink = pen->series->ink, .band = under.style.band};
     if (under.glyph >= L'▅' && under.glyph <= L'█')
-        style = (Style){.ink = under.style.ink, .reverse = true};
-    area_put(pen->area, x, y, pen->glyph, style);
+        area_put(pen->area, x, y, pen->glyph, (Style){.ink = under.style.ink, .reverse = true});
+    else
+        put(pen, x, y, pen->glyph);
 }
 
 static void draw_outline(const Pen *pen, const PlotFacet *facet, size_t index)

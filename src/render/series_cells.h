@@ -9,6 +9,8 @@ void facet_draw_series(Area area, const PlotFacet *facet, FacetScales scales);
 wchar_t series_glyph(const Series *series, Look look);
 /* A background that later marks keep, or with few colours the glyph. */
 void put_band(Area area, int x, int y, Ink ink, wchar_t glyph);
+/* Keeps any band behind it. */
+void put_mark(Area area, int x, int y, Ink ink, wchar_t glyph);
 /* The cell, out of `cells`, at a place from 0 to 1; outside them if the place is. */
 int cell_at(double place, int cells);
 

@@ -205,7 +205,6 @@ const Binding task_keys[] = {
 const Binding step_keys[] = {
     {'n', "next", "next step, whether or not the goal is met", next_step},
     {'b', "back", "previous step", previous_step},
-
     {'g', "terms", "glossary", glossary_open},
     {'f', "free", "explore this view freely, with the step's settings", course_explore},
     {PRESS_ESCAPE, "list", "back to the list of lessons", leave_or_go_back},

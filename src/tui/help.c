@@ -61,7 +61,6 @@ void notes_open(Workbench *bench)
 
 void glossary_open(Workbench *bench)
 {
-
     Overlay *overlay = overlay_open(bench);
     Ini ini;
     Error error;

@@ -167,7 +167,7 @@ static void toggle_mouse(Workbench *bench)
 
 static void quit(Workbench *bench)
 {
-    if (bench->progress[LANE_CHORE].running && bench->chore.task.kind != TASK_RUN)
+    if (bench_is_writing(bench))
         bench_say(bench, "Still %s. Wait, or press x to stop it and then q.", bench->chore.doing);
     else
         bench->quit = true;

@@ -180,7 +180,7 @@ bool workbench_launch(const Launch *launch, Error *error)
     bool fine = start(bench, launch, error);
     if (fine)
         run_loop(bench, &signals);
-    if (bench->progress[LANE_CHORE].running && bench->chore.task.kind != TASK_RUN)
+    if (bench_is_writing(bench))
         fine = FAIL(error, "stopped while %s; no part of a file was left", bench->chore.doing);
     terminal_close();
     if (fine)

@@ -71,6 +71,11 @@ bool bench_busy(const Workbench *bench)
     return bench->progress[LANE_LIVE].running || bench->progress[LANE_CHORE].running;
 }
 
+bool bench_is_writing(const Workbench *bench)
+{
+    return bench->progress[LANE_CHORE].running && bench->chore.task.kind != TASK_RUN;
+}
+
 void bench_stop(Workbench *bench)
 {
     if (bench->progress[LANE_CHORE].running)

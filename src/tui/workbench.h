@@ -124,6 +124,7 @@ void workbench_collect(Workbench *bench);
 void bench_rerun(Workbench *bench);
 void bench_stop(Workbench *bench);
 bool bench_busy(const Workbench *bench);
+bool bench_is_writing(const Workbench *bench);
 void bench_show_page(Workbench *bench, Page *page);
 /* NULL if there is no such view. */
 Page *bench_page(Workbench *bench, const char *view);

@@ -67,7 +67,6 @@ void advice_losses(const Advice *advice, Figure *figure)
         Estimate loss = advice->loss[selector];
         char mean[NUMBER_SIZE];
         char se[NUMBER_SIZE];
-
         const char *text =
             pool_printf(figure->pool, "%s ± %s", cell_format(cell_rounded(loss.mean, 3), mean),
                         cell_format(cell_rounded(loss.se, 4), se));
