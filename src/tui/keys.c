@@ -210,7 +210,7 @@ const Binding **bench_bindings(Workbench *bench, size_t *count)
     const Page *page = bench->page;
     const Step *step = course_step(bench);
     const Binding *tables[] = {course_is_asking(bench) ? question_keys : NULL,
-                               step && step->goal ? task_keys : NULL,
+                               step && (step->goal || step->move_count) ? task_keys : NULL,
                                step ? step_keys : NULL,
                                page->focus == KNOBS ? knob_keys : NULL,
                                page->tab->keys,

@@ -97,6 +97,19 @@ TEST(a_lesson_by_path_locks_its_knob_and_gives_the_settings_back)
     workbench_free(bench);
 }
 
+TEST(a_step_without_a_goal_still_plays_its_solution)
+{
+    Workbench *bench = bench_start(80, 24);
+    open_lesson(
+        bench,
+        scratch_file(
+            "show.ini",
+            "[lesson]\n[step]\nview = power\nknobs = at-subjects\nsolution = at-subjects 40\n"));
+    assert_lacks(bench_settle(bench), "‹40›");
+    assert_contains(bench_type(bench, "i"), "‹40›");
+    workbench_free(bench);
+}
+
 static const char *refusal(const char *step)
 {
     const char *contents = pool_printf(test_pool, "[lesson]\n[step]\nview = select\n%s\n", step);
@@ -124,6 +137,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_goal_is_unmet_at_first_and_can_be_met_at_80x24),
         cmocka_unit_test(a_lesson_by_path_locks_its_knob_and_gives_the_settings_back),
+        cmocka_unit_test(a_step_without_a_goal_still_plays_its_solution),
         cmocka_unit_test(a_faulty_lesson_is_refused_by_line),
     };
     return RUN_TESTS(tests);
