@@ -27,6 +27,7 @@ AC_CHECK_DECL([ini_max_line], [], [PKCOV_MISSING([inih with run-time options], [
     [#include <ini.h>])
 AC_CHECK_HEADER([Random123/philox.h], [], [PKCOV_MISSING([Random123], [librandom123-dev])])
 AC_SEARCH_LIBS([csv_parse], [csv], [], [PKCOV_MISSING([libcsv], [libcsv-dev])])
+AC_SEARCH_LIBS([utf8proc_NFC], [utf8proc], [], [PKCOV_MISSING([utf8proc], [libutf8proc-dev])])
 AC_SEARCH_LIBS([readstat_parser_init], [readstat], [],
     [PKCOV_MISSING([ReadStat], [libreadstat-dev])])
 PKG_CHECK_MODULES([TEST], [cmocka vterm], [],

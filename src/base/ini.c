@@ -2,8 +2,12 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
 #include <ini.h>
 #include <pthread.h>
+#include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -144,22 +148,49 @@ bool ini_read_text(Pool *pool, const char *path, const char *text, Ini *ini, Err
     return ini_fail_at(ini, reader.line, error);
 }
 
-bool ini_read(Pool *pool, const char *path, Ini *ini, Error *error)
+/* NULL unless all of it is text in that encoding. */
+static const char *decode(Pool *pool, char *bytes, size_t size, iconv_t converter)
 {
-    FILE *stream = fopen(path, "re");
-    if (!stream)
+    size_t room = 4 * size;
+    char *text = pool_alloc(pool, room + 1, 1), *end = text;
+    bool whole = iconv(converter, &bytes, &size, &end, &room) != (size_t)-1;
+    iconv(converter, NULL, NULL, &end, &room);
+    return whole && text + strlen(text) == end ? text : NULL;
+}
+
+bool ini_read_encoded(Pool *pool, const char *path, const char *encoding, Ini *ini, Error *error)
+{
+    /* Opening a pipe would wait for a writer that may never come. */
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
         return FAIL(error, "cannot read %s: %s", path, strerror(errno));
-    char *text = pool_alloc(pool, MAX_FILE + 2, 1);
-    size_t size = fread(text, 1, MAX_FILE + 1, stream);
+    fcntl(descriptor, F_SETFL, 0);
+    FILE *stream = must_have(fdopen(descriptor, "r"));
+    char *bytes = pool_alloc(pool, MAX_FILE + 1, 1);
+    size_t size = fread(bytes, 1, MAX_FILE + 1, stream);
     int cause = ferror(stream) ? errno : 0;
     fclose(stream);
     if (cause)
         return FAIL(error, "cannot read %s: %s", path, strerror(cause));
     if (size > MAX_FILE)
         return FAIL(error, "%s is over 1 MB, the limit for an INI file", path);
-    if (strlen(text) != size)
-        return FAIL(error, "%s is not UTF-8 text; save it again as UTF-8", path);
+    iconv_t converter = iconv_open("UTF-8", encoding ? encoding : "UTF-8");
+    if ((intptr_t)converter == -1)
+        return FAIL_USAGE(error, "there is no encoding '%s'; `iconv -l` lists them", encoding);
+    /* A stray byte in a comment does no harm, so only a named encoding is checked throughout. */
+    const char *text = encoding                ? decode(pool, bytes, size, converter)
+                       : strlen(bytes) == size ? bytes
+                                               : NULL;
+    iconv_close(converter);
+    if (!text)
+        return FAIL(error, "%s is not %s text; save it again as UTF-8", path,
+                    encoding ? encoding : "UTF-8");
     return ini_read_text(pool, path, text, ini, error);
+}
+
+bool ini_read(Pool *pool, const char *path, Ini *ini, Error *error)
+{
+    return ini_read_encoded(pool, path, NULL, ini, error);
 }
 
 const IniSection *ini_section(const Ini *ini, const char *name)

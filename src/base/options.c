@@ -97,6 +97,12 @@ const char *options_get(const Options *options, const Setting *setting)
     return option && option->text ? option->text : initial(setting);
 }
 
+Texts options_values(Pool *pool, const Options *options, const Setting *setting)
+{
+    return text_split(pool, options_given(options, setting) ? options_get(options, setting) : NULL,
+                      "\n");
+}
+
 bool options_changed(const Options *options, const Setting *setting)
 {
     return strcmp(options_get(options, setting), initial(setting)) != 0;

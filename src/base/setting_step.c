@@ -84,10 +84,12 @@ const char *setting_step(Pool *pool, const Setting *setting, const char *text, T
     }
     if (!stops.count)
         stops = own_stops(pool, setting);
+    double value;
+    /* A formula that is only a number moves as one. */
+    if (setting->type == SETTING_TEXT && setting->max > 0 && number_parse(text, &value))
+        return number_text(pool, next_stop(stops, value, direction), 10);
     if (!is_single_number(setting))
         return stops.count ? cycle(stops, text, direction) : text;
-
-    double value;
     if (number_parse(text, &value))
         value = next_number(setting, stops, value, direction);
     else if (!stops.count || !number_parse(stops.items[0], &value))

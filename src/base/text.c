@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <utf8proc.h>
 #include <wctype.h>
 
 bool text_start(void)
@@ -87,6 +88,17 @@ bool list_holds(const char *list, const char *item)
             return true;
     }
     return false;
+}
+
+const char *text_composed(Pool *pool, const char *text)
+{
+    const char *end = text;
+    while (*end && isascii((unsigned char)*end))
+        end++;
+    char *composed = *end ? (char *)utf8proc_NFC((const utf8proc_uint8_t *)text) : NULL;
+    const char *copy = composed ? pool_strdup(pool, composed) : text;
+    free(composed);
+    return copy;
 }
 
 int text_width(const char *text)

@@ -49,25 +49,10 @@ Design columns_design(Pool *pool, const Table *table)
     return design;
 }
 
-/* AGE, AGEYR or "Age (y)"; patient_age; and the usual names of ADaM and NHANES. */
-static bool names_age(const char *name)
-{
-    size_t length = strlen(name);
-    return strncasecmp(name, "AGE", 3) == 0 || list_holds("AAGE,BAGE,BLAGE,RIDAGEYR", name) ||
-           (length > 4 && strchr("_. ", name[length - 4]) && text_same(name + length - 3, "AGE"));
-}
-
 int columns_find_age(const Table *table)
 {
-    int found = -1;
-    for (size_t c = table->width; c-- > 0;) {
-        const Column *column = &table->columns[c];
-        if (is_category(column) || !names_age(column->name))
-            continue;
-        if (found < 0 || !text_same(table->columns[found].name, "AGE"))
-            found = (int)c;
-    }
-    return found;
+    const Column *age = table_meant(table, MEANING_AGE);
+    return age && !is_category(age) ? (int)(age - table->columns) : -1;
 }
 
 double *column_counts(Pool *pool, const Column *column, size_t rows)

@@ -19,7 +19,7 @@ void columns_copy_row(Table *to, size_t to_row, const Table *from, size_t from_r
 Moments *columns_moments(Pool *pool, const Table *table);
 /* A term for every column, with numbers centred on their mean. */
 Design columns_design(Pool *pool, const Table *table);
-/* The index of the column that holds age, going by its name; or -1. */
+/* The index of the column that holds age, or -1. */
 int columns_find_age(const Table *table);
 /* How many rows have each level. */
 double *column_counts(Pool *pool, const Column *column, size_t rows);

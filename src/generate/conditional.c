@@ -50,6 +50,33 @@ static void fit_number(Pool *pool, Pool *scratch, Conditional *conditional,
     conditional->donors = donors_new(pool, predictions, values, others->rows, evidence->donors);
 }
 
+/*
+ * A regression on a handful of subjects is all chance: one who happens to be the oldest would give
+ * their level to half the elderly. Here pkcov departs from mice, and such a level keeps its share.
+ */
+static void fit_category(Pool *pool, Pool *scratch, Conditional *conditional, const Design *others,
+                         Term response, const PseudoRows *pseudo, const Team *team)
+{
+    const double handful = fmin(5, 0.05 * (double)others->rows);
+    double *counts = POOL_NEW(scratch, double, response.levels);
+    for (size_t i = 0; i < others->rows; i++)
+        counts[(size_t)response.values[i]]++;
+    size_t *common = POOL_NEW(scratch, size_t, others->rows), count = 0;
+    for (size_t i = 0; i < others->rows; i++) {
+        if (counts[(size_t)response.values[i]] > handful)
+            common[count++] = i;
+        else
+            PUSH(pool, conditional->rare, conditional->rare_count) = response.values[i];
+    }
+    conditional->rows = others->rows;
+    conditional->logistic = multinomial_new(pool, response.levels, conditional->width);
+    if (count == 0)
+        return;
+    Design kept = count < others->rows ? design_take(scratch, others, common, count) : *others;
+    multinomial_fit(pool, &conditional->logistic, &kept,
+                    order_take(scratch, response.values, common, count), pseudo, team);
+}
+
 Conditional conditional_fit(Pool *pool, const Evidence *evidence, size_t column, const Team *team)
 {
     Pool *scratch = pool_new();
@@ -62,8 +89,7 @@ Conditional conditional_fit(Pool *pool, const Evidence *evidence, size_t column,
     if (response.levels) {
         PseudoRows pseudo =
             pseudo_rows_without(scratch, evidence->pseudo, width, own, response.levels);
-        conditional.logistic = multinomial_new(pool, response.levels, width);
-        multinomial_fit(pool, &conditional.logistic, &others, response.values, &pseudo, team);
+        fit_category(pool, scratch, &conditional, &others, response, &pseudo, team);
     } else {
         fit_number(pool, scratch, &conditional, evidence, &others, own);
     }
@@ -103,6 +129,10 @@ void conditional_draw(const Conditional *conditional, Design *design, Random *pa
         for (size_t i = 0; i < design->rows; i++)
             values[i] = random_uniform(random);
         multinomial_draw(&model, design, scores, values);
+        for (size_t i = 0; i < design->rows && conditional->rare_count > 0; i++) {
+            size_t row = random_below(random, conditional->rows);
+            values[i] = row < conditional->rare_count ? conditional->rare[row] : values[i];
+        }
     } else {
         double sd = sqrt(conditional->rss / random_chi_square(parameters, conditional->df));
         draw_coefficients(conditional->coefficients, &conditional->factor, sd, parameters, drawn);

@@ -20,7 +20,10 @@ typedef struct {
 
 typedef struct {
     size_t column, width;
-    Multinomial logistic; /* of a category; the rest is for a number */
+    Multinomial logistic; /* of a category, without its rare levels */
+    double *rare;         /* the level of each row that has such a one */
+    size_t rare_count, rows;
+    /* The rest is for a number. */
     double *coefficients;
     Factor factor;
     double rss, df;

@@ -1,4 +1,5 @@
 /* Drawing: candidates from the method, sifted until a block is full. */
+#include "generate/absence.h"
 #include "generate/carry.h"
 #include "generate/columns.h"
 #include "generate/population.h"
@@ -51,8 +52,10 @@ static Candidates propose(const Population *population, const Draw *draw, Table 
         if (!population->recipe.raw)
             round_numbers(population, rows);
         carries_apply(population->source, rows, !population->recipe.raw);
-        table_derive(rows);
     }
+    absences_apply(population->source->absences, rows);
+    if (!population->method->whole_rows || population->source->absences.count)
+        table_derive(rows);
     if (population->sieve.count + population->quotas.count == 0)
         return (Candidates){.rows = rows};
     return (Candidates){rows, sieve_sift(draw->scratch, &population->sieve, rows, wanted, tally),
@@ -268,7 +271,8 @@ Table *population_draw(Pool *pool, const Population *population, Ticket ticket, 
         ticket.subjects - first < POPULATION_BLOCK ? ticket.subjects - first : POPULATION_BLOCK;
     Random random;
     random_start(&random, ticket.seed, "subjects", (uint64_t)index << 32 | ticket.replicate);
-    Draw draw = {pool_new(), ticket, &random, !population->recipe.raw && !ticket.one_of_many};
+    Draw draw = {pool_new(), ticket, &random, !population->recipe.raw && !ticket.one_of_many,
+                 index};
     const Quotas *quotas = &population->quotas;
     Block block = {.population = population,
                    .rows = table_like(pool, population->aim.columns, count),

@@ -4,6 +4,8 @@
 
 #include "pkcov/generate/source.h"
 
+#include <math.h>
+
 typedef enum {
     PAIR_POSSIBLE,
     PAIR_UNSEEN,     /* though the two columns have few pairs to show */
@@ -25,8 +27,9 @@ static inline PairKind gap_kind(const Gap *gap, size_t first_level, size_t secon
 
 static inline PairKind gap_kind_of_row(const Gap *gap, const Table *table, size_t row)
 {
-    return gap_kind(gap, (size_t)table->columns[gap->first].values[row],
-                    (size_t)table->columns[gap->second].values[row]);
+    double first = table->columns[gap->first].values[row];
+    double second = table->columns[gap->second].values[row];
+    return isnan(first + second) ? PAIR_POSSIBLE : gap_kind(gap, (size_t)first, (size_t)second);
 }
 
 #endif

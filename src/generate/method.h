@@ -39,6 +39,7 @@ typedef struct {
     Ticket ticket;  /* keys what the blocks of a replicate share */
     Random *random; /* the block's own */
     bool balanced;  /* may be more even than a random sample */
+    size_t block;   /* within its replicate */
 } Draw;
 
 typedef struct {

@@ -69,7 +69,7 @@ static void adjust(const Shape *shape, bool reach_extremes, double *rising, size
 
 /* `jitter` is NULL for the middle of each step. */
 static void draw_stratum(Pool *pool, const Stratum *stratum, const double *normals, Random *jitter,
-                         Table *table)
+                         bool reach_extremes, Table *table)
 {
     size_t rows = table->rows;
     double *rising = POOL_NEW(pool, double, rows);
@@ -87,7 +87,7 @@ static void draw_stratum(Pool *pool, const Stratum *stratum, const double *norma
             rising[i] = shape->values[ladder_rank(&shape->cumulative, share)];
         }
         if (!is_category(&table->columns[c]) && rows >= FEWEST_TO_ADJUST)
-            adjust(shape, 2 * rows >= stratum->subjects, rising, rows);
+            adjust(shape, reach_extremes, rising, rows);
         for (size_t i = 0; i < rows; i++)
             values[order[i]] = rising[i];
     }
@@ -160,7 +160,7 @@ static bool stratum_calibrate(Pool *pool, Stratum *stratum, const Table *columns
     bool possible = complete_copula(scratch, normal, columns, &stratum->copula, error);
     for (int pass = 0; pass < CALIBRATION_PASSES && possible && rows > 0; pass++) {
         Pool *own = pool_new();
-        draw_stratum(own, stratum, normals, NULL, pilot);
+        draw_stratum(own, stratum, normals, NULL, true, pilot);
         vector_add(normal, shortfalls(own, stratum, pilot), pairs, 1, 0);
         possible = complete_copula(own, normal, columns, &stratum->copula, error);
         pool_free(own);
@@ -183,7 +183,7 @@ static void draw_matching(const Stratum *stratum, Random *random, Table *best)
         Pool *pool = pool_new();
         Table *sample = table_like(pool, best, best->rows);
         draw_stratum(pool, stratum, independent_normals(pool, best->width, best->rows, random),
-                     NULL, sample);
+                     NULL, true, sample);
         Moments gaps = stats_moments(shortfalls(pool, stratum, sample), packed_row(best->width));
         double worst = fmax(gaps.max, -gaps.min);
         for (size_t i = 0; worst < least && i < best->rows; i++)
@@ -209,7 +209,7 @@ static void draw_rows(const void *model, const Draw *draw, Table *rows)
         else
             draw_stratum(draw->scratch, stratum,
                          independent_normals(draw->scratch, rows->width, count, draw->random),
-                         draw->random, part);
+                         draw->random, draw->block == 0, part);
         for (size_t i = 0; i < count; i++)
             columns_copy_row(rows, members[i], part, i);
     }
@@ -219,10 +219,11 @@ static void draw_rows(const void *model, const Draw *draw, Table *rows)
 
 const Method published_method = {.label = "A published table", .fit = fit, .draw = draw_rows};
 
-Source *published_source(Pool *pool, const char *path, Texts definitions, Error *error)
+Source *published_source(Pool *pool, const char *path, const char *encoding, Texts definitions,
+                         Error *error)
 {
     Published *published = POOL_NEW(pool, Published, 1);
-    if (!published_read(pool, path, published, error))
+    if (!published_read(pool, path, encoding, published, error))
         return NULL;
     for (size_t s = 0; s < published->stratum_count; s++) {
         if (!stratum_calibrate(pool, &published->strata[s], published->columns, error)) {
@@ -257,7 +258,7 @@ Source *published_source(Pool *pool, const char *path, Texts definitions, Error 
             return NULL;
         }
     }
-    source->origin = source->table = table;
+    source->origin = source->table = source->real = table;
     source->moments = columns_moments(pool, table);
     source->published = published;
     return source;

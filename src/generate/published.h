@@ -44,7 +44,8 @@ struct Published {
     Texts definitions; /* of the derived columns */
 };
 
-bool published_read(Pool *pool, const char *path, Published *published, Error *error);
+bool published_read(Pool *pool, const char *path, const char *encoding, Published *published,
+                    Error *error);
 
 /* Reads one section of figures about a number. */
 bool figures_read(Pool *pool, const Ini *ini, const IniSection *section, Figures *figures,

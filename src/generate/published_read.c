@@ -80,7 +80,8 @@ static bool declare_column(Reader *reader, const Part *part)
     if (!column)
         column = &PUSH(reader->pool, table->columns, table->width);
     if (!column->name)
-        *column = (Column){.name = part->name, .role = role, .used = true};
+        *column = (Column){
+            .name = part->name, .role = role, .meaning = meaning_of_name(part->name), .used = true};
     if (column->role != role || section->count == 0 || table->width > MAX_COLUMNS)
         return FAIL(reader->error,
                     "it should hold either figures such as mean and sd, or levels with "
@@ -337,11 +338,34 @@ static bool check_stratum(Reader *reader, const Part *part)
     return fail_in(reader, &part->section);
 }
 
-bool published_read(Pool *pool, const char *path, Published *published, Error *error)
+/* Names, levels and units are shown and written out. */
+static bool check_text(const Ini *ini, Error *error)
+{
+    for (const IniSection *section = ini->sections; section < ini->sections + ini->count;
+         section++) {
+        for (const IniEntry *entry = section->entries; entry < section->entries + section->count;
+             entry++) {
+            const char *texts[] = {section->name, entry->key, entry->value};
+            for (size_t i = 0; i < COUNT_OF(texts); i++) {
+                if (mbstowcs(NULL, texts[i], 0) != (size_t)-1)
+                    continue;
+                error_set(error, false,
+                          "it is not UTF-8 text; name the file's encoding, as in --encoding "
+                          "windows-1252");
+                return ini_fail_at(ini, i ? entry->line : section->line, error);
+            }
+        }
+    }
+    return true;
+}
+
+bool published_read(Pool *pool, const char *path, const char *encoding, Published *published,
+                    Error *error)
 {
     *published = (Published){.columns = POOL_NEW(pool, Table, 1), .strata_column = -1};
     Reader reader = {pool, .published = published, .error = error};
-    if (!ini_read(pool, path, &reader.ini, error) || !read_parts(&reader))
+    if (!ini_read_encoded(pool, path, encoding, &reader.ini, error) ||
+        !check_text(&reader.ini, error) || !read_parts(&reader))
         return false;
     const IniSection *settings = find_part(&reader, "table", "");
     for (size_t i = 0; settings && i < settings->count; i++) {

@@ -59,7 +59,8 @@ void sieve_require_sense(Pool *pool, Sieve *sieve, const Source *source)
             (Criterion){CRITERION_POSSIBLE, text, .gap = gap};
     }
     for (size_t c = 0; c < table->width; c++) {
-        if (!table->columns[c].formula || source->moments[c].count < table->rows)
+        if (!table->columns[c].formula ||
+            stats_moments(source->real->columns[c].values, table->rows).count < table->rows)
             continue;
         const char *text = pool_printf(pool, "%s can be computed", table->columns[c].name);
         PUSH(pool, sieve->criteria, sieve->count) =

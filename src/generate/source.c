@@ -1,9 +1,11 @@
 #include "pkcov/generate/source.h"
 
+#include "generate/absence.h"
 #include "generate/carry.h"
 #include "generate/columns.h"
 #include "generate/gaps.h"
 #include "generate/holes.h"
+#include "pkcov/numeric/order.h"
 #include "pkcov/table/expression.h"
 
 #include <math.h>
@@ -83,14 +85,15 @@ static bool check_size(const Table *table, Error *error)
     return true;
 }
 
-static Table *complete_rows(Pool *pool, Table *table, Texts *notes)
+static Table *complete_rows(Pool *pool, Table *table, Absences absences, Texts *notes)
 {
     size_t *rows = POOL_NEW(pool, size_t, table->rows);
     size_t count = 0;
     for (size_t i = 0; i < table->rows; i++) {
         bool complete = true;
         for (size_t c = 0; c < table->width; c++)
-            complete &= table->columns[c].formula || !isnan(table->columns[c].values[i]);
+            complete &= table->columns[c].formula || !isnan(table->columns[c].values[i]) ||
+                        absences_cover(absences, table, c, i);
         if (complete)
             rows[count++] = i;
     }
@@ -101,7 +104,8 @@ static Table *complete_rows(Pool *pool, Table *table, Texts *notes)
     return table_take(pool, table, rows, count);
 }
 
-static bool fill_holes(Pool *pool, Table *table, Texts *notes, Team *team, Error *error)
+/* The methods need whole rows, so what cannot exist is filled too, and blanked after each draw. */
+static bool fill_holes(Pool *pool, Table *table, Source *source, Team *team, Error *error)
 {
     size_t *plain = NULL, plain_count = 0, total = 0;
     Texts counts = {0};
@@ -115,11 +119,14 @@ static bool fill_holes(Pool *pool, Table *table, Texts *notes, Team *team, Error
             return FAIL(error, "%s has no values; leave it out with --exclude", column->name);
         if (missing == 0)
             continue;
+        for (size_t i = 0; i < table->rows; i++)
+            missing -= absences_cover(source->absences, table, c, i);
         total += missing;
-        texts_printf(pool, &counts, "%s %zu", column->name, missing);
+        if (missing > 0)
+            texts_printf(pool, &counts, "%s %zu", column->name, missing);
         column->values = pool_copy(pool, column->values, table->rows, sizeof(double));
     }
-    if (total == 0)
+    if (total + source->absences.count == 0)
         return true;
     if (!holes_fill(columns_view(pool, table, plain, plain_count), team))
         return FAIL(error, "stopped");
@@ -128,9 +135,19 @@ static bool fill_holes(Pool *pool, Table *table, Texts *notes, Team *team, Error
             table->columns[c].values = POOL_NEW(pool, double, table->rows);
     }
     table_derive(table);
-    texts_printf(pool, notes, "Filled %zu missing value%s by chained equations (%s).", total,
-                 total == 1 ? "" : "s", texts_join(pool, counts, ", "));
+    if (total > 0)
+        texts_printf(pool, &source->notes, "Filled %zu missing value%s by chained equations (%s).",
+                     total, total == 1 ? "" : "s", texts_join(pool, counts, ", "));
     return true;
+}
+
+static const Table *without_absent(Pool *pool, const Table *filled, Absences absences)
+{
+    Table *real =
+        table_take(pool, filled, order_sample(pool, filled->rows, filled->rows), filled->rows);
+    absences_apply(absences, real);
+    table_derive(real);
+    return real;
 }
 
 const Source *source_new(Pool *pool, const Table *subjects, const SourceOptions *options,
@@ -138,11 +155,14 @@ const Source *source_new(Pool *pool, const Table *subjects, const SourceOptions 
 {
     Source *source = POOL_NEW(pool, Source, 1);
     Table *table = choose_columns(pool, subjects, options, error);
-    if (table && options->drop_incomplete)
-        table = complete_rows(pool, table, &source->notes);
-    if (!table || !check_size(table, error) ||
-        !fill_holes(pool, table, &source->notes, team, error))
+    if (!table || !check_size(table, error))
         return NULL;
+    source->absences = absences_find(pool, table, &source->notes);
+    if (options->drop_incomplete)
+        table = complete_rows(pool, table, source->absences, &source->notes);
+    if (!check_size(table, error) || !fill_holes(pool, table, source, team, error))
+        return NULL;
+    source->real = source->absences.count ? without_absent(pool, table, source->absences) : table;
     source->origin = pool_copy(pool, subjects, 1, sizeof *subjects);
     source->table = table;
     source->moments = columns_moments(pool, table);

@@ -2,6 +2,7 @@
 
 #include "pk/cholesky.h"
 #include "pk/individual.h"
+#include "pk/residuals.h"
 #include "pkcov/numeric/stats.h"
 
 #include <math.h>
@@ -14,53 +15,18 @@ static void shift_of(const Model *model, const double *etas, Vector shift)
         shift[model->etas[a]] = etas[a];
 }
 
-static double variance_at(const Model *model, double prediction)
-{
-    return residual_variance(model->residual, model->values[SLOT_ADDITIVE],
-                             model->values[SLOT_PROPORTIONAL], prediction)
-        .value;
-}
-
-/*
- * CWRES decorrelates the residuals of the model linearised at the subject's random effects (Hooker
- * 2007). A Kalman filter does what the Cholesky factor of their covariance would, in linear time.
- */
-static void weigh_residuals(const Predictor *predictor, const double *etas, double *iwres,
-                            double *cwres)
+static void weigh_residuals(const Predictor *predictor, double *iwres)
 {
     const Model *model = predictor->model;
-    size_t n = model->eta_count;
-    bool logged = model->residual == RESIDUAL_LOG;
-    Square root, spread;
-    model_omega_root(model, root);
-    Vector error; /* of the etas as estimated from the earlier samples */
-    for (size_t a = 0; a < n; a++) {
-        error[a] = etas[a];
-        for (size_t b = 0; b < n; b++)
-            spread[a][b] = dot(root[a], root[b], n);
-    }
     for (size_t j = 0; j < predictor->subject->sample_count; j++) {
-        double prediction = predictor->values[j];
-        double observed = predictor->subject->observed[j];
-        double residual = logged ? log(observed / prediction) : observed - prediction;
-        double variance = variance_at(model, prediction);
-        iwres[j] = residual / sqrt(variance);
-        Vector slopes, gain;
-        for (size_t a = 0; a < n; a++)
-            slopes[a] = predictor->slopes[j][a] / (logged ? prediction : 1);
-        for (size_t a = 0; a < n; a++)
-            gain[a] = dot(spread[a], slopes, n);
-        residual += dot(slopes, error, n);
-        variance += dot(slopes, gain, n);
-        cwres[j] = residual / sqrt(variance);
-        for (size_t a = 0; a < n; a++) {
-            error[a] -= gain[a] * residual / variance;
-            for (size_t b = 0; b < n; b++)
-                spread[a][b] -= gain[a] * gain[b] / variance;
-        }
+        double prediction = predictor->values[j], observed = predictor->subject->observed[j];
+        double residual =
+            model->residual == RESIDUAL_LOG ? log(observed / prediction) : observed - prediction;
+        iwres[j] = residual / sqrt(model_variance(model, prediction));
     }
 }
 
+/* Shrinkage as in NONMEM 7.5.1: both SDs divide by the count, and that of IWRES is about zero. */
 static void summarise(Pool *pool, const Fit *fit, const PkDesign *design, Diagnostics *result)
 {
     const Model *model = &fit->model;
@@ -69,10 +35,13 @@ static void summarise(Pool *pool, const Fit *fit, const PkDesign *design, Diagno
         for (size_t i = 0; i < design->count; i++)
             etas[i] = fit->etas[i * model->eta_count + a];
         double variance = model->values[omega_slot(model->etas[a], model->etas[a])];
-        result->eta_shrinkage[a] =
-            variance > 0 ? 1 - stats_moments(etas, design->count).sd / sqrt(variance) : NAN;
+        result->eta_shrinkage[a] = variance > 0
+                                       ? 1 - stats_moments(etas, design->count).sd *
+                                                 sqrt((1 - 1 / (double)design->count) / variance)
+                                       : NAN;
     }
-    result->residual_shrinkage = 1 - stats_moments(result->iwres, result->count).sd;
+    result->residual_shrinkage =
+        1 - sqrt(dot(result->iwres, result->iwres, result->count) / (double)result->count);
 
     double deviance = fit->ofv;
     for (size_t j = 0; j < result->count && model->residual == RESIDUAL_LOG; j++)
@@ -87,8 +56,7 @@ const Diagnostics *diagnose(Pool *pool, const Fit *fit, const PkDesign *design)
     const Model *model = &fit->model;
     Diagnostics *result = POOL_NEW(pool, Diagnostics, 1);
     double **arrays[] = {&result->time,       &result->since_dose, &result->observed,
-                         &result->population, &result->individual, &result->iwres,
-                         &result->cwres};
+                         &result->population, &result->individual, &result->iwres};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         *arrays[i] = POOL_NEW(pool, double, design->sample_count);
     Predictor predictor = predictor_new(pool, design);
@@ -105,7 +73,7 @@ const Diagnostics *diagnose(Pool *pool, const Fit *fit, const PkDesign *design)
         predict(&predictor, shift, model->etas, model->eta_count);
         memcpy(&result->individual[first], predictor.values, bytes);
         memcpy(&result->observed[first], subject->observed, bytes);
-        weigh_residuals(&predictor, etas, &result->iwres[first], &result->cwres[first]);
+        weigh_residuals(&predictor, &result->iwres[first]);
         for (size_t j = 0; j < subject->sample_count; j++) {
             result->time[result->count] = subject->samples[j].time;
             result->since_dose[result->count++] = subject->samples[j].since_dose;
@@ -113,6 +81,57 @@ const Diagnostics *diagnose(Pool *pool, const Fit *fit, const PkDesign *design)
     }
     summarise(pool, fit, design, result);
     return result;
+}
+
+void diagnose_informed(const Fit *fit, const PkDesign *design, double subjects[PK_PARAMETERS])
+{
+    Pool *pool = pool_new();
+    Point point = {fit->model};
+    size_t n = point.model.eta_count;
+    model_omega_root(&point.model, point.root);
+    Predictor predictor = predictor_new(pool, design);
+    Vector sums = {0}, squares = {0};
+    for (size_t i = 0; i < design->count; i++) {
+        Vector shift;
+        Misfit misfit;
+        Square factor;
+        shift_of(&point.model, &fit->etas[i * n], shift);
+        predictor_set(&predictor, &point.model, &design->subjects[i]);
+        predict(&predictor, shift, point.model.etas, n);
+        misfit_of(&predictor, &misfit);
+        point_project(&point, (const Vector *)misfit.information, 1, factor);
+        bool regular = cholesky_factor(factor[0], n, PK_PARAMETERS);
+        for (size_t a = 0; a < n && regular; a++) {
+            Vector solved;
+            memcpy(solved, point.root[a], sizeof solved);
+            cholesky_solve(factor[0], n, PK_PARAMETERS, solved);
+            double share = 1 - dot(solved, point.root[a], n) / dot(point.root[a], point.root[a], n);
+            sums[point.model.etas[a]] += share;
+            squares[point.model.etas[a]] += share * share;
+        }
+    }
+    for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++)
+        subjects[parameter] = squares[parameter] > 0
+                                  ? sums[parameter] * sums[parameter] / squares[parameter]
+                                  : INFINITY;
+    pool_free(pool);
+}
+
+const double *diagnose_cwres(Pool *pool, const Fit *fit, const PkDesign *design)
+{
+    const Model *model = &fit->model;
+    double *cwres = POOL_NEW(pool, double, design->sample_count), *next = cwres;
+
+    Predictor predictor = predictor_new(pool, design);
+    for (size_t i = 0; i < design->count; next += design->subjects[i++].sample_count) {
+        const double *etas = &fit->etas[i * model->eta_count];
+        Vector shift;
+        shift_of(model, etas, shift);
+        predictor_set(&predictor, model, &design->subjects[i]);
+        predict(&predictor, shift, model->etas, model->eta_count);
+        residuals_decorrelate(&predictor, etas, next);
+    }
+    return cwres;
 }
 
 /* The subject's records, with an observation after each and on a grid between them. */
@@ -203,7 +222,7 @@ const PkDesign *design_simulate(Pool *pool, const Model *model, const PkDesign *
         subject->observed = observed;
         for (size_t j = 0; j < subject->sample_count; j++) {
             double prediction = predictor.values[j];
-            double noise = sqrt(variance_at(model, prediction)) * random_normal(random);
+            double noise = sqrt(model_variance(model, prediction)) * random_normal(random);
             *observed++ =
                 model->residual == RESIDUAL_LOG ? prediction * exp(noise) : prediction + noise;
         }

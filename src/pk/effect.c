@@ -8,14 +8,14 @@
 #include <math.h>
 #include <string.h>
 
-const char *const parameter_names[] = {"CL", "V", "Q", "V2", "Q3", "V3", "KA", "LAG", NULL};
+const char *const parameter_names[] = {"CL", "V", "Q", "V2", "Q3", "V3", "KA", "LAG", "F", NULL};
 const char *const form_names[] = {"linear", "hockey", "exponential", "power", "categorical", NULL};
 
 bool parameter_parse(const char *text, Parameter *parameter, Error *error)
 {
     int index = texts_find(texts_of(parameter_names), text);
     if (index < 0)
-        return FAIL_USAGE(error, "'%s' is not a parameter; use CL, V, Q, V2, Q3, V3, KA or LAG",
+        return FAIL_USAGE(error, "'%s' is not a parameter; use CL, V, Q, V2, Q3, V3, KA, LAG or F",
                           text);
     *parameter = (Parameter)index;
     return true;
@@ -110,17 +110,21 @@ static void fill_gaps(Effect *effect, double *values, const Dataset *dataset)
     }
 }
 
-static double median_of_medians(const double *values, const Dataset *dataset)
+/* As in PsN, records without a value do not count. */
+static double median_of_medians(const Column *column, const Dataset *dataset)
 {
     Pool *pool = pool_new();
-    double *copy = pool_copy(pool, values, dataset->records->rows, sizeof *copy);
+    double *values = POOL_NEW(pool, double, dataset->records->rows);
     double *medians = POOL_NEW(pool, double, dataset->subjects->rows);
     size_t count = 0;
     for (size_t i = 0; i < dataset->subjects->rows; i++) {
-        size_t first = dataset->first_records[i];
-        if (!isnan(copy[first]))
-            medians[count++] =
-                stats_quantile(&copy[first], dataset->first_records[i + 1] - first, 0.5);
+        size_t present = 0;
+        for (size_t row = dataset->first_records[i]; row < dataset->first_records[i + 1]; row++) {
+            values[present] = column_number(column, row);
+            present += !isnan(values[present]);
+        }
+        if (present > 0)
+            medians[count++] = stats_quantile(values, present, 0.5);
     }
     double median = stats_quantile(medians, count, 0.5);
     pool_free(pool);
@@ -130,7 +134,7 @@ static double median_of_medians(const double *values, const Dataset *dataset)
 static bool centre(Effect *effect, const char *reference, const Dataset *dataset, Error *error)
 {
     if (!reference)
-        effect->reference = median_of_medians(effect->values, dataset);
+        effect->reference = median_of_medians(effect->column, dataset);
     else if (!number_parse(reference, &effect->reference))
         return FAIL_USAGE(error, "the reference '%s' is not a number", reference);
     if (effect->form == FORM_POWER && effect->reference <= 0)

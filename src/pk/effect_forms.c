@@ -47,8 +47,10 @@ double effect_log_slope(const Effect *effect, const double *coefficients, size_t
 CoefficientRange effect_range(const Effect *effect, size_t index)
 {
     const double nearly = 1 - 1e-6; /* keeps the factor above 0 */
+    const double widest =
+        1e6; /* a factor that has plainly run away; PsN's 6 and 100 cap real ones */
     if (effect->form == FORM_CATEGORICAL)
-        return (CoefficientRange){-nearly, 5, 1};
+        return (CoefficientRange){-nearly, widest, 1};
 
     double below = fmax(0, -regressor(effect, effect->min));
     double above = fmax(0, regressor(effect, effect->max));
@@ -57,7 +59,7 @@ CoefficientRange effect_range(const Effect *effect, size_t index)
     double reach = fmax(below, above);
     CoefficientRange range = {-INFINITY, INFINITY, reach > 0 ? 1 / reach : 1};
     if (effect->form == FORM_EXPONENTIAL) {
-        range.high = log(100) * range.scale;
+        range.high = log(widest) * range.scale;
         range.low = -range.high;
     } else if (effect->form != FORM_POWER) {
         range.low = above > 0 ? -nearly / above : -INFINITY;

@@ -181,16 +181,19 @@ static size_t list_samples(const Period *period, PkSample *samples, double *obse
 
 Subject subject_new(Pool *pool, const Record *records, size_t count, bool lagged)
 {
-    size_t observations = 0;
-    for (size_t i = 0; i < count; i++)
+    size_t observations = 0, first_row = SIZE_MAX, last_row = 0;
+    for (size_t i = 0; i < count; i++) {
         observations += records[i].observation;
+        first_row = records[i].row < first_row ? records[i].row : first_row;
+        last_row = records[i].row > last_row ? records[i].row : last_row;
+    }
     PkSample *samples = POOL_NEW(pool, PkSample, observations);
     double *observed = POOL_NEW(pool, double, observations);
     Subject subject = {
         .records = records,
         .record_count = count,
-        .first_row = records[0].row,
-        .row_count = records[count - 1].row - records[0].row + 1,
+        .first_row = first_row,
+        .row_count = last_row - first_row + 1,
         .samples = samples,
         .observed = observed,
     };
@@ -210,7 +213,7 @@ Subject subject_new(Pool *pool, const Record *records, size_t count, bool lagged
     return subject;
 }
 
-const PkDesign *design_of(Pool *pool, const Subject *subjects, size_t count)
+PkDesign *design_of(Pool *pool, const Subject *subjects, size_t count)
 {
     PkDesign *design = POOL_NEW(pool, PkDesign, 1);
     *design = (PkDesign){.subjects = subjects, .count = count, .shortest_interval = INFINITY};

@@ -77,8 +77,11 @@ Exposure exposure_of(const Model *model, const double logs[PK_PARAMETERS], const
     Kinetics kinetics;
     kinetics_start(&kinetics, model, duals);
     double interval = regimen->interval;
-    Record dose = {.amount = 1,
-                   .rate = regimen->duration > 0 ? 1 / regimen->duration : 0,
+    /* F is the same as a smaller dose, also for an infusion. */
+    double amount = kinetics.available.value;
+    kinetics.available = dual(1);
+    Record dose = {.amount = amount,
+                   .rate = regimen->duration > 0 ? amount / regimen->duration : 0,
                    .interval = interval};
 
     /* With a lag, the interval begins in the cycle before the last. */
@@ -131,7 +134,7 @@ Regimen regimen_of(const PkDesign *design, double *amount)
         double last_dose = NAN;
         for (size_t j = 0; j < subject->record_count; j++) {
             const Record *record = &subject->records[j];
-            if (!record->dose || record->amount == 0)
+            if (!record->dose || record->amount == 0 || record->central)
                 continue;
             double gap = record->reset ? NAN : record->time - last_dose;
             double interval = record->steady || record->additional ? record->interval : gap;

@@ -1,6 +1,7 @@
 #include "pkcov/pk/fit.h"
 
 #include "pk/cholesky.h"
+#include "pk/flip_flop.h"
 #include "pk/minimise.h"
 #include "pk/start.h"
 
@@ -8,9 +9,11 @@
 #include <string.h>
 
 enum {
-    MOST_ETA_ROUNDS = 5
+    MOST_ETA_ROUNDS = 20
 };
 
+/* An optimum within this much OFV of the best could overtake it once a covariate enters. */
+static const double close_behind = 12;
 static const double negligible_sd = 0.005; /* of a random effect */
 
 typedef struct {
@@ -18,19 +21,15 @@ typedef struct {
     const PkDesign *design;
     FitOptions options;
     Fit best;
+    Fit stray; /* the best that ended as the wrong twin of a flip-flop */
+    Fit rivals[MAX_RIVALS];
+    size_t rival_count;
     size_t iterations;
 } Attempts;
 
 bool fit_succeeded(const Fit *fit)
 {
-    return fit->status == FIT_CONVERGED || fit->status == FIT_BOUNDARY;
-}
-
-bool fit_is_flipped(const Fit *fit, const PkDesign *design)
-{
-    double logs[PK_PARAMETERS];
-    model_log_typical(&fit->model, design->subjects[0].first_row, logs);
-    return fit->model.absorbed && logs[PK_KA] < logs[PK_CL] - logs[PK_V];
+    return fit->status < FIT_STALLED;
 }
 
 static Fit snapshot(const Minimiser *minimiser, double *etas)
@@ -43,7 +42,8 @@ static Fit snapshot(const Minimiser *minimiser, double *etas)
         for (size_t a = 0; a < n; a++)
             etas[i * n + a] = dot(point->root[a], objective->accepted[i].u, n);
     }
-    return (Fit){point->model, FIT_RUNNING, minimiser->value, .etas = etas, .rival_ofv = NAN};
+    return (Fit){point->model, FIT_RUNNING, minimiser->value, .etas = etas,
+                 .flipped = model_is_flipped(&point->model, objective->design)};
 }
 
 static bool is_at_boundary(const Minimiser *minimiser, size_t index)
@@ -53,7 +53,7 @@ static bool is_at_boundary(const Minimiser *minimiser, size_t index)
     Term term = unknown->term;
     double x = minimiser->x[index];
     if (term.kind == TERM_RESIDUAL)
-        return x < 0.05;
+        return x < 0.05 + unknown->low;
     if (fmin(x - unknown->low, unknown->high - x) < 1e-4)
         return true;
     if (term.kind == TERM_TYPICAL)
@@ -73,74 +73,63 @@ static void judge(const Minimiser *minimiser, Fit *fit)
     }
 }
 
-static bool is_unbounded(const Minimiser *minimiser)
+/* Of two fits that tie, one that converged stands. */
+static double ranked_ofv(const Fit *fit)
 {
-    for (size_t i = 0; i < minimiser->objective->count; i++) {
-        if (minimiser->objective->terms[i].kind == TERM_RESIDUAL && is_at_boundary(minimiser, i) &&
-            minimiser->gradient[i] * minimiser->x[i] > 1)
-            return true;
+    return fit->ofv + (fit->status == FIT_STALLED ? 0.005 : 0);
+}
+
+static void keep_better(Fit *best, const Fit *fit)
+{
+    if (ranked_ofv(fit) < ranked_ofv(best))
+        *best = *fit;
+}
+
+/* Whether a typical value or an SD differs by a third or more. */
+static bool is_distinct(const Fit *a, const Fit *b)
+{
+    Term terms[MODEL_SLOTS];
+    size_t count = model_terms(&a->model, terms);
+    for (const Term *term = terms; term < terms + count; term++) {
+        double x = a->model.values[term->slot], y = b->model.values[term->slot];
+        if (term->kind == TERM_TYPICAL
+                ? fabs(log(x / y)) > 0.3
+                : term->kind == TERM_VARIANCE && fabs(log((x + 0.01) / (y + 0.01))) > 0.6)
+            return fabs(a->ofv - b->ofv) > 0.01;
     }
     return false;
 }
 
-/* Under the proportional error, a zero draws the lag up to its time, where its variance vanishes.
- */
-static bool lag_chases_a_zero(const Model *model, const PkDesign *design)
+/* Keeps the best fit, and the next few distinct ones. */
+static void rank(Attempts *attempts, const Fit *fit)
 {
-    for (size_t i = 0;
-         i < design->count && model->lagged && model->residual == RESIDUAL_PROPORTIONAL; i++) {
-        const Subject *subject = &design->subjects[i];
-        Vector logs;
-        model_log_typical(model, subject->first_row, logs);
-        bool within_reach =
-            model_eta(model, PK_LAG) >= 0 || subject->samples[0].since_dose < 2 * exp(logs[PK_LAG]);
-        if (subject->observed[0] == 0 && within_reach)
-            return true;
+    Fit all[MAX_RIVALS + 2] = {attempts->best, *fit};
+    memcpy(all + 2, attempts->rivals, attempts->rival_count * sizeof *all);
+    size_t count = attempts->rival_count + 2;
+    keep_better(&attempts->best, fit);
+    for (attempts->rival_count = 0; attempts->rival_count < MAX_RIVALS;) {
+        const Fit *next = NULL;
+        for (const Fit *other = all; other < all + count; other++) {
+            bool novel = other->ofv < (next ? next->ofv : attempts->best.ofv + close_behind) &&
+                         is_distinct(other, &attempts->best);
+            for (size_t i = 0; i < attempts->rival_count && novel; i++)
+                novel = is_distinct(other, &attempts->rivals[i]);
+            next = novel ? other : next;
+        }
+        if (!next)
+            break;
+        attempts->rivals[attempts->rival_count] = *next;
+        attempts->rivals[attempts->rival_count++].rival_count = 0;
     }
-    return false;
-}
-
-/*
- * What a fit must gain on another to replace it. Flip-flop solutions can tie, and then the usual
- * one stands, with absorption the faster process. The swap can also win by passing the variability
- * of absorption off as that of V. No volume varies as much as that, so it must then win by far.
- */
-static double ranked_ofv(const Attempts *attempts, const Fit *fit)
-{
-    const Model *model = &fit->model;
-    const double *values = model->values;
-    bool flipped = fit_is_flipped(fit, attempts->design);
-    bool absurd = flipped && model_eta(model, PK_V) >= 0 && values[omega_slot(PK_V, PK_V)] > 1;
-    return fit->ofv + (flipped ? 0.005 : 0) + (fit->status == FIT_STALLED ? 0.005 : 0) +
-           (absurd ? (double)attempts->design->count : 0);
-}
-
-static void keep_better(Attempts *attempts, Fit fit)
-{
-    Fit *best = &attempts->best;
-    bool better = ranked_ofv(attempts, &fit) < ranked_ofv(attempts, best);
-    bool comparable = fit.unbounded == best->unbounded;
-    if (!comparable && best->status != FIT_FAILED)
-        better = !fit.unbounded;
-    Fit earlier = *best;
-    const Fit *loser = better ? &earlier : &fit;
-    if (better)
-        *best = fit;
-    bool differs = fabs(log(fit.model.values[PK_V] / earlier.model.values[PK_V])) > 0.1;
-    bool is_rival =
-        differs && fit_succeeded(loser) && comparable && !(earlier.rival_ofv < loser->ofv);
-    best->rival_ofv = is_rival ? loser->ofv : earlier.rival_ofv;
-    best->rival_ka = is_rival ? loser->model.values[PK_KA] : earlier.rival_ka;
 }
 
 /* Whether a start is all but finished, and far behind the ceiling or an earlier, sound one. */
 static bool is_hopeless(const Attempts *attempts, const Minimiser *minimiser, double last_fall)
 {
-    bool doubtful = attempts->best.unbounded || fit_is_flipped(&attempts->best, attempts->design);
-    double goal = fmin(doubtful ? INFINITY : ranked_ofv(attempts, &attempts->best),
-                       attempts->options.ceiling ? *attempts->options.ceiling : INFINITY);
+    double goal =
+        fmin(attempts->best.ofv, attempts->options.ceiling ? *attempts->options.ceiling : INFINITY);
     return minimiser->iterations >= 5 &&
-           minimiser->value - goal > 4 + 50 * fmax(minimiser->promise, last_fall);
+           minimiser->value - goal > close_behind + 50 * fmax(minimiser->promise, last_fall);
 }
 
 static void attempt(Attempts *attempts, const Model *start, const double *guesses)
@@ -150,6 +139,9 @@ static void attempt(Attempts *attempts, const Model *start, const double *guesse
     Pool *pool = pool_new();
     Objective *objective = objective_new(pool, start, attempts->design, options->team);
     Minimiser *minimiser = minimiser_new(pool, objective, start, guesses);
+    if (isfinite(minimiser->value) && model_eta(start, PK_LAG) >= 0 &&
+        objective_improve_etas(objective, minimiser->x))
+        minimiser_resume(minimiser);
     bool hopeless = false;
     for (int round = 1; isfinite(minimiser->value); round++) {
         while (!minimiser->ended && !hopeless) {
@@ -173,10 +165,12 @@ static void attempt(Attempts *attempts, const Model *start, const double *guesse
     if (isfinite(minimiser->value) && !hopeless) {
         Fit fit = snapshot(minimiser, etas);
         judge(minimiser, &fit);
-        bool chasing = !options->evaluate && lag_chases_a_zero(&fit.model, attempts->design);
-        fit.status = chasing ? FIT_STALLED : fit.status;
-        fit.unbounded = chasing || is_unbounded(minimiser);
-        keep_better(attempts, fit);
+
+        bool strayed = !options->evaluate && model_is_wrong_twin(&fit.model, attempts->design);
+        if (strayed)
+            keep_better(&attempts->stray, &fit);
+        else
+            rank(attempts, &fit);
     }
     pool_free(pool);
 }
@@ -203,6 +197,22 @@ static void attempt_from_data(Attempts *attempts, const Model *model)
         attempt(attempts, &starts[i], NULL);
 }
 
+/* Starts at a stray's twin. If that slides back, there is only one optimum, and it stands. */
+static void follow_stray(Attempts *attempts)
+{
+    Fit stray = attempts->stray;
+    if (!(stray.ofv < attempts->best.ofv))
+        return;
+    Model twin = model_twin(&stray.model, attempts->design);
+    twin = loosened(&twin, 0.2);
+    attempts->stray = (Fit){.status = FIT_FAILED, .ofv = INFINITY};
+    attempt(attempts, &twin, NULL);
+    if (attempts->stray.status == FIT_FAILED && attempts->best.status != FIT_FAILED)
+        return;
+    keep_better(&stray, &attempts->stray);
+    rank(attempts, &stray);
+}
+
 static void evaluate(Attempts *attempts, const Model *model)
 {
     Model fixed = *model;
@@ -219,16 +229,22 @@ Fit *fit_copy(Pool *pool, const Fit *fit, const PkDesign *design)
     size_t count = design->count * fit->model.eta_count;
     copy->etas = fit->etas ? pool_copy(pool, fit->etas, count, sizeof(double))
                            : POOL_NEW(pool, double, count);
+    Fit *rivals = POOL_NEW(pool, Fit, fit->rival_count);
+    for (size_t i = 0; i < fit->rival_count; i++)
+        rivals[i] = *fit_copy(pool, &fit->rivals[i], design);
+    copy->rivals = rivals;
     return copy;
 }
 
 Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOptions options)
 {
-    Attempts attempts = {pool_new(), design, options,
-                         .best = {*model, FIT_FAILED, INFINITY, .rival_ofv = NAN}};
+    Attempts attempts = {pool_new(), design, options, .best = {*model, FIT_FAILED, INFINITY},
+                         .stray = {.status = FIT_FAILED, .ofv = INFINITY}};
     if (options.incumbent) {
         attempts.best = *options.incumbent;
         attempts.iterations = options.incumbent->iterations;
+        for (size_t i = 0; i < options.incumbent->rival_count; i++)
+            attempts.rivals[attempts.rival_count++] = options.incumbent->rivals[i];
     }
     if (options.evaluate) {
         evaluate(&attempts, model);
@@ -238,15 +254,19 @@ Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOption
     } else {
         attempt_from_data(&attempts, model);
     }
-    if (attempts.best.status == FIT_STALLED && !attempts.best.unbounded) {
+    follow_stray(&attempts);
+    if (attempts.best.status == FIT_STALLED) {
         Model start = loosened(&attempts.best.model, 0.3);
         attempt(&attempts, &start, NULL);
     }
-    bool sound = fit_succeeded(&attempts.best) && !attempts.best.unbounded;
+    bool sound = fit_succeeded(&attempts.best);
     if (!options.evaluate && !options.incumbent && model_is_complete(model) && !sound) {
         Model blank = model_without_values(model);
         attempt_from_data(&attempts, &blank);
+        follow_stray(&attempts);
     }
+    attempts.best.rivals = attempts.rivals;
+    attempts.best.rival_count = attempts.rival_count;
     Fit *fit = fit_copy(pool, &attempts.best, design);
     fit->iterations = attempts.iterations;
     pool_free(attempts.pool);

@@ -1,7 +1,6 @@
 #include "pkcov/pk/forest.h"
 
 #include "pkcov/base/number.h"
-#include "pkcov/numeric/stats.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,14 +23,10 @@ typedef struct {
 static double log_quantity(const Contrast *contrast, const Model *model, const double *values)
 {
     double logs[PK_PARAMETERS];
-    for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++)
-        logs[parameter] = model_has(model, parameter) ? log(model->values[parameter]) : 0;
-    for (size_t i = 0; i < model->effect_count; i++)
-        logs[model->effects[i]->parameter] += effect_log_factor(
-            model->effects[i], &model->values[model_effect_slot(model, i)], values[i]);
+    model_log_at(model, values, logs);
     if (contrast->quantity == QUANTITY_CMAX)
         return log(exposure_of(model, logs, contrast->regimen, NULL, 0).metrics[METRIC_CMAX]);
-    return contrast->quantity == QUANTITY_AUC ? -logs[PK_CL] : logs[contrast->quantity];
+    return contrast->quantity == QUANTITY_AUC ? logs[PK_F] - logs[PK_CL] : logs[contrast->quantity];
 }
 
 static double log_ratio(const Contrast *contrast, const Model *model)
@@ -62,18 +57,6 @@ static double log_ratio_se(const Contrast *contrast, const Covariance *covarianc
     return sqrt(fmax(variance, 0));
 }
 
-static double percentile_of(const Effect *effect, const PkDesign *design, double probability)
-{
-    Pool *pool = pool_new();
-    double *values = POOL_NEW(pool, double, design->count);
-    for (size_t i = 0; i < design->count; i++)
-        values[i] = effect->values[design->subjects[i].first_row];
-    double value =
-        stats_quantile(values, stats_present(values, design->count, values), probability);
-    pool_free(pool);
-    return value;
-}
-
 static bool share_covariate(const Effect *a, const Effect *b)
 {
     return text_same(a->column->name, b->column->name);
@@ -97,7 +80,7 @@ typedef struct {
 
 static Place percentile_place(Pool *pool, const Effect *effect, const PkDesign *design, int percent)
 {
-    double number = percentile_of(effect, design, percent / 100.0);
+    double number = effect_percentile(effect, design, percent / 100.0);
     return (Place){effect, number_text(pool, number, 3), pool_printf(pool, "%d%%", percent),
                    number};
 }
@@ -140,6 +123,7 @@ static bool leads(const Model *model, size_t index)
 static bool is_moved(const Model *model, int quantity, const char *covariate)
 {
     return quantity == QUANTITY_CMAX ||
+           (quantity == QUANTITY_AUC && model_find_effect(model, PK_F, covariate) >= 0) ||
            model_find_effect(model, quantity == QUANTITY_AUC ? PK_CL : (Parameter)quantity,
                              covariate) >= 0;
 }

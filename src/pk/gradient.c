@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double nudge = 1e-6;
+static const double nudge = 1e-7;
 
 /* How things change in some direction while u stays. */
 typedef struct {
@@ -52,7 +52,7 @@ static Response respond_to_parameter(const Workings *work, Parameter parameter)
     Vector shift;
     memcpy(shift, work->shift, sizeof shift);
     shift[parameter] += nudge;
-    predict(work->predictor, shift, work->point->model.etas, work->n);
+    predict_in_basin(work->predictor, shift);
     return respond(work, nudge);
 }
 
@@ -80,7 +80,7 @@ static double by_value(const Workings *work, Term term, double step)
         predictor->model = &model;
     } else {
         predictor_set(predictor, &model, predictor->subject);
-        predict(predictor, work->shift, model.etas, work->n);
+        predict_in_basin(predictor, work->shift);
     }
     Response response = respond(work, step);
     predictor->model = &work->point->model;
@@ -168,6 +168,7 @@ void individual_gradient(Predictor *predictor, const Point *point, Individual *i
 {
     Workings work;
     work.predictor = predictor;
+    predictor->basin = individual->basin;
     work.point = point;
     work.individual = individual;
     work.n = point->model.eta_count;
@@ -185,7 +186,7 @@ void individual_gradient(Predictor *predictor, const Point *point, Individual *i
             gradient[i] = by_coefficient(&work, term);
         } else if (term.kind == TERM_RESIDUAL) {
             if (!predicted)
-                predict(predictor, work.shift, point->model.etas, work.n);
+                predict_in_basin(predictor, work.shift);
             predicted = true;
             gradient[i] = by_value(&work, term, nudge * point->model.values[term.slot]);
         } else {

@@ -8,7 +8,31 @@
 enum {
     MOST_STEPS = 60,
     MOST_HALVINGS = 12,
+    MOST_BASINS = 12,
 };
+
+/* Keeps a lag at a wall on its own side of the sample, whatever the rounding. */
+static const double clearance = 1e-9;
+
+void predict_in_basin(Predictor *predictor, const Vector shift)
+{
+    const Model *model = predictor->model;
+    double lag = predictor->typical[0][PK_LAG] + shift[PK_LAG];
+    predictor->excess = lag > predictor->basin.high  ? lag - predictor->basin.high
+                        : lag < predictor->basin.low ? lag - predictor->basin.low
+                                                     : 0;
+    if (predictor->excess == 0) {
+        predict(predictor, shift, model->etas, model->eta_count);
+        return;
+    }
+    Vector held;
+    memcpy(held, shift, sizeof held);
+    held[PK_LAG] -= predictor->excess;
+    predict(predictor, held, model->etas, model->eta_count);
+    int a = model_eta(model, PK_LAG);
+    for (size_t j = 0; j < predictor->subject->sample_count; j++)
+        predictor->values[j] += predictor->slopes[j][a] * predictor->excess;
+}
 
 SPECIALISED void accumulate(const Predictor *predictor, size_t n, Misfit *misfit)
 {
@@ -64,6 +88,12 @@ void misfit_of(const Predictor *predictor, Misfit *misfit)
         accumulate(predictor, 4, misfit);
     else
         accumulate(predictor, n, misfit);
+    misfit->walled = predictor->excess != 0;
+    if (misfit->walled) {
+        misfit->value += WALL_STIFFNESS * predictor->excess * predictor->excess;
+        misfit->gradient[model_eta(predictor->model, PK_LAG)] +=
+            2 * WALL_STIFFNESS * predictor->excess;
+    }
 }
 
 void point_shift(const Point *point, const Vector u, Vector shift)
@@ -114,7 +144,7 @@ static void try_out(Predictor *predictor, const Point *point, Trial *trial)
     size_t n = point->model.eta_count;
     Vector shift;
     point_shift(point, trial->u, shift);
-    predict(predictor, shift, point->model.etas, n);
+    predict_in_basin(predictor, shift);
     misfit_of(predictor, &trial->misfit);
     pull_back(point, trial->misfit.gradient, trial->gradient);
     for (size_t a = 0; a < n; a++)
@@ -129,9 +159,10 @@ static void fisher_hessian(const Point *point, const Trial *trial, Square hessia
 {
     size_t n = point->model.eta_count;
     point_project(point, trial->misfit.information, 1, hessian);
+    const double *lag = trial->misfit.walled ? point->root[model_eta(&point->model, PK_LAG)] : NULL;
     for (size_t a = 0; a < n; a++) {
         for (size_t b = 0; b < n; b++)
-            hessian[a][b] *= 2;
+            hessian[a][b] = 2 * (hessian[a][b] + (lag ? WALL_STIFFNESS * lag[a] * lag[b] : 0));
     }
 }
 
@@ -158,6 +189,19 @@ static double safe_length(const Point *point, const Vector step)
     return 1 / largest;
 }
 
+/* The share of a step that takes the lag just past a wall, where the next step will feel it. */
+static double length_to_wall(const Predictor *predictor, const Point *point, const Trial *from,
+                             const Vector step)
+{
+    int a = from->misfit.walled || !point->model.lagged ? -1 : model_eta(&point->model, PK_LAG);
+    if (a < 0)
+        return 1;
+    double lag = predictor->typical[0][PK_LAG] + dot(point->root[a], from->u, (size_t)a + 1);
+    double change = dot(point->root[a], step, (size_t)a + 1);
+    double room = change > 0 ? predictor->basin.high - lag : lag - predictor->basin.low;
+    return fmin(1, (room + 1e-7) / fabs(change));
+}
+
 /* Backtracks until D + u'u falls, and leaves the step that was taken. */
 static bool descend(Predictor *predictor, const Point *point, const Trial *from, Vector step,
                     Trial *to)
@@ -165,13 +209,13 @@ static bool descend(Predictor *predictor, const Point *point, const Trial *from,
     size_t n = point->model.eta_count;
     double slope = dot(from->gradient, step, n);
     double rounding = 1e-13 * (fabs(from->penalised) + 10);
-    double length = safe_length(point, step);
+    double length = fmin(safe_length(point, step), length_to_wall(predictor, point, from, step));
     for (int halving = 0; halving < MOST_HALVINGS; halving++) {
         for (size_t a = 0; a < n; a++)
             to->u[a] = from->u[a] + length * step[a];
         try_out(predictor, point, to);
         double rise = to->penalised - from->penalised;
-        if (rise <= rounding) {
+        if (rise <= rounding || (to->misfit.walled && !from->misfit.walled && rise < 1e-8)) {
             for (size_t a = 0; a < n; a++)
                 step[a] *= length;
             return true;
@@ -187,6 +231,7 @@ static void conclude(const Predictor *predictor, const Point *point, const Trial
     size_t n = point->model.eta_count;
 
     individual->misfit = best->misfit;
+    individual->basin = predictor->basin;
     Square factor;
     point_project(point, best->misfit.information, 1, factor);
     bool regular = isfinite(best->penalised) && cholesky_factor(factor[0], n, PK_PARAMETERS);
@@ -198,6 +243,10 @@ static void conclude(const Predictor *predictor, const Point *point, const Trial
             predictor->typical[0][point->model.etas[a]] + dot(point->root[a], best->u, a + 1);
         for (size_t b = 0; b < n; b++)
             individual->curvature[a][b] = 2 * best->misfit.information[a][b];
+    }
+    if (best->misfit.walled) {
+        int a = model_eta(&point->model, PK_LAG);
+        individual->curvature[a][a] += 2 * WALL_STIFFNESS;
     }
     individual->objective = regular ? best->penalised - log(inverse_determinant) : INFINITY;
 }
@@ -231,7 +280,7 @@ static void search(Predictor *predictor, const Point *point, const Vector start,
             known = false;
             continue;
         }
-        known = gain < 1;
+        known = gain < 1 && now->misfit.walled == next->misfit.walled;
         if (known) {
             Vector change, pushed;
             for (size_t a = 0; a < n; a++)
@@ -245,10 +294,69 @@ static void search(Predictor *predictor, const Point *point, const Vector start,
     conclude(predictor, point, now, individual);
 }
 
+/* The basin that holds a log lag. */
+static Basin basin_at(const Subject *subject, double lag)
+{
+    double time = exp(lag), before = 0, after = INFINITY;
+    for (size_t j = 0; j < subject->sample_count; j++) {
+        double wall = subject->samples[j].since_dose;
+        before = wall <= time && wall > before ? wall : before;
+        after = wall > time && wall < after ? wall : after;
+    }
+    return (Basin){log(before) + clearance, log(after) - clearance};
+}
+
 void individual_solve(Predictor *predictor, const Point *point, const Vector start,
                       Individual *individual)
 {
+    int a = model_eta(&point->model, PK_LAG);
+    predictor->basin =
+        a < 0 ? NO_BASIN
+              : basin_at(predictor->subject,
+                         predictor->typical[0][PK_LAG] + dot(point->root[a], start, (size_t)a + 1));
     search(predictor, point, start, NULL, individual);
+}
+
+/* Starts from the likeliest u at which one random effect has a given value, and keeps the better.
+ */
+static void try_start(Predictor *predictor, const Point *point, size_t a, double eta,
+                      Individual *best)
+{
+    double variance = dot(point->root[a], point->root[a], a + 1);
+    Vector u = {0};
+    for (size_t b = 0; b <= a; b++)
+        u[b] = point->root[a][b] * eta / variance;
+    Individual other;
+    individual_solve(predictor, point, u, &other);
+    if (other.objective < best->objective)
+        *best = other;
+}
+
+void individual_explore(Predictor *predictor, const Point *point, Individual *individual)
+{
+    const double reach = 5;   /* SDs */
+    const double wide = 0.45; /* an SD with which a subject can pass one phase off as another */
+    individual_solve(predictor, point, (Vector){0}, individual);
+    int a = model_eta(&point->model, PK_LAG);
+    for (size_t b = 0; b < point->model.eta_count && point->model.compartments > 1; b++) {
+        double spread = sqrt(dot(point->root[b], point->root[b], b + 1));
+        for (int side = -1; side <= 1 && spread > wide && (int)b != a; side += 2)
+            try_start(predictor, point, b, 2 * side * spread, individual);
+    }
+    double sd = a < 0 ? 0 : sqrt(dot(point->root[a], point->root[a], (size_t)a + 1));
+    double typical = predictor->typical[0][PK_LAG];
+    const Basin own = basin_at(predictor->subject, typical);
+    for (int side = -1; side <= 1 && sd > 0; side += 2) {
+        Basin basin = own;
+        for (int count = 0; count < MOST_BASINS; count++) {
+            double wall = side < 0 ? basin.low : basin.high;
+            if (!(fabs(wall - typical) < reach * sd))
+                break;
+            basin = basin_at(predictor->subject, wall + 3 * side * clearance);
+            try_start(predictor, point, (size_t)a,
+                      wall - typical + side * fmin(basin.high - basin.low, sd) / 2, individual);
+        }
+    }
 }
 
 /* Starts at the minimum that D would have if it were the quadratic last seen. */
@@ -257,6 +365,7 @@ void individual_follow(Predictor *predictor, const Point *point, const Individua
 {
     size_t n = point->model.eta_count;
     Vector offset, slope, gradient, start;
+    predictor->basin = before->basin;
     for (size_t a = 0; a < n; a++)
         offset[a] = predictor->typical[0][point->model.etas[a]] - before->logs[a];
     for (size_t a = 0; a < n; a++)

@@ -59,7 +59,8 @@ static Dual share_of(const Kinetics *kinetics, size_t m)
 void kinetics_start(Kinetics *kinetics, const Model *model, const Dual logs[PK_PARAMETERS])
 {
     kinetics->count = (size_t)model->compartments;
-    kinetics->per_volume = dual_exp(dual_scale(logs[PK_V], -1));
+    kinetics->per_volume = dual_scale(dual_exp(dual_scale(logs[PK_V], -1)), model->scale);
+    kinetics->available = model->bioavailable ? dual_exp(logs[PK_F]) : dual(1);
     kinetics->ka = model->absorbed ? dual_exp(logs[PK_KA]) : dual(0);
     kinetics->lag = model->lagged ? dual_exp(logs[PK_LAG]) : dual(0);
     for (size_t i = 0; i + 1 < kinetics->count; i++) {

@@ -24,6 +24,7 @@ typedef struct {
     Mode modes[MAX_MODES];
     Dual outward[MAX_MODES - 1], inward[MAX_MODES - 1]; /* k12, k13 and k21, k31 */
     Dual per_volume, ka, lag;
+    Dual available; /* F */
 } Kinetics;
 
 typedef struct {
@@ -56,7 +57,7 @@ SPECIALISED void kinetics_bolus(const Kinetics *kinetics, Amounts *amounts, size
                                 bool depot, double amount)
 {
     if (depot)
-        amounts->depot.value += amount;
+        amounts->depot = dual_add(amounts->depot, dual_scale(kinetics->available, amount));
     for (size_t m = 0; m < modes && !depot; m++)
         amounts->modes[m] =
             dual_add(amounts->modes[m], dual_scale(kinetics->modes[m].share, amount));

@@ -168,7 +168,7 @@ bool minimiser_has_converged(const Minimiser *minimiser)
 }
 
 /*
- * Where a sample meets a subject's lag the objective jumps, and the gradient leads into a wall.
+ * Where a sample meets a fixed lag the objective has a corner, and the gradient leads into it.
  * This moves one unknown at a time instead, by shares of its standard error. Whether that helped.
  */
 static bool poll(Minimiser *minimiser)

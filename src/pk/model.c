@@ -8,8 +8,11 @@ const char *const residual_names[] = {"additive",    "proportional", "combined",
 
 Model model_new(int compartments, bool absorbed, bool lagged, Residual residual)
 {
-    Model model = {
-        .compartments = compartments, .absorbed = absorbed, .lagged = lagged, .residual = residual};
+    Model model = {.compartments = compartments,
+                   .absorbed = absorbed,
+                   .lagged = lagged,
+                   .scale = 1,
+                   .residual = residual};
     model.origin[PK_CL] = NAN;
     Term terms[MODEL_SLOTS];
     size_t count = model_terms(&model, terms);
@@ -20,8 +23,17 @@ Model model_new(int compartments, bool absorbed, bool lagged, Residual residual)
     return model;
 }
 
+void model_add_bioavailability(Model *model)
+{
+    model->bioavailable = true;
+    model->pace = PACE_EITHER;
+    model->values[PK_F] = NAN;
+}
+
 bool model_has(const Model *model, Parameter parameter)
 {
+    if (parameter == PK_F)
+        return model->bioavailable;
     if (parameter == PK_KA)
         return model->absorbed;
     if (parameter == PK_LAG)
@@ -188,16 +200,24 @@ Model model_without_values(const Model *model)
     return blank;
 }
 
-void model_log_typical(const Model *model, size_t row, double logs[PK_PARAMETERS])
+void model_log_at(const Model *model, const double *values, double logs[PK_PARAMETERS])
 {
     for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++)
         logs[parameter] = model_has(model, parameter) ? log(model->values[parameter]) : 0;
     const double *coefficients = &model->values[SLOT_COEFFICIENTS];
     for (size_t i = 0; i < model->effect_count; i++) {
         const Effect *effect = model->effects[i];
-        logs[effect->parameter] += effect_log_factor(effect, coefficients, effect->values[row]);
+        logs[effect->parameter] += effect_log_factor(effect, coefficients, values[i]);
         coefficients += effect->size;
     }
+}
+
+void model_log_typical(const Model *model, size_t row, double logs[PK_PARAMETERS])
+{
+    double values[MAX_EFFECTS];
+    for (size_t i = 0; i < model->effect_count; i++)
+        values[i] = model->effects[i]->values[row];
+    model_log_at(model, values, logs);
 }
 
 double model_drift(const Model *model, Parameter parameter)

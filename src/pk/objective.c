@@ -12,14 +12,15 @@ enum {
 
 /*
  * About the smallest concentration. It rests on the data alone, so that all models of them share
- * the bound of the additive SD, on which the OFV depends where zeros are predicted exactly.
+ * the bound of the additive SD. Sets whether any concentration is exactly zero.
  */
-static double additive_scale(const PkDesign *design)
+static double additive_scale(const PkDesign *design, bool *has_zero)
 {
     double least = INFINITY, sum = 0, count = 0;
     for (size_t i = 0; i < design->count; i++) {
         const Subject *subject = &design->subjects[i];
         for (size_t j = 0; j < subject->sample_count; j++) {
+            *has_zero |= subject->observed[j] == 0;
             if (subject->observed[j] > 0) {
                 least = fmin(least, subject->observed[j]);
                 sum += subject->observed[j];
@@ -44,8 +45,11 @@ static Unknown unknown_for(Term term, const Model *model, const PkDesign *design
         unknown = (Unknown){term, range.scale, range.low / range.scale, range.high / range.scale};
     } else if (term.kind == TERM_RESIDUAL) {
         bool relative = term.slot == SLOT_PROPORTIONAL || model->residual == RESIDUAL_LOG;
-        unknown.scale = relative ? 0.03 : additive_scale(design);
-        unknown.low = 1e-4;
+        bool has_zero = false;
+        unknown.scale = relative ? 0.03 : additive_scale(design, &has_zero);
+        /* A zero means too little to measure. Taken as exact, it would lower the OFV without end.
+         */
+        unknown.low = has_zero ? asinh(1) : 1e-4;
     } else {
         unknown.scale = term.kind == TERM_VARIANCE ? 0.15 : 0.3;
         unknown.high = term.kind == TERM_VARIANCE ? asinh(widest_sd / unknown.scale)
@@ -233,7 +237,7 @@ void objective_gradient(Objective *objective, const double *x, double *gradient)
 static void visit_afresh(const Sweep *sweep, Predictor *predictor, size_t subject)
 {
     const Objective *objective = sweep->objective;
-    individual_solve(predictor, &objective->point, (Vector){0}, &objective->evaluated[subject]);
+    individual_explore(predictor, &objective->point, &objective->evaluated[subject]);
 }
 
 bool objective_improve_etas(Objective *objective, const double *x)

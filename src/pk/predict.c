@@ -10,8 +10,16 @@ Predictor predictor_new(Pool *pool, const PkDesign *design)
     return (Predictor){
         .typical = POOL_NEW(pool, Vector, design->most_rows),
         .values = POOL_NEW(pool, double, design->most_samples),
-        .slopes = POOL_NEW(pool, Vector, design->most_samples),
+        .slopes = POOL_NEW(pool, Slopes, design->most_samples),
+        .basin = NO_BASIN,
     };
+}
+
+double model_variance(const Model *model, double prediction)
+{
+    return residual_variance(model->residual, model->values[SLOT_ADDITIVE],
+                             model->values[SLOT_PROPORTIONAL], prediction)
+        .value;
 }
 
 static bool covariates_change(const Model *model, size_t row)

@@ -4,7 +4,19 @@
 
 #include "pkcov/pk/design.h"
 
+#include <math.h>
+
 typedef double Vector[PK_PARAMETERS];
+
+/* Slopes come four at a time. */
+typedef double Slopes[(PK_PARAMETERS + 3) / 4 * 4];
+
+/* The logs of the lags between two sampling times, where predictions are smooth in the lag. */
+typedef struct {
+    double low, high;
+} Basin;
+
+#define NO_BASIN ((Basin){-INFINITY, INFINITY})
 
 /* A subject under a model, with room for the predictions of any subject of a design. */
 typedef struct {
@@ -13,7 +25,9 @@ typedef struct {
     bool varies;     /* the typical values change from record to record */
     Vector *typical; /* their logs: for each row if they vary, else once */
     double *values;  /* for each sample */
-    Vector *slopes;  /* for each sample */
+    Slopes *slopes;  /* for each sample */
+    Basin basin;
+    double excess; /* of the log of the lag beyond that, in the last prediction */
 } Predictor;
 
 Predictor predictor_new(Pool *pool, const PkDesign *design);

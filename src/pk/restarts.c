@@ -4,6 +4,9 @@
  */
 #include "pkcov/pk/fit.h"
 
+#include "pk/flip_flop.h"
+#include "pkcov/numeric/random.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -21,6 +24,12 @@ typedef enum {
 /* A simpler model that is this far behind has nothing to teach. */
 static const double far_behind = 8;
 static const double negligible = 0.005;
+static const size_t many_samples = 1000;
+
+enum {
+    PATIENCE = 10,
+    MOST_SHAKES = 40,
+};
 
 typedef struct {
     Pool *pool;
@@ -30,8 +39,8 @@ typedef struct {
 
 static bool is_lost(const Model *simpler, Part part, Parameter parameter)
 {
-    bool usual = parameter == PK_CL || parameter == PK_V || parameter == PK_KA;
-    return !model_has(simpler, parameter) || (part == PART_EXTRA_ETAS && !usual);
+    return !model_has(simpler, parameter) ||
+           (part == PART_EXTRA_ETAS && !parameter_usually_varies(parameter));
 }
 
 static size_t fixed_count(const Model *model)
@@ -114,15 +123,11 @@ static Fit *grow(const Family *family, Fit *best, const Fit *simpler, FitOptions
     static const double shares[] = {0.2, 1e-4};
     options.etas = enlarged_etas(family, &best->model, simpler);
     for (size_t i = 0; i < COUNT_OF(shares); i++) {
-        /* Behind a simpler model, a fit cannot stand on being the usual solution of a flip-flop. */
-        bool behind = simpler->ofv < best->ofv - negligible;
-        if (i > 0 && !behind)
+        if (i > 0 && !(simpler->ofv < best->ofv - negligible))
             break;
         Model start = enlarged(&best->model, &simpler->model, shares[i]);
-        options.incumbent = behind ? NULL : best;
-        Fit *fit = fit_model(family->pool, &start, family->design, options);
-        if (!behind || (fit->ofv < best->ofv && fit->unbounded == best->unbounded))
-            best = fit;
+        options.incumbent = best;
+        best = fit_model(family->pool, &start, family->design, options);
     }
     return best;
 }
@@ -131,9 +136,9 @@ static Fit *grow(const Family *family, Fit *best, const Fit *simpler, FitOptions
  * compartment however many there are. */
 static bool may_be_local(const Fit *fit, const PkDesign *design)
 {
-    const size_t many = 1000;
+
     const Model *model = &fit->model;
-    return design->sample_count < many || fit->status != FIT_CONVERGED || model->lagged ||
+    return design->sample_count < many_samples || fit->status != FIT_CONVERGED || model->lagged ||
            (model->absorbed && model->compartments > 1);
 }
 
@@ -172,9 +177,69 @@ static Fit *fit_member(Family *family, const Model *model, Part first, FitOption
         const Fit *simpler =
             part >= PART_LAG ? *known : fit_model(family->pool, &smaller, family->design, quiet);
         bool same = fabs(simpler->ofv - best->ofv) < negligible; /* the part has vanished already */
-        if (simpler->ofv < ceiling && !same && (!simpler->unbounded || best->unbounded))
+        if (simpler->ofv < ceiling && !same)
             best = grow(family, best, simpler, options);
     }
+    return best;
+}
+
+/* Where the data say little about some part of a model, optima lie about in any direction. */
+static bool is_delicate(const Fit *fit, const PkDesign *design)
+{
+    const Model *model = &fit->model;
+    size_t parameters = 2 * (size_t)model->compartments + model->absorbed + model->lagged;
+    bool sparse = design->sample_count < 3 * parameters * design->count / 2;
+    return design->sample_count < many_samples && fit->status != FIT_FAILED &&
+           (model_eta(model, PK_LAG) >= 0 ||
+            (model->compartments > 1 &&
+             (sparse || parameters > 4 || fit->status != FIT_CONVERGED)));
+}
+
+/* The same structure with its estimates scattered, and no variance left near zero. */
+static Model shaken(const Model *model, Random *random)
+{
+    const double scatter = 0.6, runaway = 3; /* on the log scale */
+    Model start = *model;
+    Term terms[MODEL_SLOTS];
+    size_t count = model_terms(model, terms);
+    for (const Term *term = terms; term < terms + count; term++) {
+        double *value = &start.values[term->slot], noise = random_normal(random);
+        if (model->fixed[term->slot])
+            continue;
+        if (term->kind == TERM_TYPICAL)
+            *value *= exp(scatter * noise - (fabs(model_drift(model, term->parameter)) > runaway
+                                                 ? model_drift(model, term->parameter)
+                                                 : 0));
+        else if (term->kind == TERM_VARIANCE)
+            *value = 0.1 * exp(noise);
+        else if (term->kind == TERM_COVARIANCE)
+            *value = 0;
+    }
+    return start;
+}
+
+/* Random starts about the best and its rivals, until several in a row bring nothing. */
+static Fit *shake(const Family *family, Fit *best, FitOptions options)
+{
+    Random random;
+    random_start(&random, 0, "restarts", 0);
+    for (size_t idle = 0, turn = 0;
+         idle < PATIENCE && turn < MOST_SHAKES && !team_cancelled(options.team); turn++) {
+        size_t index = turn % (best->rival_count + 1);
+        const Model *model = index ? &best->rivals[index - 1].model : &best->model;
+        Model start = shaken(model, &random);
+        /* Absorption can also swap with distribution, and there the OFV decides. */
+        if (model->absorbed && model->compartments > 1 && turn % 3 == 1)
+            start = model_twin(&start, family->design);
+        if (model_is_wrong_twin(&start, family->design))
+            start = model_twin(&start, family->design);
+        options.incumbent = best;
+        best = fit_model(family->pool, &start, family->design, options);
+        idle = best->ofv < options.incumbent->ofv - 0.1 ? 0 : idle + 1;
+    }
+    /* Where optima are this many, a lower one may well have been missed. */
+    if (best->status == FIT_CONVERGED && best->rival_count == MAX_RIVALS)
+        best->status = FIT_ONE_OF_MANY;
     return best;
 }
 
@@ -182,35 +247,62 @@ static Fit *fit_from_data(Pool *pool, const Model *blank, const PkDesign *design
                           FitOptions options)
 {
     Family family = {pool_new(), design};
-    Fit *fit = fit_copy(pool, fit_member(&family, blank, PART_EFFECTS, options), design);
+    Fit *best = fit_member(&family, blank, PART_EFFECTS, options);
+    options.etas = NULL;
+    Fit *fit =
+        fit_copy(pool, is_delicate(best, design) ? shake(&family, best, options) : best, design);
     pool_free(family.pool);
     return fit;
 }
 
-Fit *fit_from_given(Pool *pool, const Model *model, const PkDesign *design, FitOptions options)
+Fit *fit_thoroughly(Pool *pool, const Fit *fit, const PkDesign *design, FitOptions options)
 {
-    Model blank = model_without_values(model);
+    if (!may_be_local(fit, design))
+        return fit_copy(pool, fit, design);
+    Model blank = model_without_values(&fit->model);
+    options.incumbent = fit;
+    return fit_from_data(pool, &blank, design, options);
+}
+
+/* How far a model's KA and V lie from those that were given. */
+static double distance_from(const Model *given, const Model *model)
+{
+    double sum = 0;
+    for (Parameter parameter = PK_V; parameter <= PK_KA; parameter += PK_KA - PK_V) {
+        double gap = log(given->values[parameter] / model->values[parameter]);
+        sum += isnan(gap) ? 0 : gap * gap;
+    }
+    return sum;
+}
+
+static bool has_given_values(const Model *model, const Model *blank)
+{
     Term terms[MODEL_SLOTS];
     size_t count = model_terms(model, terms);
-    bool any_given = false;
     for (size_t i = 0; i < count; i++) {
         double value = model->values[terms[i].slot];
-        any_given |= !isnan(value) && value != blank.values[terms[i].slot];
+        if (!isnan(value) && value != blank->values[terms[i].slot])
+            return true;
     }
+    return false;
+}
+
+Fit *fit_from_given(Pool *pool, const Model *model, const PkDesign *design, FitOptions options)
+{
     if (options.evaluate)
         return fit_model(pool, model, design, options);
-    if (!any_given)
-        return fit_from_data(pool, &blank, design, options);
-    Fit *own = fit_model(pool, model, design, options);
-    options.watch = NULL;
-    Fit *other = fit_from_data(pool, &blank, design, options);
-    if (own->unbounded != other->unbounded && fit_succeeded(own->unbounded ? other : own))
-        return own->unbounded ? other : own;
-    bool chosen = !isnan(model->values[PK_KA]) &&
-                  fit_is_flipped(own, design) != fit_is_flipped(other, design);
-    if (!chosen || !fit_succeeded(own) || !fit_succeeded(other))
-        return other->ofv < own->ofv - 0.01 ? other : own;
-    own->rival_ofv = other->ofv;
-    own->rival_ka = other->model.values[PK_KA];
-    return own;
+    Model given = *model, blank = model_without_values(model);
+    Fit *fit = fit_from_data(pool, &blank, design, options);
+    if (!has_given_values(model, &blank))
+        return fit;
+    if (model->absorbed && model->pace == PACE_FASTER && fit->status != FIT_FAILED) {
+        Model twin = model_twin(&fit->model, design);
+        if (distance_from(model, &twin) < distance_from(model, &fit->model) &&
+            model_is_flipped(&twin, design)) {
+            given.pace = blank.pace = PACE_SLOWER;
+            fit = fit_from_data(pool, &blank, design, options);
+        }
+    }
+    options.incumbent = fit;
+    return fit_model(pool, &given, design, options);
 }

@@ -1,4 +1,5 @@
 #include "pk/search_rules.h"
+#include "pkcov/pk/diagnose.h"
 
 #include <math.h>
 #include <string.h>
@@ -6,7 +7,10 @@
 typedef struct {
     const bool *included;
     const Fit *fit;
+    bool confirmed, stale;
 } Stored;
+
+static const double negligible = 0.01; /* in OFV */
 
 struct FitStore {
     Pool *pool;
@@ -21,13 +25,11 @@ FitStore *fit_store_new(Pool *pool, const Fit *base, const PkDesign *design)
     return pool_copy(pool, &(FitStore){pool, base, design}, 1, sizeof(FitStore));
 }
 
-static const Fit *store_find(const FitStore *store, const bool *included, size_t count)
+static Stored *store_find(const FitStore *store, const bool *included, size_t count)
 {
-    if (!memchr(included, true, count))
-        return store->base;
     for (size_t i = 0; i < store->count; i++) {
-        if (memcmp(store->fits[i].included, included, count) == 0)
-            return store->fits[i].fit;
+        if (!store->fits[i].stale && memcmp(store->fits[i].included, included, count) == 0)
+            return &store->fits[i];
     }
     return NULL;
 }
@@ -38,10 +40,9 @@ static void store_add(FitStore *store, const bool *included, size_t count, const
         (Stored){pool_copy(store->pool, included, count, sizeof(bool)), fit};
 }
 
-Fit *fit_changed(Pool *pool, const Fit *parent, const Effect *removed, const Effect *added,
-                 const PkDesign *design, Team *team)
+static Model changed(const Model *parent, const Effect *removed, const Effect *added)
 {
-    Model model = parent->model;
+    Model model = *parent;
     int index = removed ? model_find_effect(&model, removed->parameter, removed->column->name) : -1;
     double slope = 0;
     if (index >= 0) {
@@ -52,7 +53,29 @@ Fit *fit_changed(Pool *pool, const Fit *parent, const Effect *removed, const Eff
     size_t slot = model_effect_slot(&model, model.effect_count);
     if (added && model_add_effect(&model, added, NULL) && slope != 0)
         model.values[slot] = model.values[slot + 1] = slope;
-    return fit_model(pool, &model, design, (FitOptions){team, parent->etas});
+    return model;
+}
+
+/* From the parent and from each of its rivals, since a covariate may favour any of them. */
+static Fit *refit(Pool *pool, const Fit *parent, const Effect *removed, const Effect *added,
+                  const PkDesign *design, FitOptions options)
+{
+    Pool *scratch = pool_new();
+    for (size_t i = 0; i <= parent->rival_count; i++) {
+        const Fit *start = i ? &parent->rivals[i - 1] : parent;
+        Model model = changed(&start->model, removed, added);
+        options.etas = start->etas;
+        options.incumbent = fit_model(scratch, &model, design, options);
+    }
+    Fit *fit = fit_copy(pool, options.incumbent, design);
+    pool_free(scratch);
+    return fit;
+}
+
+Fit *fit_changed(Pool *pool, const Fit *parent, const Effect *removed, const Effect *added,
+                 const PkDesign *design, Team *team)
+{
+    return refit(pool, parent, removed, added, design, (FitOptions){team});
 }
 
 typedef struct {
@@ -81,21 +104,29 @@ static void record(const Walk *walk, Trial *trial, const Fit *fit)
     /* Beside a parent that did not converge either, a stalled fit is the best evidence there is. */
     bool usable = fit_succeeded(fit) ||
                   (fit->status == FIT_STALLED && walk->search->fit->status == FIT_STALLED);
-    if (usable && fit->unbounded == walk->search->fit->unbounded)
+    if (usable)
         trial->gain = walk->step->direction == DIRECTION_BACKWARD ? -fall : fall;
+}
+
+static void trial_change(const Walk *walk, const Trial *trial, const Effect **removed,
+                         const Effect **added)
+{
+    const Relation *candidates = walk->plan->candidates;
+    const Effect *own = candidates[trial->candidate].effect;
+    const Effect *linear = trial->linear == NO_CANDIDATE ? NULL : candidates[trial->linear].effect;
+    bool forward = walk->step->direction == DIRECTION_FORWARD;
+    *removed = forward ? linear : own;
+    *added = forward ? own : linear;
 }
 
 static void fit_trial(void *context, size_t unit, size_t worker)
 {
     (void)worker;
     const Walk *walk = context;
-    const Trial *trial = &walk->step->trials[walk->awaited[unit]];
-    const Relation *candidates = walk->plan->candidates;
-    const Effect *own = candidates[trial->candidate].effect;
-    const Effect *linear = trial->linear == NO_CANDIDATE ? NULL : candidates[trial->linear].effect;
-    bool forward = walk->step->direction == DIRECTION_FORWARD;
-    walk->fits[unit] = fit_changed(walk->store->pool, walk->search->fit, forward ? linear : own,
-                                   forward ? own : linear, walk->store->design, walk->options.team);
+    const Effect *removed, *added;
+    trial_change(walk, &walk->step->trials[walk->awaited[unit]], &removed, &added);
+    walk->fits[unit] = fit_changed(walk->store->pool, walk->search->fit, removed, added,
+                                   walk->store->design, walk->options.team);
 }
 
 static bool keep_trial(void *context, size_t unit, size_t worker)
@@ -121,14 +152,51 @@ static bool fit_trials(Walk *walk)
     for (size_t i = 0; i < walk->step->count; i++) {
         Trial *trial = &walk->step->trials[i];
         toggle(search->included, trial);
-        const Fit *fit = store_find(walk->store, search->included, walk->plan->count);
+        const Stored *stored = store_find(walk->store, search->included, walk->plan->count);
         toggle(search->included, trial);
-        if (fit)
-            record(walk, trial, fit);
+        if (stored)
+            record(walk, trial, stored->fit);
         else
             walk->awaited[count++] = i;
     }
     return team_run(walk->options.team, &(Work){count, fit_trial, keep_trial, walk});
+}
+
+/*
+ * A gain may only be a better optimum that the parent has too. So the chosen model is fitted as
+ * `fit` would, and the parent again from there. Returns whether the parent fell.
+ */
+static bool confirm(Walk *walk, Trial *trial)
+{
+    Search *search = walk->search;
+    FitStore *store = walk->store;
+    toggle(search->included, trial);
+    Stored *child = store_find(store, search->included, walk->plan->count);
+    toggle(search->included, trial);
+    if (child->confirmed || !walk->options.thorough)
+        return false;
+    FitOptions options = {walk->options.team};
+    const Fit *fit = fit_thoroughly(store->pool, child->fit, store->design, options);
+    const Effect *removed, *added;
+    trial_change(walk, trial, &removed, &added);
+    options.incumbent = search->fit;
+    const Fit *parent = refit(store->pool, fit, added, removed, store->design, options);
+    if (team_cancelled(options.team))
+        return false;
+    *child = (Stored){child->included, fit, true};
+    record(walk, trial, fit);
+    if (!(parent->ofv < search->fit->ofv - negligible))
+        return false;
+    /* The other trials started from the worse optimum, so they are forgotten with it. */
+    for (size_t i = 0; i < walk->step->count; i++) {
+        toggle(search->included, &walk->step->trials[i]);
+        Stored *other = store_find(store, search->included, walk->plan->count);
+        toggle(search->included, &walk->step->trials[i]);
+        other->stale = !other->confirmed;
+    }
+    store_find(store, search->included, walk->plan->count)->fit = search->fit = parent;
+    search->base = store->fits[0].fit;
+    return true;
 }
 
 static int choose(const SearchPlan *plan, Step *step)
@@ -167,9 +235,14 @@ static bool take_steps(Walk *walk, Direction direction)
             return false;
         PUSH(walk->pool, search->steps, search->count) = step;
         walk->step = &search->steps[search->count - 1];
-        if (!fit_trials(walk))
+        int choice;
+        do {
+            if (!fit_trials(walk))
+                return false;
+            choice = choose(walk->plan, walk->step);
+        } while (choice >= 0 && confirm(walk, &step.trials[choice]));
+        if (team_cancelled(walk->options.team))
             return false;
-        int choice = choose(walk->plan, walk->step);
         if (choice < 0)
             return true;
         Trial *trial = &step.trials[choice];
@@ -199,10 +272,14 @@ static bool force(Walk *walk)
     }
     if (step.count == 0)
         return true;
-    const Fit *fit = store_find(walk->store, search->included, plan->count);
+    const Stored *stored = store_find(walk->store, search->included, plan->count);
+    const Fit *fit = stored ? stored->fit : NULL;
     if (!fit) {
         fit = fit_model(walk->store->pool, &model, walk->store->design,
                         (FitOptions){walk->options.team, search->fit->etas});
+        if (walk->options.thorough)
+            fit = fit_thoroughly(walk->store->pool, fit, walk->store->design,
+                                 (FitOptions){walk->options.team});
         if (team_cancelled(walk->options.team))
             return false;
         store_add(walk->store, search->included, plan->count, fit);
@@ -218,8 +295,12 @@ static bool force(Walk *walk)
 Search *search_run(Pool *pool, const SearchPlan *plan, FitStore *store, SearchOptions options)
 {
     Search *search = POOL_NEW(pool, Search, 1);
-    search->fit = store->base;
     search->included = POOL_NEW(pool, bool, plan->count);
+    if (store->count == 0)
+        store_add(store, search->included, plan->count, store->base);
+    store->fits[0].confirmed = true;
+    search->base = search->fit = store->fits[0].fit;
+    diagnose_informed(store->base, store->design, search->informed);
     Walk walk = {pool,
                  plan,
                  store,

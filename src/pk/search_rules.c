@@ -16,16 +16,21 @@ double lrt_log_p(double gain, size_t df)
     return (a - 1) * log(x) - x - gsl_sf_lngamma(a) + log1p((a - 1) / x * (1 + (a - 2) / x));
 }
 
+static double evidence(const Trial *trial)
+{
+    return trial->gain * (1 - trial->discount) + trial->credit;
+}
+
 double trial_log_p(const Trial *trial)
 {
-    return lrt_log_p(trial->gain + trial->credit, trial->df);
+    return lrt_log_p(evidence(trial), trial->df);
 }
 
 /* Whether `a` is the stronger relation. Where both p-values are 1, the gains still differ. */
 static bool is_stronger(const Trial *a, const Trial *b)
 {
-    double gain_a = a->gain + a->credit + a->handicap;
-    double gain_b = b->gain + b->credit + b->handicap;
+    double gain_a = evidence(a) + a->handicap;
+    double gain_b = evidence(b) + b->handicap;
     double log_p_a = lrt_log_p(gain_a, a->df);
     double log_p_b = lrt_log_p(gain_b, b->df);
     return log_p_a != log_p_b ? log_p_a < log_p_b : gain_a > gain_b;
@@ -149,6 +154,24 @@ static bool can_add(const SearchPlan *plan, const Model *model, const Trial *tri
     return model_add_effect(&larger, effect, NULL);
 }
 
+/*
+ * Chi-square needs many subjects. With a dozen, noise passes 8 times in 100, and more often with
+ * each coefficient that enters. Bartlett's factor (n - k - df / 2 - 1) / n restores the level,
+ * where the parameter has k other coefficients, counting its typical value.
+ */
+static double small_sample_discount(const Search *search, const Effect *effect, size_t df)
+{
+    const double many = 20; /* subjects, from which the plain test holds well enough */
+    const Model *model = &search->fit->model;
+    double subjects = search->informed[effect->parameter], others = 1;
+    for (size_t i = 0; i < model->effect_count; i++) {
+        const Effect *other = model->effects[i];
+        if (other->parameter == effect->parameter && other != effect && !other->fixed)
+            others += (double)other->size;
+    }
+    return subjects < many ? fmin(1, (others + (double)df / 2 + 1) / subjects) : 0;
+}
+
 Step step_plan(Pool *pool, const SearchPlan *plan, const Search *search, const PkDesign *design,
                Direction direction)
 {
@@ -167,6 +190,7 @@ Step step_plan(Pool *pool, const SearchPlan *plan, const Search *search, const P
             apply_prior(plan, direction, &trial);
         else if (trial.df > 0)
             trial.df--;
+        trial.discount = small_sample_discount(search, effect, trial.df);
         if (!forward || (trial.df > 0 && can_add(plan, &search->fit->model, &trial)))
             step.trials[step.count++] = trial;
     }

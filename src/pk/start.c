@@ -1,11 +1,11 @@
 /*
  * Fits one curve to the pooled concentrations of some subjects, from seeds that span the time
- * scales of the sampling. The curves that differ and fit about equally well, such as the two
- * solutions of a flip-flop, all become starts.
+ * scales of the sampling. The curves that differ and fit about equally well all become starts.
  */
 #include "pk/start.h"
 
 #include "pk/cholesky.h"
+#include "pk/flip_flop.h"
 #include "pk/individual.h"
 #include "pkcov/numeric/stats.h"
 
@@ -42,17 +42,6 @@ typedef struct {
     Vector gradient; /* half that of the squares, by free parameter */
     Square normal;
 } Curve;
-
-static const PkDesign *some_subjects(Pool *pool, const PkDesign *design)
-{
-    size_t count = POOLED_SUBJECTS + POOLED_SAMPLES * design->count / design->sample_count;
-    if (count >= design->count)
-        return design;
-    Subject *subjects = POOL_NEW(pool, Subject, count);
-    for (size_t i = 0; i < count; i++)
-        subjects[i] = design->subjects[i * design->count / count];
-    return design_of(pool, subjects, count);
-}
 
 static void survey(Pool *pool, const PkDesign *design, Pooled *pooled)
 {
@@ -190,7 +179,7 @@ static Curve first_curve(Pooled *pooled)
         double slowest = 0.03 / pooled->late;
         double rate = slowest * pow(1 / (pooled->early * slowest), i / (RATE_TRIALS - 1.0));
         Curve curve = best;
-        double volume = i == 0 ? 0 : best.logs[PK_V] + pooled->offset[PK_V];
+        double volume = i == 0 ? log(pooled->model.scale) : best.logs[PK_V] + pooled->offset[PK_V];
         Vector logs = {volume + log(rate),
                        volume,
                        volume + log(rate) - 3,
@@ -277,7 +266,9 @@ static Model complete(const Pooled *pooled, const Curve *curve)
 
 static void prepare(Pool *pool, const Model *model, const PkDesign *design, Pooled *pooled)
 {
-    *pooled = (Pooled){.model = *model, .given = model, .design = some_subjects(pool, design)};
+    size_t enough = POOLED_SUBJECTS + POOLED_SAMPLES * design->count / design->sample_count;
+    *pooled =
+        (Pooled){.model = *model, .given = model, .design = design_thinned(pool, design, enough)};
     pooled->predictor = predictor_new(pool, design);
     for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
         if (model_has(model, parameter) && isnan(model->values[parameter]))
@@ -285,6 +276,16 @@ static void prepare(Pool *pool, const Model *model, const PkDesign *design, Pool
         pooled->model.values[parameter] = 1;
     }
     survey(pool, design, pooled);
+}
+
+static void take_right_twin(const Pooled *pooled, Curve *curve)
+{
+    Model model = complete(pooled, curve);
+    if (!isfinite(curve->squares) || !model_is_wrong_twin(&model, pooled->design))
+        return;
+    model = model_twin(&model, pooled->design);
+    for (size_t i = 0; i < pooled->free_count; i++)
+        curve->logs[pooled->free[i]] = log(model.values[pooled->free[i]]);
 }
 
 static int by_squares(const void *left, const void *right)
@@ -302,8 +303,10 @@ size_t start_models(const Model *model, const PkDesign *design, Team *team,
     prepare(pool, model, design, &pooled);
     Curve *curves = POOL_NEW(pool, Curve, MAX_SEEDS);
     size_t seed_count = make_seeds(&pooled, curves);
-    for (size_t i = 0; i < seed_count && !team_cancelled(team); i++)
+    for (size_t i = 0; i < seed_count && !team_cancelled(team); i++) {
         refine(&pooled, &curves[i]);
+        take_right_twin(&pooled, &curves[i]);
+    }
     qsort(curves, seed_count, sizeof *curves, by_squares);
 
     size_t count = 0;

@@ -24,6 +24,7 @@ typedef struct {
     double *statistics; /* STATISTICS for each simulation */
     double *spare;      /* one for each simulation */
     size_t next_shown;
+    double limit; /* below which a simulated sample is lost, as a real one was; or NaN */
 } Check;
 
 /* Bins of about equal counts, which never part samples of the same time. */
@@ -66,7 +67,9 @@ static double *corrected(Pool *pool, const Check *check, const double *observed)
 {
     double *values = POOL_NEW(pool, double, check->vpc->count);
     for (size_t i = 0; i < check->vpc->count; i++)
-        values[i] = observed[check->order[i]] * check->factors[i];
+        values[i] = observed[check->order[i]] < check->limit
+                        ? NAN
+                        : observed[check->order[i]] * check->factors[i];
     return values;
 }
 
@@ -122,7 +125,11 @@ static bool merge(void *context, size_t unit, size_t worker)
 const Vpc *vpc_simulate(Pool *pool, const Fit *fit, const PkDesign *design, VpcOptions options)
 {
     Pool *scratch = pool_new();
-    const Diagnostics *diagnostics = diagnose(scratch, fit, design);
+    double limit = design->planned ? design->limit : NAN;
+    design = design->planned ? design->planned : design;
+    Fit typical = {fit->model,
+                   .etas = POOL_NEW(scratch, double, design->count * fit->model.eta_count)};
+    const Diagnostics *diagnostics = diagnose(scratch, &typical, design);
     Vpc *vpc = POOL_NEW(pool, Vpc, 1);
     Check check = {vpc,
                    fit,
@@ -131,7 +138,8 @@ const Vpc *vpc_simulate(Pool *pool, const Fit *fit, const PkDesign *design, VpcO
                    .order = POOL_NEW(scratch, uint32_t, diagnostics->count),
                    .factors = POOL_NEW(scratch, double, diagnostics->count),
                    .statistics = POOL_NEW(scratch, double, options.simulations *STATISTICS),
-                   .spare = POOL_NEW(scratch, double, options.simulations)};
+                   .spare = POOL_NEW(scratch, double, options.simulations),
+                   .limit = limit};
     double *since_dose = diagnostics->since_dose;
     for (size_t i = 0; i < diagnostics->count; i++) {
         vpc->count += !isnan(since_dose[i]);

@@ -2,19 +2,19 @@
 
 #include <string.h>
 
-/* A spreadsheet would run it. A plain number such as -1 is safe. */
+/* A spreadsheet would compute it. A plain number is safe, and so are signs alone, as in +/-. */
 static bool looks_like_formula(const char *text)
 {
     double number;
-    while (*text == ' ' || *text == '\t' || *text == '\n')
-        text++;
-    bool sign = *text == '=' || *text == '+' || *text == '-' || *text == '@';
-    return sign && text[1] && !number_parse(text, &number);
+    text += strspn(text, " \t\n");
+    if (!*text || !strchr("=+-@", *text) || !text[1])
+        return false;
+    return text[strspn(text, "+-/ ")] && !number_parse(text, &number);
 }
 
 static void write_text(FILE *stream, const char *text)
 {
-    bool quoted = strpbrk(text, ",;\"\n\t") != NULL;
+    bool quoted = strpbrk(text, ",;\"\n\t") || strcmp(text, "NA") == 0; /* the word, not a gap */
     if (quoted)
         putc_unlocked('"', stream);
     if (looks_like_formula(text))

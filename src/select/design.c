@@ -1,5 +1,6 @@
 #include "pkcov/select/design.h"
 
+#include "pkcov/numeric/order.h"
 #include "pkcov/numeric/stats.h"
 
 #include <math.h>
@@ -143,27 +144,48 @@ static double *on_model_scale(Pool *pool, const double *values, size_t count, bo
     return scaled;
 }
 
+static bool is_logged(const double *source, size_t source_count, const double *drawn,
+                      size_t drawn_count)
+{
+    return stats_moments(source, source_count).min > 0 && stats_moments(drawn, drawn_count).min > 0;
+}
+
+double pairs_own_variance(const double *source, size_t source_count, const double *drawn,
+                          size_t drawn_count)
+{
+    Pool *pool = pool_new();
+    bool logged = is_logged(source, source_count, drawn, drawn_count);
+    double sd = stats_moments(on_model_scale(pool, source, source_count, logged), source_count).sd;
+    pool_free(pool);
+    return sd * sd;
+}
+
 Pairs pairs_new(Pool *pool, const double *const source[2], size_t source_count,
                 const double *const drawn[2], size_t drawn_count, double variance)
 {
-    Pairs pairs = {pool_alloc(pool, drawn_count, sizeof *pairs.values), drawn_count};
+    /* Only those take part for whom both exist. */
+    size_t *both = POOL_NEW(pool, size_t, drawn_count), count = 0;
+    for (size_t i = 0; i < drawn_count; i++) {
+        both[count] = i;
+        count += !isnan(drawn[0][i] + drawn[1][i]);
+    }
+    Pairs pairs = {pool_alloc(pool, count, sizeof *pairs.values), count};
     double *columns[2];
-    double n = (double)drawn_count;
+    double n = (double)count;
     for (int k = 0; k < 2; k++) {
-        bool logged = stats_moments(source[k], source_count).min > 0 &&
-                      stats_moments(drawn[k], drawn_count).min > 0;
+        bool logged = is_logged(source[k], source_count, drawn[k], drawn_count);
         Moments real =
             stats_moments(on_model_scale(pool, source[k], source_count, logged), source_count);
-        columns[k] = on_model_scale(pool, drawn[k], drawn_count, logged);
-        for (size_t i = 0; i < drawn_count; i++)
+        columns[k] = on_model_scale(pool, order_take(pool, drawn[k], both, count), count, logged);
+        for (size_t i = 0; i < count; i++)
             pairs.values[i][k] = columns[k][i] =
                 (columns[k][i] - real.mean) * sqrt(variance) / real.sd;
-        Moments own = stats_moments(columns[k], drawn_count);
+        Moments own = stats_moments(columns[k], count);
         pairs.moments.mean[k] = own.mean;
         pairs.moments.covariance[k][k] = own.sd * own.sd * (n - 1) / n;
     }
     double(*covariance)[3] = pairs.moments.covariance;
-    covariance[0][1] = covariance[1][0] = stats_correlation(columns[0], columns[1], drawn_count) *
+    covariance[0][1] = covariance[1][0] = stats_correlation(columns[0], columns[1], count) *
                                           sqrt(covariance[0][0] * covariance[1][1]);
     return pairs;
 }

@@ -114,10 +114,19 @@ static const char *first_table(const Study *study)
     return output->name;
 }
 
+static const char binary_extensions[] =
+    "xlsx,xls,xlsm,ods,pdf,png,svg,jpg,jpeg,tif,tiff,eps,gif,docx,doc,pptx,xpt,sas7bdat,sav,rds,"
+    "rda,rdata,parquet,zip,gz";
+
 static bool choose_outputs(Export *export, Error *error)
 {
     const Study *study = export->study;
     ExportSettings *settings = &export->settings;
+    if (settings->output && list_holds(binary_extensions, path_extension(settings->output)))
+        return FAIL_USAGE(error,
+                          "%s would hold plain text, which its program cannot open. Name a .csv or "
+                          ".txt file; --plot writes a figure as .svg, .png or .pdf",
+                          settings->output);
     bool has_table = settings->table && !(settings->figure && text_same(settings->table, "none"));
     const char *named = has_table || settings->plot ? settings->table : settings->figure;
     if (settings->format < 0) {

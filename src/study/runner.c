@@ -162,7 +162,8 @@ bool job_reads(Job *job, const char *path, Error *error)
 {
     Texts writes = job->request->writes;
     for (size_t i = 0; i < writes.count; i++) {
-        if (file_is_same(path, writes.items[i]))
+        if (file_is_same(strcmp(path, "-") == 0 ? "/dev/stdin" : path, writes.items[i]) &&
+            file_is_regular(writes.items[i]))
             return FAIL(error, "%s is an input and will not be replaced; choose another name",
                         writes.items[i]);
     }

@@ -8,7 +8,7 @@
 
 /* Raise it only together with a migration from every earlier one. */
 enum {
-    SCENARIO_FORMAT = 1
+    SCENARIO_FORMAT = 2
 };
 
 /* A bundled data set or model goes by a bare name, which is no path unless such a file exists. */

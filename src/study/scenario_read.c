@@ -3,7 +3,10 @@
 #include "pkcov/base/number.h"
 #include "pkcov/study/data.h"
 #include "pkcov/study/export.h"
+#include "study/pk/origin.h"
 #include "study/scenario_format.h"
+
+#include <math.h>
 
 bool scenario_apply(Pool *pool, const Ini *ini, const IniEntry *entry, const SettingGroup *groups,
                     Options *options, Error *error)
@@ -48,12 +51,15 @@ static bool read_header_entry(const IniEntry *entry, Scenario *header, Error *er
     if (texts_find(texts_of(keys), entry->key) < 0)
         return FAIL(error, "there is no key '%s' in [pkcov]; did you mean '%s'?", entry->key,
                     texts_nearest(texts_of(keys), entry->key));
-    if (text_same(entry->key, "format") &&
-        (!number_parse(entry->value, &format) || format != SCENARIO_FORMAT))
-        return FAIL(error,
-                    "this pkcov reads scenario format %d, not '%s'; a higher one needs a "
-                    "newer pkcov",
-                    SCENARIO_FORMAT, entry->value);
+    if (text_same(entry->key, "format")) {
+        if (!number_parse(entry->value, &format) || format != floor(format) || format < 1 ||
+            format > SCENARIO_FORMAT)
+            return FAIL(error,
+                        "this pkcov reads scenario formats up to %d, not '%s'; a higher one needs "
+                        "a newer pkcov",
+                        SCENARIO_FORMAT, entry->value);
+        header->format = (int)format;
+    }
     if (text_same(entry->key, "command"))
         return (header->study = study_find(entry->value, error)) != NULL;
     if (text_same(entry->key, "view"))
@@ -99,11 +105,26 @@ static bool check_section_names(Pool *pool, const Ini *ini, Error *error)
     return true;
 }
 
+/* Format 1 converted no units, so its typed volumes and clearances are in the data's own. */
+static void migrate_from_format_1(Scenario *run)
+{
+    const SettingGroup *groups = run->study->groups;
+    const Setting *fitted = settings_find(groups, "fitted", NULL);
+    if (fitted && !options_given(run->options, fitted) &&
+        (options_given(run->options, settings_find(groups, "value", NULL)) ||
+         options_given(run->options, settings_find(groups, "fix", NULL))))
+        options_set(run->options, fitted, RAW_VOLUMES, NULL);
+}
+
 static bool read_run(Pool *pool, const Ini *ini, const Study *study, Scenario *run, Error *error)
 {
     run->study = study;
     run->options = options_copy(pool, run->options);
-    return read_section(pool, ini, study->name, command_groups(pool, study), run->options, error);
+    if (!read_section(pool, ini, study->name, command_groups(pool, study), run->options, error))
+        return false;
+    if (run->format == 1)
+        migrate_from_format_1(run);
+    return true;
 }
 
 bool scenario_parse(Pool *pool, const Ini *ini, ScenarioFile *file, Error *error)

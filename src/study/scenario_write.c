@@ -4,7 +4,6 @@
 #include "pkcov/study/export.h"
 #include "study/scenario_format.h"
 
-#include <sys/stat.h>
 #include <zlib.h>
 
 /* The CRC-32 of each regular file; a pipe cannot be read again. */
@@ -16,9 +15,7 @@ static const char *checksum_of(Pool *pool, Texts paths)
     unsigned char *chunk = pool_alloc(pool, CHUNK, 1);
     Texts sums = {0};
     for (size_t i = 0; i < paths.count; i++) {
-        struct stat status;
-        bool regular = stat(paths.items[i], &status) == 0 && S_ISREG(status.st_mode);
-        FILE *stream = regular ? fopen(paths.items[i], "re") : NULL;
+        FILE *stream = file_is_regular(paths.items[i]) ? fopen(paths.items[i], "re") : NULL;
         if (!stream)
             continue;
         unsigned long sum = 0;
@@ -49,6 +46,8 @@ static void write_settings(Pool *pool, FILE *stream, const char *path, const Opt
                            const Setting *settings)
 {
     for (const Setting *setting = settings; setting->name; setting++) {
+        if (setting->unset && !options_given(options, setting) && setting->type == SETTING_FLAG)
+            continue;
         Texts values = values_of(pool, options, setting);
         for (size_t i = 0; i < values.count; i++) {
             const char *value = values.items[i];

@@ -80,45 +80,50 @@ void find_level_codes(Pool *pool, Column *column)
     column->codes = codes;
 }
 
-static const char *label_of(const RawColumn *raw, double code)
+static const char *label_of(const RawColumn *raw, double code, const char *word)
 {
-    for (size_t i = 0; i < raw->label_count; i++) {
-        if (raw->labels[i].code == code)
-            return raw->labels[i].text;
+    for (const ValueLabel *label = raw->labels; label && label < raw->labels + raw->label_count;
+         label++) {
+        if (label->code == code || (label->word && word && strcmp(label->word, word) == 0))
+            return label->text;
     }
     return NULL;
 }
 
-/* Labels for a few values, such as 999 "not done", do not make a category of a measurement. */
 bool has_value_labels(const Survey *survey)
 {
     double codes[MAX_LEVELS];
+    const Sheet *sheet = survey->sheet;
+    Column *column = survey->column;
     if (survey->raw->label_count == 0)
         return false;
-    size_t count =
-        distinct_numbers(survey->column->values, survey->sheet->table.rows, codes, MAX_LEVELS);
+    size_t count = distinct_numbers(column->values, sheet->table.rows, codes, MAX_LEVELS);
     size_t labelled = 0;
-    double example = 0;
-    for (size_t i = 0; i < count && i < MAX_LEVELS; i++) {
-        if (label_of(survey->raw, codes[i])) {
-            labelled++;
-            example = codes[i];
-        }
+    for (size_t i = 0; i < count && i < MAX_LEVELS; i++)
+        labelled += label_of(survey->raw, codes[i], NULL) != NULL;
+    if (count <= MAX_LEVELS && 2 * labelled > count)
+        return true;
+    /* A few labels, such as 999 "not done", neither make a category nor are measurements. */
+    for (size_t row = 0; row < sheet->table.rows && labelled > 0 && !column->fault; row++) {
+        double code = column->values[row];
+        const char *label = label_of(survey->raw, code, NULL);
+        if (label && code != 0)
+            column->fault =
+                pool_printf(sheet->pool,
+                            "%s, column %s: %g is labelled '%s', so it may be no measurement. Give "
+                            "--missing %s=%g, or --continuous %s to keep it",
+                            sheet_place(sheet, row), column->name, code, label, column->name, code,
+                            column->name);
     }
-    bool most = count <= MAX_LEVELS && 2 * labelled > count;
-    if (labelled > 0 && !most)
-        sheet_note(survey->sheet,
-                   "%s: %g is labelled '%s', and was read as a number; --missing %g "
-                   "makes it missing.",
-                   survey->column->name, example, label_of(survey->raw, example), example);
-    return most;
+    return false;
 }
 
 void apply_value_labels(const Survey *survey)
 {
     Column *column = survey->column;
-    for (size_t i = 0; column->codes && i < column->levels.count; i++) {
-        const char *label = label_of(survey->raw, column->codes[i]);
+    for (size_t i = 0; i < column->levels.count; i++) {
+        const char *label =
+            label_of(survey->raw, column->codes ? column->codes[i] : NAN, column->levels.items[i]);
         if (label && texts_find(column->levels, label) >= 0)
             label = pool_printf(survey->sheet->pool, "%s (%s)", label, column->levels.items[i]);
         if (label && *label)

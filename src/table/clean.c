@@ -11,6 +11,7 @@ typedef struct {
     bool is_number;
     double number;           /* of the word */
     const char *replacement; /* NULL for a missing value */
+    const Column *column;    /* the only one that it is for, or NULL */
 } Rule;
 
 typedef struct {
@@ -25,7 +26,12 @@ typedef struct {
 static void add_rule(Cleaner *cleaner, const char *word, const char *replacement)
 {
     Rule rule = {.word = word, .replacement = replacement};
-    rule.is_number = numeral_parse(word, '.', &rule.number);
+    const char *equals = strchr(word, '=');
+    if (equals && !replacement)
+        rule.column = table_find(&cleaner->sheet->table,
+                                 pool_strndup(cleaner->sheet->pool, word, equals - word), NULL);
+    rule.word = rule.column ? equals + 1 : word;
+    rule.is_number = numeral_parse(rule.word, '.', &rule.number);
     PUSH(cleaner->sheet->pool, cleaner->rules, cleaner->rule_count) = rule;
 }
 
@@ -59,15 +65,46 @@ static double cell_of_rule(const Rule *rule, Words *words)
     return cell_of_word(words_add_text(words, rule->replacement));
 }
 
-static bool apply_word_rules(Cleaner *cleaner, Words *words, const char *word, double *cell)
+static bool applies(const Rule *rule, const Column *column)
 {
-    for (size_t i = 0; i < cleaner->rule_count; i++) {
-        if (text_same(word, cleaner->rules[i].word)) {
-            *cell = cell_of_rule(&cleaner->rules[i], words);
+    return !rule->column || rule->column == column;
+}
+
+/*
+ * Whether NA is a level here, as for North America. It is among words if the file marks it as text.
+ * Where the file marks nothing, it is among the capitals of other places.
+ */
+static bool has_na_level(const Sheet *sheet, size_t index)
+{
+    const Column *column = &sheet->table.columns[index];
+    Texts words = sheet->raw[index].words->texts;
+    size_t others = 0, codes = 0;
+    for (size_t i = 0; i < words.count && words.count <= MAX_LEVELS; i++) {
+        const char *word = words.items[i];
+        others += !word_is_missing(word) && !is_numeral(word);
+        codes += !word_is_missing(word) && !word[strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")];
+    }
+    for (size_t row = 0; others > 0 && row < sheet->table.rows; row++) {
+        if (!isnan(column->values[row]))
+            return false;
+    }
+    bool places = text_mentions(column->name, " REGION REG CONTINENT COUNTRY GEO ");
+    return others > 0 &&
+           (texts_find(words, TEXT_NA) >= 0 || (places && codes == others && !sheet->quotes_text));
+}
+
+static bool apply_word_rules(Cleaner *cleaner, size_t index, const char *word, bool is_level,
+                             double *cell)
+{
+    const Sheet *sheet = cleaner->sheet;
+    for (const Rule *rule = cleaner->rules; rule && rule < cleaner->rules + cleaner->rule_count;
+         rule++) {
+        if (text_same(word, rule->word) && applies(rule, &sheet->table.columns[index])) {
+            *cell = cell_of_rule(rule, sheet->raw[index].words);
             return true;
         }
     }
-    if (cleaner->keeps_na ? !word_is_blank(word) : !word_is_missing(word))
+    if (cleaner->keeps_na || is_level ? !word_is_blank(word) : !word_is_missing(word))
         return false;
     if (*word && texts_find(cleaner->codes_used, word) < 0)
         texts_add(cleaner->sheet->pool, &cleaner->codes_used, word);
@@ -85,12 +122,17 @@ static void resolve_words(Cleaner *cleaner, size_t column)
     Pool *scratch = pool_new();
     double *cells = POOL_NEW(scratch, double, count);
     Texts open = {POOL_NEW(scratch, const char *, count), count};
+    const char *level = !has_na_level(sheet, column)             ? ""
+                        : texts_find(words->texts, TEXT_NA) >= 0 ? TEXT_NA
+                                                                 : "NA";
     for (size_t i = 0; i < count; i++) {
-        const char *word = word_unwrapped(sheet->pool, words->texts.items[i]);
-        if (apply_word_rules(cleaner, words, word, &cells[i]))
+        const char *spelt = words->texts.items[i];
+        const char *word = text_composed(sheet->pool, word_unwrapped(sheet->pool, spelt));
+        if (apply_word_rules(cleaner, column, word, strcmp(spelt, level) == 0, &cells[i]))
             continue;
         open.items[i] = word;
-        cells[i] = cell_of_word(word == words->texts.items[i] ? i : words_add_text(words, word));
+
+        cells[i] = cell_of_word(word == spelt ? i : words_add_text(words, word));
     }
     find_numbers_in_words(sheet, column, open, cells);
     bool changes = false;
@@ -148,35 +190,23 @@ static void drop_customary_codes(Cleaner *cleaner, Column *column)
     }
 }
 
-/* Nobody weighs nothing. Only for $TABLE is it known what a 0 stands for. */
-static void question_zeros(Sheet *sheet, Column *column)
+/* $TABLE writes 0 for a dot, and nobody weighs nothing. */
+static void drop_zero_sizes(Sheet *sheet, Column *column)
 {
-    if (!name_is_size(column->name))
+    if (!sheet->is_output || name_kind(column->name) != NAME_SIZE)
         return;
-    size_t zeros = 0;
     bool measured = false;
     for (size_t row = 0; row < sheet->table.rows; row++) {
-        double value = column->values[row];
-        if (value < 0)
+        if (column->values[row] < 0)
             return;
-        zeros += value == 0;
-        measured |= value > 1;
+        measured |= column->values[row] > 1;
     }
-    if (zeros == 0 || !measured)
-        return;
-    const char *name = column->name;
-    if (sheet->is_output) {
-        replace_number(column->values, sheet->table.rows, 0, NAN);
+    size_t zeros = measured ? replace_number(column->values, sheet->table.rows, 0, NAN) : 0;
+    if (zeros > 0)
         sheet_note(sheet,
                    "0 was read as missing in %s (%zu), as $TABLE writes it for a dot; "
                    "--missing none keeps it.",
-                   name, zeros);
-    } else {
-        sheet_note(sheet,
-                   "%s is 0 in %zu of %zu rows. If that means missing, give --derive "
-                   "'%s=ifelse(%s>0,%s,NA)'.",
-                   name, zeros, sheet->table.rows, name, name, name);
-    }
+                   column->name, zeros);
 }
 
 static void apply_number_rules(const Cleaner *cleaner, size_t index)
@@ -185,7 +215,7 @@ static void apply_number_rules(const Cleaner *cleaner, size_t index)
     Column *column = &sheet->table.columns[index];
     for (size_t i = 0; i < cleaner->rule_count; i++) {
         const Rule *rule = &cleaner->rules[i];
-        if (!rule->is_number)
+        if (!rule->is_number || !applies(rule, column))
             continue;
         double cell = cell_of_rule(rule, sheet->raw[index].words);
         size_t count = replace_number(column->values, sheet->table.rows, rule->number, cell);
@@ -235,7 +265,7 @@ bool sheet_clean(Sheet *sheet)
             apply_number_rules(&cleaner, i);
         if (!sheet->raw[i].is_name && !cleaner.keeps_na) {
             drop_customary_codes(&cleaner, column);
-            question_zeros(sheet, column);
+            drop_zero_sizes(sheet, column);
         }
         if (!sheet_carry_on(sheet, 0, 0))
             return false;

@@ -79,6 +79,7 @@ bool refiner_choose_covariates(Refiner *refiner)
     Texts sparse = {0};
     Texts varying = {0};
     Texts late = {0};
+    Texts survey = {0};
     if (!check_request(refiner))
         return false;
     for (size_t i = 0; i < subjects->width; i++) {
@@ -95,13 +96,18 @@ bool refiner_choose_covariates(Refiner *refiner)
         }
         refiner->records->columns[i].used = column->used;
         refiner->records->columns[i].role = column->role;
+        if (column->role == ROLE_SURVEY)
+            texts_add(pool, &survey, column->name);
         if (column->used && column->varies)
             texts_add(pool, &varying, column->name);
         if (column->used && refiner->late[i])
             texts_printf(pool, &late, "%s (%zu)", column->name, refiner->late[i]);
-        if (column->fault && (column->used || column->role == ROLE_EVENT))
+        if (column->fault && !column->formula && (column->used || column->role == ROLE_EVENT))
             refiner_note(refiner, "%s.", column->fault);
     }
+    note_names(refiner,
+               "Results describe the sample, unweighted. A survey's design is no covariate",
+               survey);
     note_names(refiner, "Left out as over half missing, unless --columns names them", sparse);
     note_names(refiner, "Varies within subjects (a baseline is the first value; a fit uses all)",
                varying);

@@ -9,7 +9,7 @@
 #include <time.h>
 
 enum {
-    CENTURY_PIVOT = 50, /* as in NONMEM, the year 49 is 2049 and 51 is 1951 */
+    CENTURY_PIVOT = 50, /* as in NONMEM, the year 50 is 2050 and 51 is 1951 */
     COMMON_YEAR = 2001, /* for dates without one */
 };
 
@@ -26,6 +26,8 @@ static int take_number(const char **text, size_t most)
 
 bool clock_parse(const char *text, double *hours)
 {
+    double sign = *text == '-' ? -1 : 1;
+    text += sign < 0;
     int whole = take_number(&text, 6);
     if (whole < 0 || *text++ != ':')
         return false;
@@ -42,7 +44,7 @@ bool clock_parse(const char *text, double *hours)
         whole = whole % 12 + (afternoon ? 12 : 0);
     else if (*text && strcmp(text, "Z") != 0 && strcmp(text, "UTC") != 0)
         return false;
-    *hours = whole + minutes / 60.0 + seconds / 3600;
+    *hours = sign * (whole + minutes / 60.0 + seconds / 3600);
     return minutes >= 0 && minutes < 60 && seconds < 61;
 }
 
@@ -67,7 +69,7 @@ static int take_month(const char **text)
 static bool count_days(int year, int month, int day, double *days)
 {
     if (year < 100)
-        year += year < CENTURY_PIVOT ? 2000 : 1900;
+        year += year <= CENTURY_PIVOT ? 2000 : 1900;
     struct tm date = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
     *days = (double)timegm(&date) / SECONDS_PER_DAY;
     return date.tm_mon == month - 1 && date.tm_mday == day;
@@ -116,11 +118,11 @@ bool is_date_or_time(const char *text)
 
 size_t clock_format(char text[DATE_SIZE], double seconds)
 {
-    if (!(seconds >= 0 && seconds < 1e9))
+    if (!(fabs(seconds) < 1e9))
         return 0;
-    long whole = lrint(seconds);
-    return snprintf(text, DATE_SIZE, "%02ld:%02ld:%02ld", whole / 3600, whole / 60 % 60,
-                    whole % 60);
+    long whole = lrint(fabs(seconds));
+    return snprintf(text, DATE_SIZE, "%s%02ld:%02ld:%02ld", seconds < 0 ? "-" : "", whole / 3600,
+                    whole / 60 % 60, whole % 60);
 }
 
 size_t date_format(char text[DATE_SIZE], double seconds)

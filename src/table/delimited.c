@@ -54,6 +54,9 @@ static void read_chunk(Input *input)
     input->pending += fresh;
     if (iconv(input->converter, &from, &input->pending, &to, &room) == (size_t)-1)
         input->undecodable = errno == EILSEQ || to == input->text;
+    /* Some encodings hold a letter back, in case an accent follows. */
+    if (input->done == input->total)
+        iconv(input->converter, NULL, NULL, &to, &room);
     memmove(input->bytes, from, input->pending);
     input->size = to - input->text;
 }

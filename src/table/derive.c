@@ -133,6 +133,18 @@ static Column *append(Pool *pool, Table *table, const Column *column, const Colu
     return &columns[width];
 }
 
+/* A conversion that leaves most values as they were, such as a cap, leaves the unit too. */
+static bool keeps_scale(const Column *converted, const Column *old, size_t rows)
+{
+    size_t same = 0, changed = 0;
+    for (size_t row = 0; row < rows; row++) {
+        double before = column_number(old, row), after = column_number(converted, row);
+        same += before == after && before != 0;
+        changed += islessgreater(before, after) != 0;
+    }
+    return same > changed;
+}
+
 Column *table_add_derived(Pool *pool, Table *table, const char *definition, Error *error)
 {
     Column column = {.name = definition_name(pool, definition, error)};
@@ -162,6 +174,7 @@ Column *table_add_derived(Pool *pool, Table *table, const char *definition, Erro
         return append(pool, table, &column, old);
 
     column.about = pool_printf(pool, "converted by %s", column.formula->text);
+    column.unit = keeps_scale(&column, old, table->rows) ? old->unit : NULL;
     column.formula = NULL;
     column.name = old->name;
     *old = column;

@@ -220,7 +220,7 @@ Audit expression_audit(Pool *pool, const Expression *expression, const Table *ta
     Scope scope = scope_new(pool, expression, table);
     double block[BLOCK];
     scope.audit = &audit;
-    scope.age = table_find(table, "AGE", NULL);
+    scope.age = table_meant(table, MEANING_AGE);
     while (expression->is_clinical && !audit.impossible && next_block(&scope, table->rows))
         evaluate(expression->root, &scope, block);
     return audit;

@@ -22,10 +22,11 @@ static size_t find_by_name(const Sheet *sheet)
     size_t best_rank = SIZE_MAX;
     size_t named = 0;
     for (size_t i = 0; i < table->width; i++)
-        named += name_subject_rank(table->columns[i].name) > 0;
+        named += name_kind(table->columns[i].name) == NAME_SUBJECT;
     bool records = named > 1 && sheet_holds_records(sheet);
     for (size_t i = 0; i < table->width; i++) {
-        size_t rank = name_subject_rank(table->columns[i].name);
+        Name name = name_read(table->columns[i].name);
+        size_t rank = name.kind == NAME_SUBJECT ? name.rank + 1 : 0;
         /* An ID that numbers the records yields to a SUBJECT that groups them. */
         if (rank && records && count_runs(&table->columns[i], table->rows) == table->rows)
             rank += 10000;
@@ -66,7 +67,7 @@ static bool follows_groups(const Sheet *sheet, const Column *column, const size_
         *(is_new ? &between : &within) += differs;
         last_new = is_new ? row : last_new;
     }
-    bool measured = name_kind(column->name) == NAME_CONTINUOUS || between >= 5 || sheet->headerless;
+    bool measured = kind_is_measured(name_kind(column->name)) || between >= 5 || sheet->headerless;
     return measured && 2 * between >= groups && 3 * within <= rows - groups;
 }
 
@@ -94,6 +95,14 @@ static bool looks_like_subjects(const Sheet *sheet, const Column *candidate)
     return false;
 }
 
+/* The columns that the user says tell subjects apart. The last one names them. */
+static Texts id_names(const Sheet *sheet)
+{
+    const char *given = sheet->options->id;
+    return text_split(sheet->pool, given,
+                      given && table_find(&sheet->table, given, NULL) ? "" : ",");
+}
+
 static bool find_id(Sheet *sheet)
 {
     enum {
@@ -102,10 +111,14 @@ static bool find_id(Sheet *sheet)
     const Table *table = &sheet->table;
     const char *given = sheet->options->id;
     if (given) {
-        const Column *column = table_find(table, given, sheet->error);
-        if (column)
+        Texts names = id_names(sheet);
+        for (size_t i = 0; i < names.count; i++) {
+            const Column *column = table_find(table, names.items[i], sheet->error);
+            if (!column)
+                return text_same(given, "none") || FAIL_WITHIN(sheet->error, "--id: ");
             sheet->id = column - table->columns;
-        return column || text_same(given, "none") || FAIL_WITHIN(sheet->error, "--id: ");
+        }
+        return true;
     }
     sheet->id = find_by_name(sheet);
     if (sheet->id != NO_COLUMN || sheet->options->id_optional)
@@ -138,15 +151,16 @@ static bool numbers_afresh(const Column *column)
            word_is_in(column->name, " SITE SITEID CENTER CENTRE REP IREP REPI SIM ");
 }
 
-/* Parts subjects whose runs of rows start with different values of a column. */
-static size_t split_subjects(const Column *column, size_t rows, uint32_t *subjects)
+/* Parts subjects by a column: wherever it differs, or only where their runs of rows start. */
+static size_t split_subjects(const Column *column, size_t rows, bool within_runs,
+                             uint32_t *subjects)
 {
     Pool *scratch = pool_new();
     uint32_t *values = POOL_NEW(scratch, uint32_t, rows);
     double *pairs = POOL_NEW(scratch, double, rows);
     number_distinct(column->values, rows, values);
     for (size_t row = 0; row < rows; row++) {
-        bool same_run = row > 0 && subjects[row] == subjects[row - 1];
+        bool same_run = !within_runs && row > 0 && subjects[row] == subjects[row - 1];
         pairs[row] = same_run ? pairs[row - 1] : (double)values[row] * MAX_ROWS + subjects[row];
     }
     size_t count = number_distinct(pairs, rows, subjects);
@@ -164,11 +178,15 @@ static size_t number_subjects(Sheet *sheet, uint32_t *subjects)
     const Column *id = &table->columns[sheet->id];
     size_t runs = count_runs(id, table->rows);
     size_t count = number_distinct(id->values, table->rows, subjects);
+    Texts names = id_names(sheet);
+    for (size_t i = 0; i + 1 < names.count; i++)
+        count =
+            split_subjects(table_find(table, names.items[i], NULL), table->rows, true, subjects);
     for (size_t i = 0; i < table->width && count < runs && !text_same(id->name, "USUBJID"); i++) {
         const Column *column = &table->columns[i];
         size_t before = count;
         if (numbers_afresh(column))
-            count = split_subjects(column, table->rows, subjects);
+            count = split_subjects(column, table->rows, false, subjects);
         if (count > before)
             sheet_note(sheet,
                        "Values of %s recur in another %s, and count as other subjects there.",
@@ -197,6 +215,7 @@ static size_t *gather(Sheet *sheet)
         firsts[i] += firsts[i - 1];
     for (size_t row = 0; row < table->rows; row++)
         places[row] = (uint32_t)firsts[places[row] + 1]++;
+    sheet->scattered = returning;
     if (returning) {
         sheet_note(sheet,
                    "A subject's rows are not all together (first at %s); rows with one %s "
@@ -254,11 +273,11 @@ bool sheet_group(Sheet *sheet)
 {
     if (!find_id(sheet) || (sheet->id != NO_COLUMN && !check_ids(sheet)))
         return false;
-    size_t *firsts = split_if_ordered(sheet);
+    size_t *firsts = id_names(sheet).count > 1 ? NULL : split_if_ordered(sheet);
     sheet->dataset->first_records = firsts ? firsts : gather(sheet);
     if (sheet->id != NO_COLUMN) {
         sheet_decide(sheet, "id", "%s", sheet->table.columns[sheet->id].name);
-        return true;
+        return sheet->options->id || sheet_check_identities(sheet);
     }
     sheet_decide(sheet, "id", "none: each row is a subject");
     if (!sheet->options->id && !sheet->options->id_optional)

@@ -34,7 +34,7 @@ static void drop_margins(Sheet *sheet)
 
 static const char *on_one_line(Pool *pool, const char *text)
 {
-    char *copy = pool_strdup(pool, text);
+    char *copy = pool_strdup(pool, text_composed(pool, text));
     for (char *space = copy; (space = strstr(space, "\u00a0"));)
         memset(space, ' ', strlen("\u00a0"));
     return texts_join(pool, text_split(pool, copy, " \t\r\n"), " ");
@@ -55,19 +55,21 @@ static void split_unit(Pool *pool, Column *column)
         column->unit = text_trimmed(pool, unit + 1, strlen(unit) - 2);
     if (column->unit && strcmp(column->unit, "-") == 0)
         column->unit = NULL;
+    if (!column->unit && name_read(column->name).unit)
+        column->unit = texts_join(pool, text_split(pool, name_read(column->name).unit, "_. "), "/");
 }
 
 /* As in $INPUT: DV=CONC is DV, and SITE=DROP is SITE but no covariate. */
-static void split_synonyms(Pool *pool, Column *column, RawColumn *raw)
+static void split_synonyms(Pool *pool, Column *column)
 {
     Texts names = text_split(pool, column->name, "=");
     if (names.count == 0 || names.count > 2)
         return;
     for (size_t i = 0; i < names.count; i++) {
         if (word_is_in(names.items[i], " DROP SKIP ")) {
-            raw->is_dropped = true;
+            column->dropped = true;
             column->name = names.items[names.count - 1 - i];
-        } else if (!raw->is_dropped &&
+        } else if (!column->dropped &&
                    word_is_in(names.items[i], " ID TIME DV AMT RATE EVID MDV CMT SS II ADDL ")) {
             column->name = names.items[i];
         }
@@ -104,7 +106,7 @@ static void make_distinct(Sheet *sheet)
             column->name = pool_printf(sheet->pool, "%s_%zu", name, ++*copy + 1);
         while (!is_new(seen, column->name));
         column->about = pool_printf(sheet->pool, "another column named %s", name);
-        if (!sheet->raw[i].is_dropped && renamed++ < 5)
+        if (!column->dropped && renamed++ < 5)
             sheet_note(sheet, "The name %s occurs again in column %zu, which is now %s.", name,
                        i + 1, column->name);
     }
@@ -127,7 +129,7 @@ bool sheet_name_columns(Sheet *sheet)
             on_one_line(sheet->pool, i < names.count ? names.items[i]
                                                      : word_unwrapped(sheet->pool, column->name));
         split_unit(sheet->pool, column);
-        split_synonyms(sheet->pool, column, &sheet->raw[i]);
+        split_synonyms(sheet->pool, column);
         /* As R and pandas head their row names. */
         bool unnamed = !*column->name || text_same(column->name, "Unnamed: 0");
         if (unnamed && i == 0 && !sheet->headerless)

@@ -291,6 +291,11 @@ Texts expression_columns(const Expression *expression)
     return expression->names;
 }
 
+bool expression_gives_levels(const Expression *expression)
+{
+    return expression->root->type == TYPE_LEVEL;
+}
+
 const char *expression_text(const Expression *expression)
 {
     return expression->text;

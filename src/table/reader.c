@@ -74,9 +74,7 @@ Dataset *dataset_read(Pool *pool, const char *path, const ReadOptions *options,
 {
     Sheet *sheet = sheet_new(pool, options, monitor, error);
     if (!read_records(sheet, path)) {
-        if (sheet->advice)
-            error_set(error, error->usage, "%s. %s", pool_strdup(pool, error->message),
-                      sheet->advice);
+        dataset_advise(sheet->dataset, error);
         return NULL;
     }
     Dataset *dataset = sheet->dataset;
@@ -86,6 +84,13 @@ Dataset *dataset_read(Pool *pool, const char *path, const ReadOptions *options,
     dataset->rows_read = sheet->table.rows;
     dataset->id = sheet->id == NO_COLUMN ? NULL : &sheet->table.columns[sheet->id];
     return dataset;
+}
+
+void dataset_advise(const Dataset *dataset, Error *error)
+{
+    Error cause = *error;
+    if (dataset->advice)
+        error_set(error, cause.usage, "%s. %s", cause.message, dataset->advice);
 }
 
 size_t dataset_line(const Dataset *dataset, size_t record)

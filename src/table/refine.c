@@ -130,8 +130,11 @@ Dataset *dataset_refine(Pool *pool, const Dataset *read, const ReadOptions *opti
         texts_add(pool, &dataset->notes, read->notes.items[i]);
 
     Refiner refiner = {pool, dataset, records, NULL, options, refinement, error};
-    if (!derive(&refiner) || !refiner_filter(&refiner))
+    dataset->read = read->records;
+    if (!derive(&refiner) || !refiner_assign_meanings(&refiner) || !refiner_filter(&refiner) ||
+        !refiner_find_units(&refiner))
         return NULL;
+    refiner_question_values(&refiner);
     refiner_take_baselines(&refiner);
     dataset->records = refiner.records;
     dataset->subjects = refiner.subjects;
@@ -139,7 +142,7 @@ Dataset *dataset_refine(Pool *pool, const Dataset *read, const ReadOptions *opti
         dataset->id = &refiner.subjects->columns[read->id - read->records->columns];
     for (size_t i = 0; i < records->width; i++) {
         const Column *column = &refiner.subjects->columns[i];
-        if (column->formula && !audit(&refiner, column))
+        if (column->formula && !column->fault && !audit(&refiner, column))
             return NULL;
     }
     return refiner_choose_covariates(&refiner) ? dataset : NULL;

@@ -263,7 +263,8 @@ static bool start(Rows *rows)
     find_columns(rows, &shift, &width);
     if (!add_columns(rows, shift, width))
         return false;
-    sheet->raw[0].is_dropped = rows->style.c_column;
+    sheet->table.columns[0].dropped = rows->style.c_column;
+    sheet->quotes_text = rows->dialect.quoted;
     sheet->is_output = row_is_table_title(rows->sample.rows);
     if (!is_worksheet(rows))
         find_decimal_marks(sheet, &rows->body, rows->leading, rows->dialect.separator);

@@ -13,6 +13,7 @@
 typedef struct {
     double code;
     const char *text;
+    const char *word; /* that is labelled in place of a code, or NULL */
 } ValueLabel;
 
 /* A decimal mark. */
@@ -27,8 +28,8 @@ typedef struct {
     ValueLabel *labels;
     size_t label_count;
     Mark mark;
-    bool is_dropped; /* NONMEM would not read it as data */
-    bool is_name;    /* of subjects, among whom 1.1 and 1.10 are two */
+
+    bool is_name; /* of subjects, among whom 1.1 and 1.10 are two */
 } RawColumn;
 
 typedef struct {
@@ -43,9 +44,11 @@ typedef struct {
     size_t capacity;
     Mark mark;
     bool headerless;
-    bool is_output;     /* of NONMEM's $TABLE, which writes 0 for a missing value */
-    const char *advice; /* follows the message of any failure */
-    size_t id;          /* the subject column, or NO_COLUMN */
+    bool scattered;   /* some subject's rows did not stand together */
+    bool is_output;   /* of NONMEM's $TABLE, which writes 0 for a missing value */
+    bool quotes_text; /* so that an NA without quotes is missing */
+
+    size_t id; /* the subject column, or NO_COLUMN */
 } Sheet;
 
 #define NO_COLUMN SIZE_MAX
@@ -128,6 +131,8 @@ bool read_statistical(Sheet *sheet, const Opened *opened);
 bool sheet_name_columns(Sheet *sheet);
 bool sheet_clean(Sheet *sheet);
 bool sheet_group(Sheet *sheet);
+/* Fails if rows with one ID are plainly of different people. */
+bool sheet_check_identities(Sheet *sheet);
 void sheet_convert_times(Sheet *sheet);
 bool sheet_assign_roles(Sheet *sheet);
 

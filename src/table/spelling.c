@@ -124,6 +124,7 @@ void find_numbers_in_words(Sheet *sheet, size_t index, Texts words, double *cell
         sheet_note(sheet, "%s: %s was read as thousands, since the file's decimal mark is '%c'.",
                    column->name, grouped, mark.sign);
     NameKind kind = name_kind(column->name);
-    if (kind == NAME_CONTINUOUS || kind == NAME_EVENT)
+    if (kind_is_measured(kind) || kind == NAME_EVENT || kind == NAME_TIME ||
+        (kind == NAME_RECORD && sheet_holds_records(sheet)))
         find_numbers_with_unit(column, mark.sign, words, cells);
 }

@@ -1,5 +1,7 @@
 #include "table/splitter.h"
 
+#include "table/vocabulary.h"
+
 #include <stdlib.h>
 
 char separator_byte(Separator separator)
@@ -46,7 +48,10 @@ static void on_field(void *bytes, size_t length, void *context)
         for (; is_padding(*copy); length--)
             copy++;
     }
-    splitter->row.fields[splitter->row.count++] = (Field){copy, length};
+    bool text_na = splitter->in_quotes && strcmp(copy, "NA") == 0;
+    splitter->in_quotes = false;
+    splitter->row.fields[splitter->row.count++] =
+        text_na ? (Field){TEXT_NA, strlen(TEXT_NA)} : (Field){copy, length};
 }
 
 /* Counts the line breaks within quotes. A field that holds whole rows has lost its end quote. */
@@ -138,6 +143,19 @@ static size_t squeeze_spaces(char *to, const char *from, size_t length, bool shr
     return kept;
 }
 
+/* libcsv does not say whether a field had quotes, so it is paused and asked within each "NA". */
+static void parse(Splitter *splitter, const char *text, size_t size)
+{
+    for (const char *end = text + size; text < end;) {
+        const char *na = splitter->has_quotes ? memmem(text, end - text, "\"NA\"", 4) : NULL;
+        size_t length = (na ? na + 1 : end) - text;
+        size_t parsed = csv_parse(&splitter->csv, text, length, on_field, on_row_end, splitter);
+        must_have(parsed == length ? splitter : NULL);
+        splitter->in_quotes = splitter->csv.quoted;
+        text += length;
+    }
+}
+
 /* In pieces, so that a reader that has seen enough can stop. */
 bool splitter_feed(Splitter *splitter, const char *text, size_t size)
 {
@@ -150,8 +168,7 @@ bool splitter_feed(Splitter *splitter, const char *text, size_t size)
             length = squeeze_spaces(piece, from, length, !splitter->has_quotes);
             from = piece;
         }
-        size_t parsed = csv_parse(&splitter->csv, from, length, on_field, on_row_end, splitter);
-        must_have(parsed == length ? splitter : NULL);
+        parse(splitter, from, length);
         if (!splitter->stopped && csv_get_buffer_size(&splitter->csv) > 2 * (size_t)MAX_FIELD_BYTES)
             stop(splitter, "bytes in one field (is a quote not closed?)", MAX_FIELD_BYTES);
     }

@@ -14,6 +14,7 @@ typedef struct {
     char *text; /* of the row's fields */
     size_t used, room;
     size_t line;
+    bool in_quotes; /* as far as libcsv has been asked about the current field */
     bool after_return, has_quotes, stopped;
     /* Set by the owner. Returns false to stop. */
     bool (*take)(void *context, const Row *row);

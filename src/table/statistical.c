@@ -53,21 +53,45 @@ static int on_metadata(readstat_metadata_t *metadata, void *context)
         FAIL(reader->sheet->error, "it has more than %d rows, which is the limit", MAX_ROWS));
 }
 
+/* Whether a name starts with any in a list such as "A,B". */
+static bool starts_with_any(Pool *pool, const char *name, const char *list)
+{
+    Texts starts = text_split(pool, list, ",");
+    for (size_t i = 0; i < starts.count; i++) {
+        if (strncasecmp(name, starts.items[i], strlen(starts.items[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* SAS's families of formats, which SPSS's are among, and Stata's. */
 static void read_display_format(const Reader *reader, const char *format, Variable *variable)
 {
-    char *name = pool_strdup(reader->scratch, format ? format : "");
+    Pool *pool = reader->scratch;
+    char *name = pool_strdup(pool, format ? format : "");
     size_t length = strlen(name);
     while (length > 0 && strchr("0123456789.", name[length - 1]))
         name[--length] = '\0';
-    variable->is_clock = word_is_in(name, " TIME HHMM TOD DTIME E8601TM ");
-    if (variable->is_clock || word_is_in(name, " DATETIME YMDHMS E8601DT IS8601DT B8601DT "))
+    const char *iso = strstr(name, "8601") ? strstr(name, "8601") + 4 : "";
+    variable->is_clock =
+        word_is_in(name, " TIME TIMEAMPM HHMM HOUR MMSS TOD DTIME MTIME NLTIME NLTIMAP ") ||
+        word_is_in(iso, " TM TZ TX LZ ");
+    if (variable->is_clock || word_is_in(iso, " DT DZ DX DN LX ") ||
+        word_is_in(
+            name,
+            " DATETIME DATEAMPM MDYAMPM YMDHMS EURDFDT DTDATE DTMONYY DTWKDATX DTYEAR DTYYQC ") ||
+        starts_with_any(pool, name, "NLDATM"))
         variable->seconds = 1;
-    else if (word_is_in(name, " DATE ADATE EDATE SDATE YYMMDD DDMMYY MMDDYY E8601DA IS8601DA "
-                              "B8601DA WORDDATE WEEKDATE MONYY YYMMDDD DDMMYYP MMDDYYS "))
+    else if (text_same(iso, "DA") ||
+             word_is_in(name, " DATE ADATE EDATE JDATE SDATE QYR MOYR WKYR DAY DOWNAME JULDAY "
+                              "JULIAN MONNAME MONTH MONYY QTR QTRR WEEKDATE WEEKDATX WEEKDAY WEEKU "
+                              "WEEKV WEEKW WORDDATE WORDDATX YEAR NENGO MINGUO HDATE HEBDATE ") ||
+             starts_with_any(pool, name,
+                             "DDMMYY,MMDDYY,MMYY,YYMM,YYMON,YYQ,YYWEEK,NLDATE,EURDF,PDJUL"))
         variable->seconds = reader->format == FORMAT_SPSS ? 1 : SECONDS_PER_DAY;
-    else if (strncasecmp(name, "%tc", 3) == 0)
+    else if (starts_with_any(pool, name, "%tc,%-tc"))
         variable->seconds = 0.001;
-    else if (strncmp(name, "%td", 3) == 0 || strncmp(name, "%d", 2) == 0)
+    else if (starts_with_any(pool, name, "%td,%-td,%d,%-d"))
         variable->seconds = SECONDS_PER_DAY;
 }
 
@@ -144,6 +168,7 @@ static int on_value(int row, readstat_variable_t *variable, readstat_value_t val
         return carry_on(set_number(reader, column, number_of(value)));
     const char *text = readstat_string_value(value);
     text = text ? text + strspn(text, " ") : "";
+    text = strcmp(text, "NA") == 0 ? TEXT_NA : text;
     return carry_on(sheet_set_text(sheet, column, text, strlen(text)));
 }
 
@@ -159,11 +184,17 @@ static int on_label(const char *name, readstat_value_t value, const char *text, 
 {
     Reader *reader = context;
     Pool *pool = reader->sheet->pool;
-    if (name && text && readstat_value_type_class(value) == READSTAT_TYPE_CLASS_NUMERIC) {
-        LabelSet *set = label_set_named(reader, name);
-        PUSH(pool, set->labels, set->count) =
-            (ValueLabel){number_of(value), pool_strdup(pool, text)};
-    }
+    if (!name || !text)
+        return carry_on(true);
+    ValueLabel label = {NAN, pool_strdup(pool, text)};
+    const char *word = readstat_string_value(value);
+    if (readstat_value_type_class(value) == READSTAT_TYPE_CLASS_NUMERIC)
+        label.code = number_of(value);
+    else if (word &&
+             !numeral_parse(label.word = text_trimmed(pool, word, strlen(word)), '.', &label.code))
+        label.code = NAN;
+    LabelSet *set = label_set_named(reader, name);
+    PUSH(pool, set->labels, set->count) = label;
     return carry_on(true);
 }
 

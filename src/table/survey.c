@@ -8,10 +8,12 @@ Survey survey_of(Sheet *sheet, size_t index, bool records)
 {
     Survey survey = {sheet, &sheet->table.columns[index], &sheet->raw[index]};
     survey.kind = index == sheet->id ? NAME_SUBJECT : name_kind(survey.column->name);
-    if (survey.raw->is_dropped && index != sheet->id)
+    if (survey.column->dropped && index != sheet->id)
         survey.kind = NAME_TEXT;
-    if (survey.kind == NAME_MAYBE_EVENT)
-        survey.kind = records ? NAME_EVENT : NAME_UNKNOWN;
+    if (survey.kind == NAME_RECORD || survey.kind == NAME_DOUBTFUL)
+        survey.kind = records && survey.kind == NAME_RECORD ? NAME_EVENT : NAME_UNKNOWN;
+    if (survey.kind == NAME_SIZE)
+        survey.kind = NAME_CONTINUOUS;
     if (survey.kind == NAME_STUDY)
         survey.kind = strcasestr(survey.column->name, "ID") ? NAME_IDENTIFIER : NAME_CATEGORICAL;
     const double *cells = survey.column->values;
@@ -43,6 +45,10 @@ bool survey_has_strays(const Survey *survey)
         return false;
     if (is_numeral(word))
         return true;
+    /* Codes and names may mix, as in a CMT of 2 and "depot". */
+    Meaning meaning = name_read(survey->column->name).meaning;
+    if (meaning == MEANING_CMT || meaning == MEANING_CENS || meaning == MEANING_DVID)
+        return false;
     if (survey->numbers == 0)
         return kind == NAME_CONTINUOUS && isdigit((unsigned char)*word) &&
                word_is_unit(word + strspn(word, "0123456789., "));

@@ -4,7 +4,8 @@
 
 const char *role_name(Role role)
 {
-    static const char *const names[] = {"continuous", "categorical", "identifier", "event", "text"};
+    static const char *const names[] = {"continuous", "categorical", "identifier",
+                                        "event",      "text",        "survey"};
     return names[role];
 }
 
@@ -45,6 +46,15 @@ Column *table_find(const Table *table, const char *name, Error *error)
     error_set(error, false, "there is no column '%s'; the nearest is '%s'", name,
               texts_nearest(names, name));
     pool_free(pool);
+    return NULL;
+}
+
+Column *table_meant(const Table *table, Meaning meaning)
+{
+    for (size_t i = 0; i < table->width; i++) {
+        if (table->columns[i].meaning == meaning)
+            return &table->columns[i];
+    }
     return NULL;
 }
 

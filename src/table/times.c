@@ -1,5 +1,7 @@
 /* Turns clock times and dates into hours since a subject's first record, as NM-TRAN does. */
+#include "pkcov/table/unit.h"
 #include "table/dates.h"
+#include "table/refine.h"
 #include "table/sheet.h"
 #include "table/vocabulary.h"
 
@@ -11,7 +13,7 @@ typedef struct {
     Pool *scratch;
     Column *time;
     const Column *date;
-    const double *days; /* of each word of the date column */
+    double *days; /* of each word of the date column */
 } Timer;
 
 static Texts words_of(const Sheet *sheet, const Column *column)
@@ -42,7 +44,22 @@ static size_t read_words(const Timer *timer, const Column *column, const char *o
     return row;
 }
 
-/* NONMEM's order for the column's name, unless the dates only make sense with the day first. */
+static double days_spanned(const Timer *timer, const Column *column, const double *days)
+{
+    const Dataset *dataset = timer->sheet->dataset;
+    double sum = 0;
+    for (size_t i = 0; i < dataset->subject_count; i++) {
+        for (size_t row = dataset->first_records[i] + 1; row < dataset->first_records[i + 1];
+             row++) {
+            size_t word = word_of_cell(column->values[row]),
+                   before = word_of_cell(column->values[row - 1]);
+            sum += word != NO_WORD && before != NO_WORD ? fabs(days[word] - days[before]) : 0;
+        }
+    }
+    return sum;
+}
+
+/* NONMEM's order for the column's name, unless the dates make more sense with the day first. */
 static size_t read_dates(const Timer *timer, const Column *column, bool clocks, double **values)
 {
     Sheet *sheet = timer->sheet;
@@ -60,9 +77,11 @@ static size_t read_dates(const Timer *timer, const Column *column, bool clocks, 
         *values = day_first;
         return rows;
     }
-    sheet_note(sheet,
-               "%s was read as month/day/year, as in NONMEM; call it DAT1 for day/month/year.",
-               column->name);
+    /* Both orders can be read, so the one in which each subject's dates lie closer is right. */
+    if (days_spanned(timer, column, day_first) < days_spanned(timer, column, *values))
+        *values = day_first;
+    sheet_note(sheet, "%s was read as %s, which keeps each subject's dates closest.", column->name,
+               *values == day_first ? "day/month/year" : "month/day/year");
     return rows;
 }
 
@@ -97,34 +116,57 @@ static double day_at(const Timer *timer, size_t row)
     return day;
 }
 
-/* Whether TIME has already run on from day to day, so that the date is only for the record. */
-static bool is_elapsed(const Timer *timer, bool clocks)
+/* What TIME could be, beside a date. */
+typedef struct {
+    bool elapsed; /* hours that run on from day to day, so that the date is only for the record */
+    bool daily;   /* the time of day, or the hours since that day's dose */
+    bool from_zero;
+    size_t row; /* the first on a later date, where that makes a difference; 0 if there is none */
+} Readings;
+
+static Readings readings_of(const Timer *timer, bool clocks)
 {
     const Dataset *dataset = timer->sheet->dataset;
     const double *times = timer->time->values;
-    const char *unit = timer->time->unit;
-    if (unit && tolower((unsigned char)*unit) != 'h')
-        return true;
-    bool from_zero = !clocks;
+    Readings readings = {true, true, true};
     for (size_t subject = 0; subject < dataset->subject_count; subject++) {
         size_t first = dataset->first_records[subject];
-        from_zero &= !(times[first] > 0);
         for (size_t row = first; row < dataset->first_records[subject + 1]; row++) {
-            if (times[row] > 24)
-                return true;
-            from_zero &= row == first || !(times[row] < times[row - 1]);
+            double days = day_at(timer, row) - day_at(timer, first);
+            readings.elapsed &= !(fabs(times[row] - times[first] - 24 * days) >= 24);
+            readings.elapsed &= row == first || !(times[row] < times[row - 1]);
+            readings.daily &= !(times[row] > 24) && (times[row] != 24 || clocks);
+            readings.from_zero &= !(times[first] > 0);
+            readings.row = !readings.row && fabs(days) > 0 ? row : readings.row;
         }
     }
-    /* Day numbers are there to be added. */
-    return from_zero && !(timer->date->values[0] < 10000);
+    return readings;
+}
+
+/* NM-TRAN always adds the date. That is wrong where TIME has run on by itself. */
+static bool needs_dates(const Timer *timer, bool clocks)
+{
+    Sheet *sheet = timer->sheet;
+    const char *unit = timer->time->unit;
+    if (map_column(timer->scratch, sheet->options->map, MEANING_DATE))
+        return true;
+    if (unit && unit_ratio(unit, "h") != 1)
+        return false;
+    Readings readings = readings_of(timer, clocks);
+    if (!readings.row || readings.elapsed != readings.daily ||
+        (readings.daily && (clocks || !readings.from_zero)))
+        return readings.daily && (clocks || readings.row || isnan(day_at(timer, 0)));
+    timer->time->fault = pool_printf(
+        sheet->pool,
+        "%s: %s moves on, and it is not clear whether %s has run on with it. Give --map DATE=%s to "
+        "add the days to it, as NONMEM does, or --map DATE=none if it counts them already",
+        sheet_place(sheet, readings.row), timer->date->name, timer->time->name, timer->date->name);
+    return false;
 }
 
 static bool add_dates(Timer *timer)
 {
     Sheet *sheet = timer->sheet;
-    double *days;
-    read_dates(timer, timer->date, false, &days);
-    timer->days = days;
     for (size_t row = 0; row < sheet->table.rows; row++) {
         if (isnan(timer->time->values[row]))
             continue;
@@ -160,23 +202,40 @@ static void count_from_first_record(const Timer *timer)
     timer->time->unit = "h";
 }
 
+/* The column that the user names, else the one with the surest name. */
+static Column *find_column(const Timer *timer, Meaning meaning)
+{
+    const Table *table = &timer->sheet->table;
+    const char *mapped = map_column(timer->scratch, timer->sheet->options->map, meaning);
+    if (mapped)
+        return table_find(table, mapped, NULL);
+    Column *best = NULL;
+    for (Column *column = table->columns; column < table->columns + table->width; column++) {
+        Name name = name_read(column->name);
+        if (name.meaning == meaning && name.kind != NAME_DOUBTFUL &&
+            (!best || name.rank < name_read(best->name).rank))
+            best = column;
+    }
+    return best;
+}
+
 void sheet_convert_times(Sheet *sheet)
 {
     Timer timer = {.sheet = sheet, .scratch = pool_new()};
+    timer.time = find_column(&timer, MEANING_TIME);
+    timer.date = find_column(&timer, MEANING_DATE);
     bool clocks = false;
     for (size_t i = 0; i < sheet->table.width; i++) {
         Column *column = &sheet->table.columns[i];
-        NameKind kind = name_kind(column->name);
-        bool timed = kind == NAME_TIME || word_is_in(column->name, " II DUR ");
+        Name name = name_read(column->name);
+        bool timed = column == timer.time || name.kind == NAME_TIME || name.meaning == MEANING_II ||
+                     name.meaning == MEANING_DUR;
         bool converted = timed && words_of(sheet, column).count && convert_clocks(&timer, column);
-        if (text_same(column->name, "TIME")) {
-            timer.time = column;
-            clocks = converted;
-        } else if (kind == NAME_DATE && !timer.date) {
-            timer.date = column;
-        }
+        clocks |= converted && column == timer.time;
     }
-    bool dated = timer.time && timer.date && !is_elapsed(&timer, clocks);
+    if (timer.time && timer.date)
+        read_dates(&timer, timer.date, false, &timer.days);
+    bool dated = timer.time && timer.date && needs_dates(&timer, clocks);
     if (dated ? add_dates(&timer) : clocks) {
         count_from_first_record(&timer);
         sheet_note(sheet, "%s%s%s became hours since each subject's first record.",

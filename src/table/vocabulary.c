@@ -1,7 +1,5 @@
 #include "table/vocabulary.h"
 
-#include "pkcov/base/pool.h"
-
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
@@ -10,43 +8,81 @@ enum {
     LONGEST = 40
 };
 
-static const char subjects[] =
-    " ID USUBJID UNIQUESUBJECTIDENTIFIER NMID USUBJIDN SUBJID SUBJECTID SUBJECT SUBJ SUBJIDN SUBID"
-    " SUBJNO SUBJECTNO SUBJECTNUMBER SUBJNUM PATIENTID PATID PATIENT PATNO PATNR PATNUM PATIENTNO"
-    " PATIENTNUMBER PARTICIPANTID PARTICIPANT PTID PTNO PTNUM PID SID SEQN INDIVIDUAL INDIVIDUALID"
-    " ANIMALID ANIMAL PERSONID IDNO IDNUM PAT RECORDID ";
-
-static const char sizes[] =
-    " WT WGT BW BWT WEIGHT BODYWEIGHT WTKG WTBL WEIGHTBL HT HGT HEIGHT HTCM HTBL HEIGHTBL BMI BMIBL"
-    " BSA BSABL LBM LBW FFM IBW SCR CREAT CREATBL CREATININE ALB ALBUMIN ";
-
+/* Every name that pkcov knows. Within a meaning, the surer come first. */
 static const struct {
     NameKind kind;
+    Meaning meaning;
     const char *names;
-} kinds[] = {
-    {NAME_SUBJECT, subjects},
-    {NAME_STUDY, " STUDY STUD STDY STUDYN STUDYNO STUDYID STUDYIDN TRIAL PROT PROTOCOL "},
-    {NAME_IDENTIFIER, " ROW ROWID ROWNUM ROWNAMES RECSEQ RECID LINE REP IREP SITEID SITEIDN PROJID"
-                      " PROJIDN INVID OID ASEQ SAMPLEID MRN "},
-    {NAME_TIME, " TIME TIMEH TIMEHR TIMEHRS TAD TAFD TSFD TSLD AFRLT APRLT ARRLT NFRLT NPRLT NRRLT"
-                " NTIME NOMTIME NOMINALTIME ACTUALTIME "},
-    {NAME_EVENT, " AMT DV MDV EVID ADDL CMT DVID YTYPE OUTEQ LNDV LIDV LOGDV IPRED IPRE WRES CWRES"
-                 " CWRESI IWRES NPDE VISIT VISITNUM AVISIT AVISITN PARAMCD "},
-    {NAME_MAYBE_EVENT,
-     " DOSE DOSEA DOSEP AMOUNT RATE SS II TAU DUR TINF CONC CONCENTRATION COBS CP Y OBS OBSERVATION"
-     " OBSID ADM ADMID OUT INPUT C0 C1 C2 C3 PRED EPRED CPRED RES IRES IWRE NPD PCMT CALL CONT L1"
-     " L2 OCC OCCASION VISI DAY WEEK PERIOD BLQ BQL BLOQ BLQFL BLQFN LLOQ ALLOQ LOQ CENS LIMIT FLAG"
-     " TYPE AVAL AVALC PARAM ODV NTAD CTAD LDOS SEQ HOUR HOURS MONTH CYCLE VISCODE "},
-    {NAME_DATE, " DATE DAT1 DAT2 DAT3 "},
-    {NAME_CONTINUOUS, sizes},
-    {NAME_CONTINUOUS, " AGE AGEY PMA PNA GA CRCL CLCR CRCLBL GFR EGFR EGFRBL ALT AST ALP BILI TBIL "
-                      "HCT HGB SBP DBP CRP "},
-    {NAME_CATEGORICAL,
-     " SEX SEXN SEXF GENDER GEND MALE FEMALE RACE RACEN ETHNIC ETHNICN ETHN ETHNICITY SITE CENTER"
-     " CENTRE COUNTRY COUNTRYN REGION ARM ARMN TRT TRTN TREATMENT GROUP GRP COHORT FORM FORMN FOOD"
-     " FED ROUTE SMOK SMOKE SMOKER GENO GENOTYPE PHENOTYPE POP ECOG NYHA "},
-    {NAME_TEXT, " COMMENT COMMENTS NOTE NOTES REMARK REMARKS NAME INITIALS AGEU AVALU DOSEU UNIT"
-                " UNITS "},
+} known[] = {
+    {NAME_SUBJECT, MEANING_NONE,
+     " ID USUBJID UNIQUESUBJECTIDENTIFIER NMID USUBJIDN SUBJID SUBJECTID SUBJECT SUBJ SUBJIDN SUBID"
+     " SUBJNO SUBJECTNO SUBJECTNUMBER SUBJNUM PATIENTID PATID PATIENT PATNO PATNR PATNUM PATIENTNO"
+     " PATIENTNUMBER PARTICIPANTID PARTICIPANT PTID PTNO PTNUM PID SID SEQN INDIVIDUAL INDIVIDUALID"
+     " ANIMALID ANIMAL PERSONID IDNO IDNUM PAT RECORDID "},
+    {NAME_STUDY, MEANING_NONE,
+     " STUDY STUD STDY STUDYN STUDYNO STUDYID STUDYIDN TRIAL PROT PROTOCOL "},
+    {NAME_IDENTIFIER, MEANING_NONE,
+     " ROW ROWID ROWNUM ROWNAMES RECSEQ RECID LINE REP IREP SITEID SITEIDN PROJID PROJIDN INVID OID"
+     " ASEQ SAMPLEID MRN "},
+
+    {NAME_TIME, MEANING_TIME, " TIME TIMEH TIMEHR TIMEHRS AFRLT TAFD TSFD ACTUALTIME "},
+    {NAME_DOUBTFUL, MEANING_TIME, " HOURS HOUR HRS HR T "},
+    {NAME_TIME, MEANING_TIME, " NFRLT NTIME NOMTIME NOMINALTIME "},
+    {NAME_TIME, MEANING_NONE, " TAD TSLD APRLT ARRLT NPRLT NRRLT "},
+    {NAME_DATE, MEANING_DATE, " DATE DAT1 DAT2 DAT3 "},
+    {NAME_EVENT, MEANING_DV, " DV "},
+    {NAME_RECORD, MEANING_DV, " CONC CONCENTRATION COBS OBSERVATION AVAL PCSTRESN "},
+    {NAME_DOUBTFUL, MEANING_DV, " OBS OUT CP Y "},
+    {NAME_EVENT, MEANING_DV, " LIDV LNDV LOGDV "},
+    {NAME_EVENT, MEANING_AMT, " AMT "},
+    {NAME_RECORD, MEANING_AMT, " AMOUNT DOSE DOSEA "},
+    {NAME_DOUBTFUL, MEANING_RATE, " RATE "},
+    {NAME_RECORD, MEANING_DUR, " TINF INFTIME INFDUR INFUSIONTIME INFUSIONDURATION "},
+    {NAME_DOUBTFUL, MEANING_DUR, " DUR DURATION "},
+    {NAME_RECORD, MEANING_II, " II INTERDOSEINTERVAL DOSINGINTERVAL "},
+    {NAME_DOUBTFUL, MEANING_II, " TAU INTERVAL "},
+    {NAME_EVENT, MEANING_ADDL, " ADDL ADDITIONALDOSES "},
+    {NAME_DOUBTFUL, MEANING_SS, " SS STEADYSTATE "},
+    {NAME_EVENT, MEANING_EVID, " EVID EVENTID "},
+    {NAME_EVENT, MEANING_MDV, " MDV "},
+    {NAME_EVENT, MEANING_CMT, " CMT COMPARTMENT "},
+    {NAME_EVENT, MEANING_DVID, " DVID YTYPE OUTEQ PARAMCD "},
+    {NAME_RECORD, MEANING_DVID, " OBSID OBSERVATIONID ANALYTE PCTESTCD PCTEST PARAM PCSPEC "},
+    {NAME_DOUBTFUL, MEANING_DVID, " MATRIX SPECIMEN COMPOUND "},
+    {NAME_RECORD, MEANING_CENS, " CENS CENSORED CENSORING BLQ BQL BLOQ BLQFN BLQFL "},
+    {NAME_RECORD, MEANING_LLOQ, " LLOQ ALLOQ LOQ PCLLOQ "},
+    {NAME_CATEGORICAL, MEANING_ROUTE, " ROUTE EXROUTE ROUTEN ROA IV ORAL "},
+    {NAME_DOUBTFUL, MEANING_ROUTE, " ADM ADMID INPUT "},
+    {NAME_RECORD, MEANING_OCC, " PERIOD APERIOD OCC OCCASION "},
+    {NAME_DOUBTFUL, MEANING_OCC, " PER PRD "},
+    {NAME_EVENT, MEANING_NONE,
+     " IPRED IPRE WRES CWRES CWRESI IWRES NPDE VISIT VISITNUM AVISIT AVISITN "},
+    {NAME_RECORD, MEANING_NONE,
+     " DOSEP PRED EPRED CPRED IRES IWRE NPD PCMT VISI AVALC ODV NTAD CTAD LDOS VISCODE "},
+    {NAME_DOUBTFUL, MEANING_NONE,
+     " C0 C1 C2 C3 RES CALL CONT L1 L2 DAY WEEK MONTH CYCLE LIMIT FLAG TYPE SEQ "},
+
+    {NAME_CONTINUOUS, MEANING_AGE,
+     " AGE AGEY AGEYR AGEYRS AGEBL AAGE BAGE BLAGE RIDAGEYR PATIENTAGE SUBJECTAGE BASELINEAGE "},
+    {NAME_SIZE, MEANING_WEIGHT,
+     " WT WGT BW BWT WEIGHT BODYWEIGHT WTKG WTBL WEIGHTBL BASELINEWEIGHT TBW BMXWT "},
+    {NAME_SIZE, MEANING_HEIGHT, " HT HGT HEIGHT HTCM HTBL HEIGHTBL BMXHT "},
+    {NAME_SIZE, MEANING_NONE,
+     " BMI BMIBL BSA BSABL LBM LBW FFM IBW SCR CREAT CREATBL CREATININE ALB ALBUMIN "},
+    {NAME_CONTINUOUS, MEANING_NONE,
+     " PMA PNA GA CRCL CLCR CRCLBL GFR EGFR EGFRBL ALT AST ALP BILI TBIL HCT HGB SBP DBP CRP "},
+    {NAME_CATEGORICAL, MEANING_SEX, " SEX SEXN SEXF GENDER GEND MALE FEMALE RIAGENDR "},
+    {NAME_CATEGORICAL, MEANING_NONE,
+     " RACE RACEN ETHNIC ETHNICN ETHN ETHNICITY SITE CENTER CENTRE COUNTRY COUNTRYN REGION ARM ARMN"
+     " TRT TRTN TREATMENT GROUP GRP COHORT FORM FORMN FOOD FED SMOK SMOKE SMOKER GENO GENOTYPE"
+     " PHENOTYPE POP ECOG NYHA "},
+    {NAME_UNKNOWN, MEANING_SURVEY_WEIGHT,
+     " SAMPWT SAMPLEWT SAMPLEWEIGHT SAMPLINGWEIGHT SURVEYWT SURVEYWEIGHT SVYWT PWEIGHT FINALWT "
+     "PERWT "},
+    {NAME_UNKNOWN, MEANING_SURVEY_DESIGN,
+     " PSU STRATA STRATUM CLUSTER SDMVPSU SDMVSTRA SDDSRVYR STSTR VARPSU VARSTR PSTRAT PPSU "},
+    {NAME_TEXT, MEANING_NONE,
+     " COMMENT COMMENTS NOTE NOTES REMARK REMARKS NAME INITIALS AGEU AVALU DOSEU UNIT UNITS "},
 };
 
 bool word_is_in(const char *word, const char *list)
@@ -59,12 +95,29 @@ bool word_is_in(const char *word, const char *list)
     return false;
 }
 
-/* Where a name stands in a list of capitals, or NULL. */
-static const char *find_name(const char *name, const char *list)
+bool text_mentions(const char *text, const char *list)
+{
+    char word[LONGEST + 1];
+    for (size_t length = 0;; text++) {
+        if (isalpha((unsigned char)*text) && length < LONGEST) {
+            word[length++] = *text;
+        } else if (*text != '.') { /* as in i.v. */
+            word[length] = '\0';
+            length = 0;
+            if (word_is_in(word, list))
+                return true;
+        }
+        if (!*text)
+            return false;
+    }
+}
+
+/* Where the start of a name, up to `end`, stands in a list of capitals; or NULL. */
+static const char *find_name(const char *name, const char *end, const char *list)
 {
     char padded[LONGEST + 2] = " ";
     size_t length = 1;
-    for (; *name && *name != '(' && *name != '[' && length < LONGEST; name++) {
+    for (; name < end && *name != '(' && *name != '[' && length < LONGEST; name++) {
         if (!ispunct((unsigned char)*name) && *name != ' ')
             padded[length++] = (char)toupper((unsigned char)*name);
     }
@@ -72,49 +125,56 @@ static const char *find_name(const char *name, const char *list)
     return strstr(list, padded);
 }
 
-NameKind name_kind(const char *name)
+static Name look_up(const char *name, const char *end)
 {
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (find_name(name, kinds[i].names))
-            return kinds[i].kind;
+    const size_t ranks_per_row = 1000; /* no row is longer */
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        const char *found = find_name(name, end, known[i].names);
+        if (found)
+            return (Name){known[i].kind, known[i].meaning,
+                          i * ranks_per_row + (size_t)(found - known[i].names)};
     }
-    bool is_eta = strncasecmp(name, "ETA", 3) == 0 && isdigit((unsigned char)name[3]);
-    return is_eta ? NAME_MAYBE_EVENT : NAME_UNKNOWN;
+    return (Name){.rank = COUNT_OF(known) * ranks_per_row};
 }
 
-bool name_is_size(const char *name)
+/* Such as h, or ng_mL, or ng.ml. as R rewrites a heading. */
+static bool spells_unit(const char *text)
 {
-    return find_name(name, sizes);
+    char unit[LONGEST + 1] = "";
+    size_t length = strcspn(text, "_. ");
+    return length <= LONGEST && word_is_unit(memcpy(unit, text, length));
 }
 
-size_t name_subject_rank(const char *name)
+Name name_read(const char *name)
 {
-    const char *found = find_name(name, subjects);
-    return found ? (size_t)(found - subjects) + 1 : 0;
-}
-
-bool word_is_unit(const char *word)
-{
-    static const char units[] =
-        " kg g mg ug \u00b5g \u03bcg mcg ng pg lb lbs m cm mm in inch inches m2 m^2 m\u00b2 l dl ml"
-        " s sec min h hr hrs hour hours d day days wk week weeks mo month months y yr yrs year"
-        " years % mol mmol umol \u00b5mol \u03bcmol nmol nm um \u00b5m \u03bcm u iu mmhg bpm ms ";
-    char first[LONGEST + 1] = "";
-    word += strspn(word, "([{");
-    size_t length = strcspn(word, "/*)]} ");
-    if (length > LONGEST)
-        return false;
-    memcpy(first, word, length);
-    bool ratio = word[length] == '/' && strlen(word + length) > 1;
-    if (ratio && word_is_in(word, " M/F Y/N "))
-        return false;
-    return word_is_in(first, units) || (ratio && word_is_in(first, " 1 10^9 10^3 cells meq "));
+    const char *end = name + strlen(name);
+    Name read = look_up(name, end);
+    for (const char *cut = name; (cut = strpbrk(cut, "_. ")) && cut - name < LONGEST;) {
+        Name stem = look_up(name, cut);
+        cut += strspn(cut, "_. ");
+        if (stem.kind >= NAME_TIME && stem.kind < NAME_CATEGORICAL && spells_unit(cut)) {
+            stem.unit = cut;
+            return stem;
+        }
+    }
+    if (read.kind != NAME_UNKNOWN || read.meaning != MEANING_NONE)
+        return read;
+    if (strncasecmp(name, "ETA", 3) == 0 && isdigit((unsigned char)name[3]))
+        read.kind = NAME_RECORD;
+    else if (strcasestr(name, "BLQ") || strcasestr(name, "BQL") || strcasestr(name, "LOQ") ||
+             text_mentions(name, " CENS CENSOR CENSORED LOD BLOD "))
+        read = (Name){NAME_DOUBTFUL, MEANING_CENS, read.rank};
+    else if (text_mentions(name, " ROUTE "))
+        read.meaning = MEANING_ROUTE;
+    else if (text_mentions(name, " AGE "))
+        read.meaning = MEANING_AGE;
+    return read;
 }
 
 bool word_is_total(const char *word)
 {
     return !strpbrk(word, "0123456789") &&
-           find_name(word,
+           find_name(word, word + strlen(word),
                      " TOTAL TOTALS SUBTOTAL GRANDTOTAL SUM COUNT N MEAN AVERAGE AVG MEDIAN SD"
                      " STDEV STDDEV SE SEM CV MIN MAX MINIMUM MAXIMUM RANGE GEOMEAN OVERALL ");
 }
@@ -127,5 +187,7 @@ bool word_is_blank(const char *word)
 bool word_is_missing(const char *word)
 {
     return word_is_blank(word) ||
-           (strchr("Nn#<", *word) && word_is_in(word, " NA N/A NaN #N/A <NA> NULL #NULL! "));
+           (strchr("Nn#<'", *word) &&
+            word_is_in(word, " NA N/A NaN <NA> NULL " TEXT_NA
+                             " #N/A #NULL! #DIV/0! #VALUE! #REF! #NAME? #NUM! #SPILL! #CALC! "));
 }

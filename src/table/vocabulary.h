@@ -2,8 +2,7 @@
 #ifndef PKCOV_TABLE_VOCABULARY_H
 #define PKCOV_TABLE_VOCABULARY_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "pkcov/table/table.h"
 
 typedef enum {
     NAME_UNKNOWN,
@@ -11,29 +10,49 @@ typedef enum {
     NAME_STUDY,
     NAME_IDENTIFIER,
     NAME_TIME,
-    NAME_EVENT,       /* only found in records */
-    NAME_MAYBE_EVENT, /* an event column if the file holds records */
+    NAME_EVENT,    /* only found in records */
+    NAME_RECORD,   /* an event column if the file holds records */
+    NAME_DOUBTFUL, /* an event column or a covariate, as its values show: CP, RATE, TAU */
     NAME_DATE,
     NAME_CONTINUOUS,
+    NAME_SIZE, /* continuous, and never 0 */
     NAME_CATEGORICAL,
     NAME_TEXT,
 } NameKind;
 
+typedef struct {
+    NameKind kind;
+    Meaning meaning;  /* that it suggests */
+    size_t rank;      /* among the names of that kind or meaning, the surest has the lowest */
+    const char *unit; /* where one ends the name, as in Time_h; else NULL */
+} Name;
+
 /* Letter case and punctuation do not count. */
-NameKind name_kind(const char *name);
-/* A measurement that is never 0, such as WT. */
-bool name_is_size(const char *name);
-/* From 1 for the surest name of a subject column; 0 for any other. */
-size_t name_subject_rank(const char *name);
+Name name_read(const char *name);
+
+static inline NameKind name_kind(const char *name)
+{
+    return name_read(name).kind;
+}
+
+static inline bool kind_is_measured(NameKind kind)
+{
+    return kind == NAME_CONTINUOUS || kind == NAME_SIZE;
+}
 
 /* Whether `word` is in a list such as " a b c ", in any letter case. */
 bool word_is_in(const char *word, const char *list);
+/* Whether any word of a text, as in "100 mg IV", is in such a list. */
+bool text_mentions(const char *text, const char *list);
 bool word_is_unit(const char *word);
 /* Such as Total and Mean, which head a spreadsheet's last rows. */
 bool word_is_total(const char *word);
 /* Blank, or NONMEM's dot. */
 bool word_is_blank(const char *word);
-/* That, or NA and its like. */
+/* That, or NA and its like, or a spreadsheet's error. */
 bool word_is_missing(const char *word);
+
+/* An NA that the file marks as text, as a spreadsheet would guard it. It may be North America. */
+#define TEXT_NA "'NA'"
 
 #endif

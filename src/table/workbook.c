@@ -1,8 +1,11 @@
 /* Finds the sheets, strings and date styles of an xlsx file. */
 #include "table/workbook.h"
 
+#include "pkcov/base/files.h"
+
 #include <ctype.h>
 #include <stdlib.h>
+#include <wchar.h>
 
 #define EPOCH_1900 (-25569.0)
 #define EPOCH_1904 (-24107.0)
@@ -16,7 +19,9 @@ typedef struct {
     Workbook *workbook;
     Texts names, relations;
     size_t first_visible;
-    const char *relation, *part; /* of the chosen sheet */
+    const char *relation; /* of the chosen sheet */
+    const char *folder;   /* that the targets of relationships start from */
+    const char *book_part, *sheet_part, *strings_part, *styles_part;
     Words *strings;
     Words *format_ids;
     Style *formats;
@@ -44,8 +49,30 @@ void runs_end_element(Runs *runs, const char *name, const char *text, size_t len
     runs->in_guide &= strcmp(name, "rPh") != 0;
 }
 
+/* Excel writes what XML cannot hold as _x000D_, and such a text itself as _x005F_x000D_. */
+static void runs_unescape(Runs *runs)
+{
+    const size_t escape = strlen("_x000D_");
+    char *to = runs->text;
+    runs->text[runs->length] = '\0';
+    for (const char *from = runs->text; *from;) {
+        bool escaped = from[0] == '_' && from[1] == 'x' &&
+                       strspn(from + 2, "0123456789ABCDEFabcdef") == 4 && from[escape - 1] == '_';
+        size_t size =
+            escaped ? wcrtomb(to, (wchar_t)strtol(from + 2, NULL, 16), &(mbstate_t){0}) : 0;
+        if (escaped && size != (size_t)-1) {
+            to += *to ? size : 0;
+            from += escape;
+        } else {
+            *to++ = *from++;
+        }
+    }
+    runs->length = to - runs->text;
+}
+
 const char *runs_take(Runs *runs, size_t *length)
 {
+    runs_unescape(runs);
     size_t end = runs->length;
     while (end > 0 && isspace((unsigned char)runs->text[end - 1]))
         end--;
@@ -75,14 +102,24 @@ static bool start_in_workbook(void *context, const char *name, const char **attr
            FAIL(workbook->sheet->error, "it has more than %d sheets", MAX_SHEETS);
 }
 
+/* A part's name is the writer's choice; its relationship says what it is. */
 static bool start_in_relations(void *context, const char *name, const char **attributes)
 {
     Contents *contents = context;
+    if (strcmp(name, "Relationship") != 0)
+        return true;
     const char *target = xml_attribute(attributes, "Target");
-    if (strcmp(name, "Relationship") == 0 && !contents->part &&
-        strcmp(xml_attribute(attributes, "Id"), contents->relation) == 0)
-        contents->part = pool_printf(contents->workbook->scratch, "%s%s",
-                                     *target == '/' ? "" : "xl/", target + (*target == '/'));
+    const char *type = path_name(xml_attribute(attributes, "Type"));
+    const char **part =
+        strcmp(type, "officeDocument") == 0  ? &contents->book_part
+        : strcmp(type, "sharedStrings") == 0 ? &contents->strings_part
+        : strcmp(type, "styles") == 0        ? &contents->styles_part
+        : contents->relation && strcmp(xml_attribute(attributes, "Id"), contents->relation) == 0
+            ? &contents->sheet_part
+            : NULL;
+    if (part && !*part)
+        *part = pool_printf(contents->workbook->scratch, "%s%s",
+                            *target == '/' ? "" : contents->folder, target + (*target == '/'));
     return true;
 }
 
@@ -180,37 +217,46 @@ static bool choose_sheet(Contents *contents, size_t *chosen)
     if (!wanted && names.count > 1) {
         sheet_note(sheet, "Read the sheet %s; --sheet picks another of: %.300s.",
                    names.items[*chosen], all);
-        sheet->advice =
+        sheet->dataset->advice =
             pool_printf(sheet->pool, "That is the sheet %s; --sheet picks another of: %.300s",
                         names.items[*chosen], all);
     }
     return true;
 }
 
+static bool read_if_present(Contents *contents, const char *part, XmlHandlers handlers)
+{
+    Archive *archive = contents->workbook->archive;
+    handlers.context = contents;
+    return !part || !archive_has(archive, part) || archive_parse(archive, part, handlers);
+}
+
 static bool read_parts(Workbook *workbook)
 {
-    static const char strings[] = "xl/sharedStrings.xml";
-    static const char styles[] = "xl/styles.xml";
-    Archive *archive = workbook->archive;
+    Pool *pool = workbook->scratch;
     Contents contents = {.workbook = workbook,
-                         .strings = words_new(workbook->scratch),
-                         .format_ids = words_new(workbook->scratch)};
-    size_t chosen;
-    if (!archive_has(archive, "xl/workbook.xml"))
+                         .folder = "",
+                         .strings = words_new(pool),
+                         .format_ids = words_new(pool)};
+    if (!read_if_present(&contents, "_rels/.rels", (XmlHandlers){start_in_relations}))
+        return false;
+    const char *book = contents.book_part ? contents.book_part : "xl/workbook.xml";
+    if (!archive_has(workbook->archive, book) || !strcasestr(path_name(book), "book"))
         return FAIL(
             workbook->sheet->error,
             "it is a zip archive, but not an xlsx file; unpack it, or save it as xlsx or CSV");
-    return archive_parse(archive, "xl/workbook.xml",
-                         (XmlHandlers){start_in_workbook, NULL, &contents}) &&
+    contents.folder = path_resolve(pool, "", book);
+    const char *relations = pool_printf(pool, "%s_rels/%s.rels", contents.folder, path_name(book));
+    size_t chosen;
+    return read_if_present(&contents, book, (XmlHandlers){start_in_workbook}) &&
            choose_sheet(&contents, &chosen) &&
-           archive_parse(archive, "xl/_rels/workbook.xml.rels",
-                         (XmlHandlers){start_in_relations, NULL, &contents}) &&
-           (!archive_has(archive, strings) ||
-            archive_parse(archive, strings,
-                          (XmlHandlers){start_in_strings, end_in_strings, &contents})) &&
-           (!archive_has(archive, styles) ||
-            archive_parse(archive, styles, (XmlHandlers){start_in_styles, NULL, &contents})) &&
-           read_worksheet(workbook, contents.part ? contents.part : "");
+           read_if_present(&contents, relations, (XmlHandlers){start_in_relations}) &&
+           read_if_present(&contents,
+                           contents.strings_part ? contents.strings_part : "xl/sharedStrings.xml",
+                           (XmlHandlers){start_in_strings, end_in_strings}) &&
+           read_if_present(&contents, contents.styles_part ? contents.styles_part : "xl/styles.xml",
+                           (XmlHandlers){start_in_styles}) &&
+           read_worksheet(workbook, contents.sheet_part ? contents.sheet_part : "");
 }
 
 bool read_workbook(Sheet *sheet, const Opened *opened)

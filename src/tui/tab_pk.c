@@ -134,7 +134,7 @@ static const Binding keys[] = {
     {0},
 };
 
-#define MODEL_KNOBS "compartments,absorption,lag,iiv,block,error,effect"
+#define MODEL_KNOBS "compartments,absorption,lag,flip-flop,iiv,block,error,effect"
 #define SEARCH_KNOBS "method,forward,backward,prior,competing,candidates,forms,decoys"
 #define REGIMEN_KNOBS "dose,per,dose-if,interval,doses,infusion,metric,low,high"
 #define EXPOSURE_KNOBS REGIMEN_KNOBS ",by,effect,method,subjects,range,require,model,value"

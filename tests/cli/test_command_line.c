@@ -75,9 +75,9 @@ TEST(an_input_is_never_replaced)
                                       "cmp a.csv copy && cat s.ini");
     assert_string_equal(outcome.out, "[select]\n");
     assert_contains(outcome.err, "link.csv is an input");
-    assert_contains(
-        pkcov_fails(2, "select -o %s --plot %s", scratch_path("a.svg"), scratch_path("./a.svg")),
-        "two outputs");
+    assert_contains(pkcov_fails(2, "select --save %s --plot %s", scratch_path("a.svg"),
+                                scratch_path("./a.svg")),
+                    "two outputs");
 }
 
 TEST(replacing_a_file_keeps_its_link_and_its_mode)

@@ -58,8 +58,8 @@ TEST(faults_name_the_line_and_the_nearest_choice)
                     "line 1: there is no section [selekt]; did you mean [select]?");
     assert_contains(refusal("[select]\nomega = 0,05\n"), "with a decimal point");
     assert_contains(refusal("[select]\nseed = 1\nseed = 2\n"), "line 3: seed: it is given twice");
-    assert_contains(refusal("[select]\nnovelty = 1\n[pkcov]\nformat = 2\n"),
-                    "line 4: this pkcov reads scenario format 1");
+    assert_contains(refusal("[select]\nnovelty = 1\n[pkcov]\nformat = 3\n"),
+                    "line 4: this pkcov reads scenario formats up to 2");
     assert_contains(refusal(""), "names no command");
 }
 

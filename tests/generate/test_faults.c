@@ -291,14 +291,15 @@ TEST(a_regimen_becomes_dose_and_sampling_records)
     const char *regimen = "--dose '2*WT' --doses 3 --interval 12 --infusion 0.5 --samples 12,0,1";
     Csv csv = csv_read(
         pkcov("generate volunteers --subjects 2 --replicates 2 --table nonmem %s", regimen));
-    assert_int_equal(csv.count, 16);
+    assert_int_equal(csv.count, 20);
     for (size_t i = 0; i < csv.count; i++) {
-        bool dose = i % 4 == 1;
-        assert_int_equal(csv_number(csv, i, "ID"), i / 4 + 1);
-        assert_near(csv_number(csv, i, "TIME"), ((double[]){0, 0, 1, 12})[i % 4], 0);
+        /* The sample at 12 is a trough, so the second dose follows it on a row of its own. */
+        bool dose = i % 5 == 1 || i % 5 == 4;
+        assert_int_equal(csv_number(csv, i, "ID"), i / 5 + 1);
+        assert_near(csv_number(csv, i, "TIME"), ((double[]){0, 0, 1, 12, 12})[i % 5], 0);
         assert_near(csv_number(csv, i, "AMT"), dose * 2 * csv_number(csv, i, "WT"), 1e-9);
         assert_near(csv_number(csv, i, "RATE"), dose * 4 * csv_number(csv, i, "WT"), 1e-9);
-        assert_near(csv_number(csv, i, "II") * csv_number(csv, i, "ADDL"), dose * 24, 0);
+        assert_near(csv_number(csv, i, "II") * csv_number(csv, i, "ADDL"), i % 5 == 4 ? 12 : 0, 0);
         assert_near(csv_number(csv, i, "EVID"), dose, 0);
     }
     assert_contains(pkcov("generate volunteers --table control %s", regimen),

@@ -1,5 +1,6 @@
 #include "pk/simulated.h"
 
+#include "pk/flip_flop.h"
 #include "pkcov/table/reader.h"
 #include "support/check.h"
 
@@ -97,6 +98,18 @@ Simulated simulated_study(Pool *pool, size_t number)
     Plan plan = {0};
     random_start(&plan.random, 1, "simulated study", number);
     Simulated study = {.blank = random_structure(&plan)};
+    /* An early sample has no logarithm, and no proportional error, in a subject with a long lag. */
+    if (number % 4 == 3) {
+        study.blank =
+            model_new(study.blank.compartments == 3 ? 1 : study.blank.compartments, true, true,
+                      number % 8 == 3    ? RESIDUAL_COMBINED
+                      : number % 16 == 7 ? RESIDUAL_ADDITIVE
+                                         : RESIDUAL_COMBINED_SD);
+        for (Parameter parameter = 0; parameter <= PK_LAG; parameter++) {
+            if (parameter_usually_varies(parameter) || parameter == PK_LAG)
+                model_add_eta(&study.blank, parameter);
+        }
+    }
     study.truth = study.blank;
     random_values(&plan, &study.truth);
     plan.sparse = chance(&plan, 0.4);
@@ -111,12 +124,26 @@ Simulated simulated_study(Pool *pool, size_t number)
         subjects[i] = random_subject(pool, &plan, &study.truth);
     study.design =
         design_simulate(pool, &study.truth, design_of(pool, subjects, count), &plan.random);
+    study.blank.pace = study.truth.pace =
+        model_is_flipped(&study.truth, study.design) ? PACE_SLOWER : PACE_FASTER;
     const Model *model = &study.truth;
     study.description = pool_printf(
         pool, "study %zu: %d compartments%s%s, %s, %zu etas, %zu %s subjects", number,
         model->compartments, model->absorbed ? ", absorbed" : "", model->lagged ? ", lagged" : "",
         residual_names[model->residual], model->eta_count, count, plan.sparse ? "sparse" : "rich");
     return study;
+}
+
+const PkDesign *design_from_dataset(const Dataset *dataset, const Model *model)
+{
+    Error error;
+    RecordOptions options = {DV_PLAIN, DOSING_EACH_ROW, .route_given = true,
+                             .additive_error = true};
+    const Records *records = records_read(test_pool, dataset, &options, &error);
+    const PkDesign *design = records ? design_new(test_pool, records, model, &error) : NULL;
+    if (!design)
+        fail_msg("%s", error.message);
+    return design;
 }
 
 const Dataset *dataset_from_text(const char *csv)

@@ -20,4 +20,7 @@ Simulated simulated_study(Pool *pool, size_t number);
 /* Fails the test if the text cannot be read. */
 const Dataset *dataset_from_text(const char *csv);
 
+/* Takes the records as they stand. Fails the test if they are refused. */
+const PkDesign *design_from_dataset(const Dataset *dataset, const Model *model);
+
 #endif

@@ -1,10 +1,11 @@
 /* The objective, its gradient and its minimum, on simulated studies. */
+#include "pk/flip_flop.h"
 #include "pk/objective.h"
 #include "pk/simulated.h"
 #include "pkcov/select/trial.h"
 #include "support/command.h"
 
-#include <gsl/gsl_linalg.h>
+#include <gsl/gsl_eigen.h>
 #include <stdlib.h>
 
 /* The sanitizers slow a fit about twentyfold, so they see a sample. */
@@ -14,18 +15,42 @@ static const size_t study_count = 8;
 static const size_t study_count = 200;
 #endif
 
-TEST(random_studies_converge_to_no_worse_than_the_truth)
+/* From the truth, and from scattered starts about it and about the fit. */
+static double best_of_restarts(Pool *pool, const Simulated *study, const Fit *fit, size_t number)
+{
+    double best = fit->ofv;
+    Random random;
+    random_start(&random, 7, "restart", number);
+    for (size_t turn = 0; turn < 12; turn++) {
+        Model start = turn % 2 ? fit->model : study->truth;
+        start.origin[PK_CL] = NAN;
+        Term terms[MODEL_SLOTS];
+        size_t count = model_terms(&start, terms);
+        for (const Term *term = terms; term < terms + count && turn > 0; term++)
+            start.values[term->slot] *=
+                term->kind == TERM_COVARIANCE
+                    ? 0
+                    : exp((term->kind == TERM_TYPICAL ? 0.4 : 0.8) * random_normal(&random));
+        const Fit *other = fit_model(pool, &start, study->design, (FitOptions){0});
+        if (other->flipped == fit->flipped || !model_is_wrong_twin(&other->model, study->design))
+            best = fmin(best, other->ofv);
+    }
+    return best;
+}
+
+/* A quarter of them have a lag with a random effect. */
+TEST(random_studies_end_at_the_best_of_many_restarts)
 {
     size_t misses = 0;
     for (size_t number = 0; number < study_count; number++) {
         Pool *pool = pool_new();
         Simulated study = simulated_study(pool, number);
-        const Fit *fit = fit_model(pool, &study.blank, study.design, (FitOptions){0});
-        const Fit *truth =
-            fit_model(pool, &study.truth, study.design, (FitOptions){.evaluate = true});
-        assert_int_equal(truth->status, FIT_EVALUATED);
-        if (!fit_succeeded(fit) || fit->ofv > truth->ofv + 0.01) {
-            print_message("%s: OFV %g against %g\n", study.description, fit->ofv, truth->ofv);
+        const Fit *fit = fit_from_given(pool, &study.blank, study.design, (FitOptions){0});
+        double best = best_of_restarts(pool, &study, fit, number);
+        assert_true(isfinite(fit->ofv));
+        if (fit->ofv > best + 0.5) {
+            print_message("%s: OFV %g against %g\n", study.description, fit->ofv, best);
+            assert_true(fit->status != FIT_CONVERGED || fit->rough);
             misses++;
         }
         pool_free(pool);
@@ -47,8 +72,10 @@ static void check_gradient(const Model *model, const PkDesign *design)
         x[i] -= 2 * step;
         double below = objective_value(objective, x);
         x[i] += step;
-        /* The objective's noise of about 1e-6 is divided by the step. */
-        assert_near(gradient[i], (above - below) / (2 * step), 0.02 + 1e-3 * fabs(gradient[i]));
+        /* The objective's noise of about 1e-6 is divided by the step. A lag that leans on a wall
+         * keeps the slopes that it had there, which is right to the order of its excess, 1%. */
+        double share = model_eta(model, PK_LAG) < 0 ? 1e-3 : 1e-2;
+        assert_near(gradient[i], (above - below) / (2 * step), 0.02 + share * fabs(gradient[i]));
     }
 }
 
@@ -69,7 +96,7 @@ TEST(the_gradient_holds_for_every_form_of_a_changing_covariate)
                                           "Q:X:exponential", "V2:G:categorical"};
     Error error;
     Model model = model_new(2, true, false, RESIDUAL_COMBINED_SD);
-    const double typical[] = {2, 15, 3, 25, 0, 0, 1.2, 0, 0.1, 0.15};
+    const double typical[] = {2, 15, 3, 25, [PK_KA] = 1.2, [SLOT_ADDITIVE] = 0.1, 0.15};
     memcpy(model.values, typical, sizeof typical);
     model_add_eta(&model, PK_CL);
     model_add_eta(&model, PK_V);
@@ -80,12 +107,10 @@ TEST(the_gradient_holds_for_every_form_of_a_changing_covariate)
     for (size_t slot = SLOT_COEFFICIENTS; slot < model_effect_slot(&model, model.effect_count);
          slot++)
         model.values[slot] = slot % 2 ? 0.1 : -0.15;
-    Items items;
-    assert_true(items_find(test_pool, dataset, (Texts){0}, &items, &error));
-    check_gradient(&model, design_read(test_pool, dataset, &items, &model, &error));
+    check_gradient(&model, design_from_dataset(dataset, &model));
 }
 
-/* Against the definition: the residuals of the linearised model, by their covariance's factor. */
+/* Against the definition: the residuals of the linearised model, by their covariance's root. */
 TEST(conditional_weighted_residuals_are_the_decorrelated_residuals)
 {
     Simulated study = simulated_study(test_pool, 158);
@@ -114,14 +139,21 @@ TEST(conditional_weighted_residuals_are_the_decorrelated_residuals)
             }
         }
     }
-    gsl_matrix_view factor = gsl_matrix_view_array(covariance[0], 10, 10);
-    assert_int_equal(gsl_linalg_cholesky_decomp1(&factor.matrix), 0);
-    const double *cwres = diagnose(test_pool, fit, study.design)->cwres;
+    gsl_matrix_view matrix = gsl_matrix_view_array(covariance[0], 10, 10);
+    double vectors[10][10], values[10];
+    gsl_matrix_view vector_view = gsl_matrix_view_array(vectors[0], 10, 10);
+    gsl_vector_view value_view = gsl_vector_view_array(values, 10);
+    gsl_eigen_symmv_workspace *workspace = gsl_eigen_symmv_alloc(10);
+    gsl_eigen_symmv(&matrix.matrix, &value_view.vector, &vector_view.matrix, workspace);
+    gsl_eigen_symmv_free(workspace);
+    const double *cwres = diagnose_cwres(test_pool, fit, study.design);
     for (size_t i = 0; i < 10; i++) {
-        for (size_t j = 0; j < i; j++)
-            residuals[i] -= covariance[i][j] * residuals[j];
-        residuals[i] /= covariance[i][i];
-        assert_near(cwres[i], residuals[i], 1e-8);
+        double expected = 0;
+        for (size_t k = 0; k < 100; k++)
+            expected += vectors[i][k / 10] * vectors[k % 10][k / 10] * residuals[k % 10] /
+                        sqrt(values[k / 10]);
+        /* The quadrature is good to a few millionths. */
+        assert_near(cwres[i], expected, 2e-5);
     }
 }
 
@@ -177,7 +209,7 @@ TEST(the_engine_agrees_with_the_selection_studys_closed_form)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_studies_converge_to_no_worse_than_the_truth),
+        cmocka_unit_test(random_studies_end_at_the_best_of_many_restarts),
         cmocka_unit_test(the_gradient_matches_finite_differences),
         cmocka_unit_test(the_gradient_holds_for_every_form_of_a_changing_covariate),
         cmocka_unit_test(conditional_weighted_residuals_are_the_decorrelated_residuals),

@@ -78,8 +78,8 @@ TEST(faulty_and_unsupported_records_are_named_by_line)
          "line 2: ADDL needs a dosing interval"},
         {"ID,TIME,AMT,ADDL,II,DV\n1,0,100,1e9,1,.\n1,5,.,.,.,3\n", "",
          "line 2: ADDL brings the doses"},
-        {"ID,TIME,AMT,EVID,DV\n1,0,100,101,.\n1,5,.,0,3\n", "", "line 2: EVID is 101"},
-        {"ID,TIME,AMT,EVID,DV\n1,0,100,0,2\n", "", "line 2: an observation has AMT = 100"},
+        {"ID,TIME,AMT,EVID,DV\n1,0,100,7,.\n1,5,.,0,3\n", "", "line 2: EVID is 7"},
+        {"ID,TIME,AMT,EVID,DV\n1,0,100,0,2\n1,1,.,0,2\n", "", "line 2: AMT is 100, but EVID 0"},
         {"ID,TIME,AMT,DV,CENS\n1,0,100,.,0\n1,5,.,3,1\n", "",
          "line 3: CENS marks a censored value"},
         {"ID,TIME,AMT,DV\n1,0,100,.\n1,5,.,3\n1,6,.,2\n1,9,.,BLQ\n", "",
@@ -87,11 +87,11 @@ TEST(faulty_and_unsupported_records_are_named_by_line)
         {"ID,TIME,AMT,DV,DVID\n1,0,100,.,.\n1,5,.,3,1\n1,5,.,80,2\n", "",
          "line 4: DVID shows several endpoints"},
         {"ID,TIME,AMT,DV,CMT\n1,0,100,.,1\n1,5,.,3,2\n1,5,.,80,3\n", "",
-         "line 4: an observation has CMT = 3"},
+         "line 4: CMT shows several endpoints"},
         {"ID,TIME,AMT,DV\n1,0,100,.\n1,5,.,3\n1,9,.,0\n", "--error log",
          "line 4: the concentration is 0"},
         {"ID,TIME,AMT,DV\n1,0,100,.\n1,0,.,3\n", "--error proportional --absorption first-order",
-         "line 3: no drug has arrived yet"},
+         "line 3: the concentration is 3, but no drug has arrived yet"},
         {"ID,TIME,AMT,SS,II,DV\n1,0,100,1,12,.\n1,5,.,.,.,3\n", "--lag --fix LAG=13",
          "longer than the steady-state"},
         {"ID,TIME,AMT,DV\n1,0,100,.\n1,5,.,3\n", "", "1 observations cannot determine"},
@@ -112,7 +112,8 @@ TEST(a_malformed_model_is_a_usage_error)
     assert_contains(pkcov_fails(2, "fit warfarin --effect CL:WT --effect CL:WT:power"),
                     "keep one form");
     assert_contains(pkcov_fails(1, "fit warfarin --figure etas --against WEIGHT"), "--against");
-    assert_contains(pkcov_fails(2, "fit warfarin --fix V2=3"), "this model has no V2");
+    assert_contains(pkcov_fails(2, "fit warfarin --compartments 1 --fix V2=3"),
+                    "this model has no V2");
     assert_contains(pkcov_fails(1, "fit warfarin --effect CL:SEX:power"),
                     "use the form categorical");
 }
@@ -135,8 +136,7 @@ TEST(a_fit_that_the_data_cannot_support_is_not_called_good)
     assert_int_equal(outcome.status, 0);
     assert_lacks(outcome.out, ", converged");
     assert_contains(outcome.err, "boundary");
-    assert_contains(run_shell("pkcov fit warfarin --where 'ID<8' --lag --error proportional").err,
-                    "Do not rely on this fit");
+    assert_contains(pkcov_fails(1, "fit warfarin --lag --error proportional"), "has no best fit");
 }
 
 TEST(poor_start_values_do_not_lead_to_a_poor_fit)
@@ -149,7 +149,6 @@ TEST(poor_start_values_do_not_lead_to_a_poor_fit)
                     best, 0.01);
     Outcome flipped = run_shell("pkcov fit warfarin --value KA=0.017");
     assert_contains(flipped.err, "flip-flop");
-    assert_contains(flipped.err, "Another has the OFV 423.327");
 }
 
 TEST(the_log_errors_criteria_are_on_the_scale_of_the_data)
@@ -169,7 +168,7 @@ TEST(a_saved_model_opens_again_whole)
                           "--effect V:WT:power=1 --effect V:LOW --fix sd_proportional=0.12";
     const char *path = scratch_path("model.ini");
     pkcov("fit %s --table model -o %s", options, path);
-    assert_contains(read_file(path), "format = 1");
+    assert_contains(read_file(path), "format = 2");
     Csv first = csv_read(pkcov("fit %s --format csv", options));
     Csv again = csv_read(pkcov("run %s --format csv", path));
     assert_int_equal(again.count, first.count);

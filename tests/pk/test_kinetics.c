@@ -14,18 +14,6 @@ static Predictor predicted(const Model *model, const Subject *subject)
     return predictor;
 }
 
-static const PkDesign *design_from(const Dataset *dataset, const Model *model)
-{
-    Error error;
-    Items items;
-    assert_true(items_find(test_pool, dataset, (Texts){0}, &items, &error));
-    const PkDesign *design = design_read(test_pool, dataset, &items, model, &error);
-    if (!design)
-        fail_msg("%s", error.message);
-    assert_non_null(design);
-    return design;
-}
-
 /* A scenario that doses only the central compartment is run without a depot, so that it can lag. */
 static void check_scenario(Csv csv, size_t first, size_t end)
 {
@@ -59,7 +47,8 @@ static void check_scenario(Csv csv, size_t first, size_t end)
     model.values[PK_KA] = 1.5;
     model.values[PK_LAG] = lag;
     const Subject *subject =
-        design_from(dataset_from_text(texts_join(test_pool, lines, "\n")), &model)->subjects;
+        design_from_dataset(dataset_from_text(texts_join(test_pool, lines, "\n")), &model)
+            ->subjects;
     Predictor predictor = predicted(&model, subject);
     assert_true(subject->sample_count > 40);
     for (size_t j = 0; j < subject->sample_count; j++) {
@@ -112,7 +101,7 @@ static void integrate(System *system, double *amounts, double from, double to)
 
 static Model random_model(Random *random, int compartments, bool absorbed, bool lagged)
 {
-    static const double middles[] = {3, 20, 6, 40, 1.5, 90, 1, 0.6};
+    static const double middles[] = {3, 20, 6, 40, 1.5, 90, 1, 0.6, 0.5};
     Model model = model_new(compartments, absorbed, lagged, RESIDUAL_ADDITIVE);
     for (size_t i = 0; i < PK_PARAMETERS; i++)
         model.values[i] = middles[i] * exp(2 * random_uniform(random) - 1);
@@ -141,7 +130,8 @@ TEST(compartments_with_changing_covariates_match_integration)
                          &error);
         model_add_effect(&model, effect_parse(test_pool, "V:WT:power:50=1", dataset, &error),
                          &error);
-        const double *prediction = predicted(&model, design_from(dataset, &model)->subjects).values;
+        const double *prediction =
+            predicted(&model, design_from_dataset(dataset, &model)->subjects).values;
 
         double amounts[4] = {100};
         for (size_t i = 1; i < COUNT_OF(times); i++) {
@@ -193,7 +183,7 @@ TEST(steady_state_matches_repeated_dosing_also_with_a_lag_and_overlapping_infusi
 
 TEST(slopes_match_finite_differences)
 {
-    static const Parameter all[] = {PK_CL, PK_V, PK_Q, PK_V2, PK_Q3, PK_V3, PK_KA, PK_LAG};
+    static const Parameter all[] = {PK_CL, PK_V, PK_Q, PK_V2, PK_Q3, PK_V3, PK_KA, PK_LAG, PK_F};
     for (size_t trial = 0; trial < 48; trial++) {
         Random random;
         random_start(&random, 1, "slopes", trial);
@@ -206,6 +196,7 @@ TEST(slopes_match_finite_differences)
                        .amount = 100,
                        .rate = trial % 16 < 8 ? 30 : 0,
                        .interval = 12};
+        model.bioavailable = model.absorbed && dose.rate == 0;
         Subject subject = sampled(&model, dose, 15);
         Predictor exact = predicted(&model, &subject);
         Predictor above = predicted(&model, &subject);

@@ -130,7 +130,8 @@ TEST(among_competitors_a_prior_ranks_and_only_one_enters)
         Csv csv = csv_read(pkcov("%s --prior %s=%.12f", search, csv_text(plain, loser, "relation"),
                                  tried / (1 + tried)));
         assert_int_equal(csv_number(csv, loser, "chosen"), enough);
-        assert_near(csv_number(csv, loser, "p"), csv_number(plain, loser, "p"), 0);
+        /* The chosen model is fitted once more, which moves the OFV by under a ten-thousandth. */
+        assert_near(log(csv_number(csv, loser, "p")), log(csv_number(plain, loser, "p")), 1e-4);
     }
 }
 
@@ -160,12 +161,11 @@ TEST(a_changed_level_replays_the_search_from_the_store)
     const Dataset *dataset =
         dataset_from_text(read_file(source_path("share/data/phenobarbital.csv")));
     Error error;
-    Items items;
+
     Model model = model_new(1, false, false, RESIDUAL_PROPORTIONAL);
     model_add_eta(&model, PK_CL);
     model_add_eta(&model, PK_V);
-    assert_true(items_find(test_pool, dataset, (Texts){0}, &items, &error));
-    const PkDesign *design = design_read(test_pool, dataset, &items, &model, &error);
+    const PkDesign *design = design_from_dataset(dataset, &model);
     FitStore *store =
         fit_store_new(test_pool, fit_model(test_pool, &model, design, (FitOptions){0}), design);
     Effect *impossible = effect_parse(test_pool, "CL:APGR:linear=-9", dataset, &error);
@@ -201,7 +201,7 @@ TEST(zeros_before_the_dose_do_not_pass_for_an_effect)
     Outcome outcome =
         run_shell("pkcov search %s --derive 'ODD=ID/7' --candidates CL:ODD --format csv",
                   scratch_file("zeros.csv", texts_join(test_pool, lines, "\n")));
-    assert_contains(outcome.err, "the OFV has no minimum");
+    assert_contains(outcome.err, "12 blank before any drug");
     assert_near(csv_number(csv_read(outcome.out), 0, "dofv"), 2, 2);
 }
 

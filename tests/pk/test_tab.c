@@ -21,7 +21,7 @@ TEST(a_knob_refits_and_every_view_of_the_fit_draws)
                                          "Random effects against WT",
                                          "percentiles lie in"};
     Terminal *terminal = on_phenobarbital(80, 24);
-    terminal_type(terminal, DOWN DOWN DOWN DOWN RIGHT);
+    terminal_type(terminal, DOWN DOWN DOWN DOWN DOWN RIGHT);
     terminal_await(terminal, "OFV 689.883, converged");
     for (size_t i = 0; i < COUNT_OF(titles); i++) {
         terminal_type(terminal, "v");

@@ -77,7 +77,7 @@ TEST(table_layout_is_not_assumed)
 TEST(a_weight_of_zero_is_missing_in_table_output_and_questioned_elsewhere)
 {
     assert_baselines(LOAD("TABLE NO.  1\n ID WT\n 1 0\n 1 70\n 2 0\n 3 80\n"), "WT", "70 NA 80");
-    assert_contains(notes_of(LOAD("ID,WT\n1,0\n2,70\n")), "WT is 0 in 1 of 2 rows");
+    assert_contains(notes_of(LOAD("ID,WT\n1,0\n2,70\n")), "WT: 0 is not a credible value");
 }
 
 TEST(names_can_be_pasted_from_input)

@@ -28,6 +28,8 @@ typedef struct {
 } Ini;
 
 bool ini_read(Pool *pool, const char *path, Ini *ini, Error *error);
+/* In one of iconv's encodings; NULL is UTF-8. */
+bool ini_read_encoded(Pool *pool, const char *path, const char *encoding, Ini *ini, Error *error);
 /* `path` is for messages. */
 bool ini_read_text(Pool *pool, const char *path, const char *text, Ini *ini, Error *error);
 /* The first with that name in any letter case, or NULL. A NULL section has no entries. */

@@ -22,6 +22,8 @@ void options_reset(Options *options, const Setting *setting);
 
 /* The given value, else the default, else "". */
 const char *options_get(const Options *options, const Setting *setting);
+/* The given values of a repeated setting. */
+Texts options_values(Pool *pool, const Options *options, const Setting *setting);
 bool options_given(const Options *options, const Setting *setting);
 bool options_changed(const Options *options, const Setting *setting);
 

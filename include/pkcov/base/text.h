@@ -24,6 +24,8 @@ bool list_holds(const char *list, const char *item);
 
 /* Decodes one character and advances. Control characters and bad bytes become '?'. */
 wchar_t text_next(const char **text);
+/* In Unicode's composed form, so that an accent has one spelling. ASCII keeps its pointer. */
+const char *text_composed(Pool *pool, const char *text);
 /* In terminal cells. */
 int text_width(const char *text);
 /* Drops the middle of a name that is too wide, as names often differ only at the end. */

@@ -31,7 +31,8 @@ typedef struct {
 } Claim;
 
 /* `definitions` add derived columns. The source's table is one sample of the stated size. */
-Source *published_source(Pool *pool, const char *path, Texts definitions, Error *error);
+Source *published_source(Pool *pool, const char *path, const char *encoding, Texts definitions,
+                         Error *error);
 
 /* NULL past the last. */
 const Claim *published_claim(const Published *published, size_t index);

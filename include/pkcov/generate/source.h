@@ -6,9 +6,16 @@
 #include "pkcov/numeric/stats.h"
 #include "pkcov/table/table.h"
 
+typedef struct Absence Absence;
 typedef struct Carry Carry;
 typedef struct Gap Gap;
 typedef struct Published Published;
+
+/* The groups in which a column cannot exist. */
+typedef struct {
+    Absence *items;
+    size_t count;
+} Absences;
 
 /* The pairs of levels that no real subject has together. */
 typedef struct {
@@ -19,12 +26,14 @@ typedef struct {
 typedef struct {
     const Table *origin;    /* every column that there was to choose from */
     const Table *table;     /* the used columns and the needed ones, without holes */
+    const Table *real;      /* the same without what cannot exist, to set beside virtual subjects */
     const Moments *moments; /* of each column */
     size_t *modelled;       /* the columns that a method draws; the others follow from them */
     size_t modelled_count;
     Carry *carries;
     size_t carry_count;
     Gaps gaps;
+    Absences absences;
     const Published *published; /* if the table was made from published figures */
     Texts notes;
 } Source;

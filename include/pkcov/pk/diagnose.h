@@ -10,13 +10,22 @@ typedef struct {
     size_t count;
     double *time, *since_dose, *observed;
     double *population, *individual; /* PRED and IPRED */
-    double *iwres, *cwres;
+    double *iwres;
     double eta_shrinkage[PK_PARAMETERS]; /* by eta, on the SD scale */
     double residual_shrinkage;
     double aic, bic; /* from the OFV; under the log error, for DV on its own scale */
 } Diagnostics;
 
 const Diagnostics *diagnose(Pool *pool, const Fit *fit, const PkDesign *design);
+
+/*
+ * By Parameter, how many subjects its random effect is in effect known from: Kish's count, with
+ * each weighted by the share of the variance that its samples remove. Infinite without one.
+ */
+void diagnose_informed(const Fit *fit, const PkDesign *design, double subjects[PK_PARAMETERS]);
+
+/* For each sample. */
+const double *diagnose_cwres(Pool *pool, const Fit *fit, const PkDesign *design);
 
 /* A subject's predictions at many times. A NaN separates the parts between resets. */
 typedef struct {

@@ -14,6 +14,7 @@ typedef enum {
     PK_V3,
     PK_KA,
     PK_LAG,
+    PK_F,
     PK_PARAMETERS
 } Parameter;
 
@@ -49,6 +50,12 @@ typedef struct {
     size_t carried;       /* records that took a missing value from the subject's other records */
 } Effect;
 
+/* Whether it has a random effect unless the user says otherwise. */
+static inline bool parameter_usually_varies(Parameter parameter)
+{
+    return parameter == PK_CL || parameter == PK_V || parameter == PK_KA;
+}
+
 bool parameter_parse(const char *text, Parameter *parameter, Error *error);
 
 /* From PARAM:COV[:FORM[:REFERENCE]][=FIXED]. Without a form, the column's role decides. */
@@ -66,7 +73,8 @@ double effect_log_factor(const Effect *effect, const double *coefficients, doubl
 /* The derivative of that by one coefficient. */
 double effect_log_slope(const Effect *effect, const double *coefficients, size_t index,
                         double value);
-/* PsN's bounds, and the size of a change that would matter a lot. */
+/* The bounds that keep the factor positive and finite, and the size of a change that would matter a
+ * lot. */
 typedef struct {
     double low, high, scale;
 } CoefficientRange;

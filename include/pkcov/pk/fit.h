@@ -7,23 +7,30 @@
 
 typedef enum {
     FIT_CONVERGED,
-    FIT_BOUNDARY,  /* converged, with some value at the edge of what it can be */
-    FIT_STALLED,   /* stopped where the objective still seems to fall */
-    FIT_FAILED,    /* no values were found at which the model predicts the data */
-    FIT_RUNNING,   /* provisional */
-    FIT_EVALUATED, /* at the given values */
+    FIT_BOUNDARY,    /* converged, with some value at the edge of what it can be */
+    FIT_ONE_OF_MANY, /* converged, at the best of many optima that were found */
+    FIT_STALLED,     /* stopped where the objective still seems to fall */
+    FIT_FAILED,      /* no values were found at which the model predicts the data */
+    FIT_RUNNING,     /* provisional */
+    FIT_EVALUATED,   /* at the given values */
 } FitStatus;
 
-typedef struct {
+enum {
+    MAX_RIVALS = 3
+};
+
+typedef struct Fit {
     Model model;
     FitStatus status;
     double ofv; /* as NONMEM's, without ln(2 pi) */
     size_t iterations;
-    bool unbounded; /* zeros are predicted exactly, with a variance that tends to zero */
-    bool rough;     /* the minimum lies at a jump of the objective, as a lag that varies can make */
+
+    bool rough; /* the minimum lies at a corner of the objective, where a lag meets a sample */
     const double *etas; /* eta_count for each of the design's subjects */
     bool at_boundary[MODEL_SLOTS];
-    double rival_ofv, rival_ka; /* of the best other optimum that was found, or NaN */
+    const struct Fit *rivals; /* other optima that came close, without rivals of their own */
+    size_t rival_count;
+    bool flipped; /* absorption is slower than elimination */
 } Fit;
 
 typedef struct {
@@ -42,13 +49,13 @@ typedef struct {
 Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOptions options);
 /*
  * For a user's model: also starts from the simpler models within it, and without the given values,
- * and keeps the best. A given KA does decide between the two solutions of a flip-flop.
+ * and keeps the best. A given KA or V decides between the two solutions of a flip-flop.
  */
 Fit *fit_from_given(Pool *pool, const Model *model, const PkDesign *design, FitOptions options);
+/* Tries the same further starts for a fit that was found from a nearby one. */
+Fit *fit_thoroughly(Pool *pool, const Fit *fit, const PkDesign *design, FitOptions options);
 Fit *fit_copy(Pool *pool, const Fit *fit, const PkDesign *design);
 bool fit_succeeded(const Fit *fit);
-/* Whether absorption is slower than elimination. */
-bool fit_is_flipped(const Fit *fit, const PkDesign *design);
 
 typedef enum {
     COVARIANCE_SANDWICH, /* NONMEM's default */

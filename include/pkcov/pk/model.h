@@ -28,9 +28,19 @@ enum {
     MODEL_SLOTS = SLOT_COEFFICIENTS + MAX_COEFFICIENTS,
 };
 
+/* Which twin of a flip-flop a fit reports: absorption is faster than elimination, or slower. */
+typedef enum {
+    PACE_FASTER,
+    PACE_SLOWER,
+    PACE_EITHER, /* there are no twins, as intravenous data or a fixed value tell them apart */
+} Pace;
+
 typedef struct {
     int compartments;
     bool absorbed, lagged;
+    bool bioavailable; /* a share F of each absorbed dose arrives */
+    Pace pace;
+    double scale; /* the concentration of a unit amount in a unit volume */
     Residual residual;
     size_t eta_count;
     Parameter etas[PK_PARAMETERS]; /* the parameters with a random effect, ascending */
@@ -62,8 +72,11 @@ typedef struct {
 
 /* Without effects, random effects or values. */
 Model model_new(int compartments, bool absorbed, bool lagged, Residual residual);
+void model_add_bioavailability(Model *model);
 bool model_has(const Model *model, Parameter parameter);
 bool model_combines_errors(const Model *model);
+/* Of an observation about a prediction. */
+double model_variance(const Model *model, double prediction);
 /* The index of the parameter's random effect, or -1. */
 int model_eta(const Model *model, Parameter parameter);
 void model_add_eta(Model *model, Parameter parameter);
@@ -88,6 +101,8 @@ Model model_without_values(const Model *model);
 
 /* The logs of the parameters of a subject with the covariates of `row` and no random effects. */
 void model_log_typical(const Model *model, size_t row, double logs[PK_PARAMETERS]);
+/* The same for a subject with these values of the effects' covariates; NaN is the reference. */
+void model_log_at(const Model *model, const double *values, double logs[PK_PARAMETERS]);
 /* How far estimation has carried the log of a parameter, covariate effects included. */
 double model_drift(const Model *model, Parameter parameter);
 /* L with L L' = omega, by eta. False if omega is not a covariance matrix; a singular one is. */

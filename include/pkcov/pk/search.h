@@ -47,6 +47,7 @@ typedef struct {
     double credit;   /* that its prior adds to the gain before the test */
     double handicap; /* that its prior among competitors adds, for the ranking only; 0 or less */
     bool chosen;
+    double discount; /* the share of its gain that the test takes off, where few subjects tell */
 } Trial;
 
 typedef struct {
@@ -60,9 +61,11 @@ typedef struct {
 typedef struct {
     Step *steps;
     size_t count;
+    const Fit *base; /* the given one, unless a candidate has led to a better optimum of it */
     const Fit *fit;  /* of the model so far */
-    bool *included;  /* for each candidate */
-    size_t new_fits; /* that the store did not have */
+    double informed[PK_PARAMETERS]; /* diagnose_informed, of the base model */
+    bool *included;                 /* for each candidate */
+    size_t new_fits;                /* that the store did not have */
     bool finished;
 } Search;
 
@@ -77,6 +80,7 @@ typedef struct {
     /* Sees the search after each new fit, from any one thread at a time. May be NULL. */
     void (*watch)(void *context, const Search *search);
     void *context;
+    bool thorough; /* confirms each step by further starts, which the bootstrap cannot afford */
 } SearchOptions;
 
 /* After a cancellation the search is unfinished, and the store is still sound. */
@@ -84,7 +88,7 @@ Search *search_run(Pool *pool, const SearchPlan *plan, FitStore *store, SearchOp
 
 /* The log of the p-value of a likelihood-ratio test, also where the p-value itself underflows. */
 double lrt_log_p(double gain, size_t df);
-/* With the credit of its prior. */
+/* With its discount, and the credit of its prior. */
 double trial_log_p(const Trial *trial);
 /* The index of the trial that a step takes at a significance level, or -1. */
 int step_choice(const Step *step, double level);

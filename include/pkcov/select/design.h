@@ -55,6 +55,9 @@ Observed sample_observe(const Design *design, const Sample *sample, double corre
 /* Logs a column that is positive throughout, centres it and scales it by the source's moments. */
 Pairs pairs_new(Pool *pool, const double *const source[2], size_t source_count,
                 const double *const drawn[2], size_t drawn_count, double variance);
+/* The variance that such a column has before it is scaled. */
+double pairs_own_variance(const double *source, size_t source_count, const double *drawn,
+                          size_t drawn_count);
 double pairs_correlation(const Pairs *pairs);
 
 #endif

@@ -19,6 +19,9 @@ extern const Setting data_settings[];
 const Dataset *data_load(Job *job, const DataSettings *settings, Error *error);
 /* As data_load, which also refuses a covariate in use that has a `fault`. */
 const Dataset *data_inspect(Job *job, const DataSettings *settings, Error *error);
+/* Loads into a slot of its own, and reports nothing. */
+const Dataset *data_peek(Job *job, const char *slot, const DataSettings *settings, Error *error);
+
 /* A second file, whose rows are taken as they come. `slot` is for job_recall. */
 const Dataset *data_load_path(Job *job, const char *slot, const char *path, Error *error);
 /* Changes whenever the loaded data would, to key what is computed from them. */

@@ -11,6 +11,7 @@ typedef struct {
     const char *view;     /* where the workbench opens; NULL outside the workbench */
     const char *path;     /* the file that it came from, or NULL */
     const char *checksum; /* of the data when it was saved, or NULL */
+    int format;           /* that the file states, or 0 */
 } Scenario;
 
 typedef struct {

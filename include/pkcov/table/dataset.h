@@ -24,9 +24,13 @@ typedef struct {
     const size_t *first_records; /* subject i has records first_records[i] up to [i + 1] */
     const Column *id;            /* in `subjects`; NULL if rows are subjects and have no names */
     Texts notes;                 /* what the user should know about the reading */
-    Pool *pool;                  /* holds it; keep that to keep pointers into the data */
-    Texts derived;               /* the columns that the user derived */
-    Texts default_derive;        /* what a bundled set derives, as "NAME=EXPR" */
+    const Table *read;           /* the file's own columns, before any was derived or converted */
+    bool mapped[MEANING_COUNT];  /* the user has said which column has it, or that none has */
+    const char *advice;   /* for when the data will not do, such as the other sheets; or NULL */
+    const char *doubt;    /* about a column's meaning, which a fit must have settled; or NULL */
+    Pool *pool;           /* holds it; keep that to keep pointers into the data */
+    Texts derived;        /* the columns that the user derived */
+    Texts default_derive; /* what a bundled set derives, as "NAME=EXPR" */
     bool synthetic;
     const char *format;    /* such as "delimited text" */
     const char *line_word; /* what dataset_line counts: "line" or "row" */
@@ -37,6 +41,8 @@ typedef struct {
     size_t decision_count;
 } Dataset;
 
+/* Adds the advice, if there is any, to an error's message. */
+void dataset_advise(const Dataset *dataset, Error *error);
 /* Where a record stands in the file, for messages. */
 size_t dataset_line(const Dataset *dataset, size_t record);
 

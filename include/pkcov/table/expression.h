@@ -22,6 +22,8 @@ const Expression *condition_parse(Pool *pool, const char *text, const Table *tab
 void expression_evaluate(const Expression *expression, const Table *table, double *values);
 /* The names of the columns that it reads. */
 Texts expression_columns(const Expression *expression);
+/* Whether its values are the indices of levels, rather than numbers. */
+bool expression_gives_levels(const Expression *expression);
 const char *expression_text(const Expression *expression);
 
 /* Recomputes every derived column, left to right. */

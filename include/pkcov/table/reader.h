@@ -49,9 +49,10 @@ typedef struct {
     int units;          /* an Answer: whether the row under the header holds units */
     int comments;       /* an Answer: whether rows can be comments */
     Texts names;
-    Texts missing;
+    Texts missing;    /* as "WORD", or "COLUMN=WORD" */
+    Texts map;        /* as "DV=CONC,CMT=none" */
     Texts replace;    /* as "WORD=VALUE" */
-    const char *id;   /* a column, or "none" */
+    const char *id;   /* a column, or several as "STUDY,ID", or "none" */
     bool id_optional; /* without a subject column, rows are subjects and nothing is said */
     Texts categorical, continuous;
 } ReadOptions;
@@ -68,6 +69,7 @@ typedef struct {
     Texts derive; /* as "NAME=EXPR" */
     const char *where;
     Texts columns, exclude;
+    Texts units; /* as "DV=ng/mL,AMT=mg" */
 } Refinement;
 
 /* A pipe, made readable more than once. */

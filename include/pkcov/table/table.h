@@ -4,13 +4,15 @@
 
 #include "pkcov/base/number.h"
 #include "pkcov/base/text.h"
+#include "pkcov/table/meaning.h"
 
 typedef enum {
     ROLE_CONTINUOUS,
     ROLE_CATEGORICAL,
     ROLE_IDENTIFIER,
-    ROLE_EVENT, /* TIME, AMT, DV and the like */
-    ROLE_TEXT,  /* free text and dates */
+    ROLE_EVENT,  /* TIME, AMT, DV and the like */
+    ROLE_TEXT,   /* free text and dates */
+    ROLE_SURVEY, /* a survey's weights and strata */
 } Role;
 
 const char *role_name(Role role);
@@ -21,6 +23,9 @@ typedef struct {
     const char *name;
     const char *unit; /* NULL if unknown */
     Role role;
+    Meaning meaning;
+    const char *reason;        /* for the meaning */
+    bool dropped;              /* NONMEM would not read it */
     bool used;                 /* one of the covariates to use */
     bool varies;               /* within some subject */
     int decimals;              /* enough to write any value as the source had it */
@@ -50,6 +55,8 @@ const double *level_ranks(Pool *pool, Texts levels);
 
 /* In any letter case. The error names the nearest column; a NULL `error` asks for no message. */
 Column *table_find(const Table *table, const char *name, Error *error);
+/* The first column with that meaning, or NULL. */
+Column *table_meant(const Table *table, Meaning meaning);
 /* The same columns, with room for `rows` values of their own. */
 Table *table_like(Pool *pool, const Table *table, size_t rows);
 /* A copy of the listed rows. */

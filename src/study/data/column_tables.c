@@ -108,6 +108,7 @@ static const char *readout(Pool *pool, const Description *description, const Col
         [ROLE_IDENTIFIER] = "An identifier, not a covariate.",
         [ROLE_EVENT] = "It describes doses or observations, and is not a covariate.",
         [ROLE_TEXT] = "Free text or dates, not a covariate.",
+        [ROLE_SURVEY] = "It tells how a survey was sampled, and is not a covariate.",
     };
     if (column->fault)
         return column->fault;

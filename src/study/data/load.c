@@ -101,25 +101,26 @@ static const char *text_key(const char *text)
 
 static const char *read_key(Pool *pool, const Source *source, const ReadOptions *read)
 {
-    return pool_printf(pool, "%s\n%s\n%s\n%s\n%s\n%d %d %d %d\n%s\n%s\n%s\n%s\n%s", source->stamp,
-                       text_key(read->sheet), text_key(read->encoding), text_key(read->header),
-                       text_key(read->id), read->separator, read->decimal, read->units,
-                       read->comments, texts_join(pool, read->names, ","),
-                       texts_join(pool, read->missing, ","), texts_join(pool, read->replace, "\r"),
-                       texts_join(pool, read->categorical, ","),
-                       texts_join(pool, read->continuous, ","));
+    return pool_printf(
+        pool, "%s\n%s\n%s\n%s\n%s\n%s\n%d %d %d %d\n%s\n%s\n%s\n%s\n%s", source->stamp,
+        texts_join(pool, read->map, ","), text_key(read->sheet), text_key(read->encoding),
+        text_key(read->header), text_key(read->id), read->separator, read->decimal, read->units,
+        read->comments, texts_join(pool, read->names, ","), texts_join(pool, read->missing, ","),
+        texts_join(pool, read->replace, "\r"), texts_join(pool, read->categorical, ","),
+        texts_join(pool, read->continuous, ","));
 }
 
 static const char *refined_key(Pool *pool, const Source *source, const DataSettings *settings)
 {
     const Refinement *refinement = &settings->refinement;
-    return pool_printf(pool, "%s\n%s\n%s\n%s\n%s", read_key(pool, source, &settings->read),
-                       text_key(refinement->where), texts_join(pool, refinement->derive, "\r"),
+    return pool_printf(pool, "%s\n%s\n%s\n%s\n%s\n%s", read_key(pool, source, &settings->read),
+                       texts_join(pool, refinement->units, ","), text_key(refinement->where),
+                       texts_join(pool, refinement->derive, "\r"),
                        texts_join(pool, refinement->columns, ","),
                        texts_join(pool, refinement->exclude, ","));
 }
 
-static const Dataset *load(Job *job, const char *slot, const DataSettings *settings, Error *error)
+const Dataset *data_peek(Job *job, const char *slot, const DataSettings *settings, Error *error)
 {
     Pool *scratch = job_pool(job);
     Source source = find_source(scratch, settings->data);
@@ -131,7 +132,7 @@ static const Dataset *load(Job *job, const char *slot, const DataSettings *setti
         return NULL;
     }
     if (source.failure ? !fail_to_find(scratch, &source, error)
-                       : !source.stream && !job_reads(job, source.path, error))
+                       : !job_reads(job, source.path, error))
         return NULL;
     const char *key = refined_key(scratch, &source, settings);
     const Kept *refined = job_recall(job, slot, key);
@@ -177,20 +178,20 @@ static const Dataset *report(Job *job, const Dataset *dataset)
 
 const Dataset *data_inspect(Job *job, const DataSettings *settings, Error *error)
 {
-    const Dataset *dataset = load(job, "data", settings, error);
+    const Dataset *dataset = data_peek(job, "data", settings, error);
     return dataset ? report(job, dataset) : NULL;
 }
 
 const Dataset *data_load(Job *job, const DataSettings *settings, Error *error)
 {
-    const Dataset *dataset = load(job, "data", settings, error);
+    const Dataset *dataset = data_peek(job, "data", settings, error);
     return dataset && check_covariates(dataset, error) ? report(job, dataset) : NULL;
 }
 
 const Dataset *data_load_path(Job *job, const char *slot, const char *path, Error *error)
 {
     DataSettings settings = {.data = path, .read.id_optional = true};
-    const Dataset *dataset = load(job, slot, &settings, error);
+    const Dataset *dataset = data_peek(job, slot, &settings, error);
     if (!dataset || !check_covariates(dataset, error))
         return NULL;
     for (size_t i = 0; i < dataset->notes.count; i++)

@@ -15,6 +15,17 @@ void describe_reading(const void *state, Figure *figure)
         grid_add(grid, cell_text(decision.value));
         grid_tag(grid, decision.setting, setting->help);
     }
+    for (size_t i = 0; i < dataset->records->width; i++) {
+        const Column *column = &dataset->records->columns[i];
+        if (!column->meaning)
+            continue;
+        grid_add(grid, cell_inked(cell_text("map"), INK_ACCENT));
+        grid_add(grid,
+                 cell_text(pool_printf(figure->pool, "%s=%s, %s", meaning_names[column->meaning],
+                                       column->name, column->reason)));
+        grid_tag(grid, "map",
+                 settings_find((const SettingGroup[]){{data_settings, 0}, {0}}, "map", NULL)->help);
+    }
 }
 
 void describe_notes(const void *state, Figure *figure)

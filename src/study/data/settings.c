@@ -12,7 +12,8 @@ const Setting data_settings[] = {
      .help = "A text, xlsx, SAS, Stata or SPSS file, - for standard input, or the name "
              "of a bundled set."},
     {"id", .type = SETTING_TEXT, .offset = READ(id), .unset = "auto", .argument = "COL",
-     .help = "The column that tells subjects apart. Each subject gives one baseline row. With "
+     .help = "The column that tells subjects apart, or several, as STUDY,ID. Each subject gives "
+             "one baseline row. With "
              "none, every row is a subject."},
     {"columns", .type = SETTING_NAMES, .offset = REFINEMENT(columns), .unset = "all",
      .argument = "A,B",
@@ -32,11 +33,19 @@ const Setting data_settings[] = {
     {"where", "filter", SETTING_TEXT, REFINEMENT(where), .argument = "EXPR",
      .help = "Keeps the rows for which this holds, written as in R: AGE >= 65 & SEX == \"F\"."},
     {"missing", .type = SETTING_NAMES, .offset = READ(missing), .unset = "auto", .argument = "A,B",
-     .help = "More words or numbers that mean missing, such as BLQ,-1. With none, NA and -99 are "
-             "values like any other."},
+     .help = "More words or numbers that mean missing, such as BLQ, or WT=999 for one column. With "
+             "none, NA, -99 and 999 are values like any other."},
     {"replace", .type = SETTING_REPEATED, .offset = READ(replace), .argument = "WORD=VALUE",
      .help = "Reads a word as a value wherever it stands, such as <5=2.5 for half the limit of "
              "quantification."},
+    {"map", .type = SETTING_REPEATED, .offset = READ(map), .unset = "auto",
+     .argument = "ITEM=COLUMN",
+     .help = "Says which column holds TIME, DV, AMT, RATE, DUR, II, CMT, DVID, CENS, ROUTE, OCC, "
+             "AGE or the like, as DV=LEVEL. CMT=none says that none does."},
+    {"unit", .type = SETTING_REPEATED, .offset = REFINEMENT(units), .unset = "as stated",
+     .argument = "COLUMN=UNIT",
+     .help =
+         "States a column's unit, as AMT=mg,DV=ng/mL,TIME=h. A fit then gives volumes in litres."},
     {"sheet", .type = SETTING_TEXT, .offset = READ(sheet), .unset = "first", .argument = "NAME",
      .help = "The sheet of an xlsx file, by name or number."},
     {"encoding", .type = SETTING_TEXT, .offset = READ(encoding), .unset = "UTF-8",

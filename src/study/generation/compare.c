@@ -199,7 +199,7 @@ static void build_histograms(const void *state, Figure *figure)
 static void build_split(const void *state, Figure *figure)
 {
     const Comparison *comparison = state;
-    Sample train = {"train", INK_PLAIN, comparison->split.train->table};
+    Sample train = {"train", INK_PLAIN, comparison->split.train->real};
     Sample test = {"test", INK_ACCENT, comparison->split.real};
     plot_sample_histograms(figure, &comparison->numbers, &train, &test, 1);
     figure->title = "Training and test subjects";

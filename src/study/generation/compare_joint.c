@@ -75,7 +75,7 @@ static bool score_fold(Pool *pool, Comparison *comparison, size_t fold, Team *te
         size_t odd = source_mark_odd(split->whole, virtual, comparison->steered,
                                      POOL_NEW(pool, unsigned char, subjects));
         entrant->energies[fold] = energy_distance(yardstick, virtual);
-        entrant->copied[fold] = 100 * copied_share(source->table, virtual);
+        entrant->copied[fold] = 100 * copied_share(source->real, virtual);
         entrant->implausible[fold] = 100 * (double)odd / (double)subjects;
     }
     return true;

@@ -121,7 +121,7 @@ static bool divide(Job *job, const Kept *data, SplitSettings settings, Recipe *r
                                      : NULL;
     if (!test)
         return false;
-    split->real = ((const Source *)test->value)->table;
+    split->real = ((const Source *)test->value)->real;
     return !settings.extrapolate ||
            aim_at_test(job_pool(job), settings.extrapolate, split, recipe, error);
 }
@@ -141,7 +141,7 @@ static bool load(Job *job, const Kept *data, SplitSettings settings, Recipe *rec
     if (!split->learnt)
         return false;
     split->whole = split->learnt->value;
-    split->real = split->whole->table;
+    split->real = split->whole->real;
     if (split->divided && !divide(job, data, settings, recipe, split, error))
         return false;
     split->train = split->learnt->value;

@@ -226,7 +226,7 @@ static void build_histograms(const void *state, Figure *figure)
 {
     const Generation *generation = state;
     Sample own = {generation->label, INK_ACCENT, generation->preview};
-    Sample source = {"source", INK_PLAIN, generation->source->table};
+    Sample source = {"source", INK_PLAIN, generation->source->real};
     plot_sample_histograms(figure, &generation->numbers,
                            generation->source->published ? NULL : &source, &own, 1);
 }
@@ -235,7 +235,7 @@ static void build_scatter(const void *state, Figure *figure)
 {
     const Generation *generation = state;
     Sample sample = {generation->label, INK_ACCENT, generation->preview};
-    plot_sample_scatter(figure, &generation->numbers, generation->source->table, generation->source,
+    plot_sample_scatter(figure, &generation->numbers, generation->source->real, generation->source,
                         population_steered(generation->population), &sample, 1);
 }
 

@@ -55,7 +55,7 @@ static void add_level_rows(Grid *grid, const Generation *generation, size_t c)
 {
     const Column *column = &generation->preview->columns[c];
     const double *own = level_percentages(grid->pool, generation->preview, c);
-    const double *real = level_percentages(grid->pool, generation->source->table, c);
+    const double *real = level_percentages(grid->pool, generation->source->real, c);
     for (size_t level = 0; level < column->levels.count; level++) {
         const char *name =
             pool_printf(grid->pool, "%s=%s", column->name, column->levels.items[level]);
@@ -81,7 +81,9 @@ void generate_summary(const void *state, Figure *figure)
     grid_add_heading(grid, "distinct", NULL);
     for (size_t k = 0; k < generation->numbers.count; k++) {
         size_t c = generation->numbers.columns[k];
-        add_number_row(grid, &preview->columns[c], preview->rows, generation->source->moments[c]);
+        add_number_row(grid, &preview->columns[c], preview->rows,
+                       stats_moments(generation->source->real->columns[c].values,
+                                     generation->source->real->rows));
     }
     for (size_t c = 0; c < preview->width; c++) {
         if (preview->columns[c].used && preview->columns[c].levels.count)

@@ -145,9 +145,10 @@ static bool choose_published_columns(const Table *table, const Refinement *refin
 }
 
 /* A name such as "hypertension.ini" that is no file here may be a bundled table. */
-static const Kept *load_published(Job *job, const char *name, const Refinement *refinement,
+static const Kept *load_published(Job *job, const char *name, const DataSettings *data,
                                   Error *error)
 {
+    const Refinement *refinement = &data->refinement;
     Pool *pool = job_pool(job);
     const char *bundled = share_path(pool, pool_printf(pool, "tables/%s", path_name(name)));
     const char *path = !file_exists(name) && file_exists(bundled) ? bundled : name;
@@ -161,8 +162,9 @@ static const Kept *load_published(Job *job, const char *name, const Refinement *
         return source;
     Kept *made = kept_new(key, NULL);
     Texts unused = {0};
-    const Source *read = published_source(
-        made->pool, path, own_texts(made->pool, refinement->derive, &unused), error);
+    const Source *read =
+        published_source(made->pool, path, data->read.encoding,
+                         own_texts(made->pool, refinement->derive, &unused), error);
     bool usable = read && choose_published_columns(read->table, refinement, error);
     return kept_finish(job, "published", made, usable ? read : NULL);
 }
@@ -180,7 +182,7 @@ static const Kept *load_any_source(Job *job, const PopulationSettings *settings,
         return NULL;
     }
     if (published)
-        return load_published(job, published, &settings->data.refinement, error);
+        return load_published(job, published, &settings->data, error);
     const Kept *data = load_dataset(job, &settings->data, error);
     if (!data)
         return NULL;

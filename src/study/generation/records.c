@@ -77,14 +77,23 @@ typedef enum {
 
 static const char *const field_names[] = {"REP", "ID",   "TIME", "AMT",  "RATE",
                                           "II",  "ADDL", "DV",   "EVID", "MDV"};
+/* What NM-TRAN and PREDPP keep for themselves. The second list may be followed by any digits. */
 static const char reserved_labels[] =
-    "REP,ID,TIME,AMT,RATE,II,ADDL,DV,EVID,MDV,SS,CMT,PCMT,CALL,CONT,L1,L2,"
-    "DATE,DAT1,DAT2,DAT3,DROP,SKIP,PRED,RES,WRES,THETA,ETA,EPS,ERR,F,Y,T,A";
+    "REP,ID,TIME,AMT,RATE,II,ADDL,DV,EVID,MDV,SS,CMT,PCMT,CALL,CONT,L1,L2,DATE,DAT1,DAT2,DAT3,DROP,"
+    "SKIP,PRED,RES,WRES,IPRED,CWRES,"
+    "Y,T,CL,KA,KM,VM,VSS,AOB,ALPHA,BETA,GAMMA,SC,FO,XSCALE,TSCALE,NEWIND,ICALL,NEWL2,MIXNUM,MIXEST,"
+    "F_FLAG,MRG_,RAW_,RPT_,REPL_,TSTATE,DOSTIM,CALLFL,MTIME,OMEGA,SIGMA,DADT,A_0";
+static const char reserved_stems[] = "THETA,ETA,EPS,ERR,A,F,K,Q,V,S,R,D,P,ALAG,XVID,MU_";
 
 typedef struct {
     FieldKind kind;
     size_t column;
 } Field;
+
+typedef struct {
+    double time;
+    size_t doses; /* with the additional ones; 0 for a sample */
+} Visit;
 
 struct Layout {
     const Table *columns;
@@ -94,9 +103,8 @@ struct Layout {
     Texts names;
     Regimen regimen;
     const Expression *dose;
-    const double *times; /* of each subject's records */
-    size_t records;      /* per subject */
-    size_t dose_record;  /* `records` if there is none */
+    Visit *visits; /* each subject's records */
+    size_t records;
 };
 
 static void add_field(Pool *pool, Layout *layout, Field field, const char *name)
@@ -122,13 +130,24 @@ static const char *nonmem_label(Pool *pool, const char *name)
     return label;
 }
 
+static bool is_reserved(Pool *pool, const char *label)
+{
+    size_t stem = strlen(label);
+    while (isdigit((unsigned char)label[stem - 1]))
+        stem--;
+    return list_holds(reserved_labels, label) ||
+           list_holds(reserved_stems, pool_strndup(pool, label, stem));
+}
+
 /* A name that no other field has, and that NONMEM takes as a label if the layout is for it. */
 static const char *free_name(Pool *pool, const Layout *layout, const char *name)
 {
     const char *label = layout->coded ? nonmem_label(pool, name) : name;
+    if (layout->coded && strncmp(label, "MU_", 3) == 0 && isdigit((unsigned char)label[3]))
+        label = pool_printf(pool, "X%.*s", LONGEST_LABEL - 1, label);
     const char *unique = label;
-    for (int n = 2; texts_find(layout->names, unique) >= 0 ||
-                    (layout->coded && list_holds(reserved_labels, unique));
+    for (int n = 2;
+         texts_find(layout->names, unique) >= 0 || (layout->coded && is_reserved(pool, unique));
          n++)
         unique = pool_printf(pool, "%.*s_%d", LONGEST_LABEL - 4, label, n);
     return unique;
@@ -162,17 +181,30 @@ const Layout *layout_plain(Pool *pool, const Table *columns, const Column *ids, 
     return layout;
 }
 
-/* A sample at time 0 precedes the dose. */
+/*
+ * A sample at a dose's time is a trough. NONMEM would give an additional dose first, so that dose
+ * gets a record of its own, after the sample.
+ */
 static void schedule(Pool *pool, Layout *layout)
 {
-    Reals samples = layout->regimen.samples;
-    double *times = POOL_NEW(pool, double, samples.count + 1);
-    for (size_t i = 0; i < samples.count; i++) {
-        times[i] = samples.items[i];
-        layout->dose_record += samples.items[i] == 0 || !layout->dose;
+    const Regimen *regimen = &layout->regimen;
+    const double *samples = order_sorted(pool, regimen->samples.items, regimen->samples.count);
+    size_t doses = layout->dose ? regimen->doses : 0, next = 0, series = 0;
+    layout->records = 0;
+    for (size_t dose = 0; dose <= doses; dose++) {
+        double time = dose < doses ? (double)dose * regimen->interval : INFINITY;
+        bool sampled = false;
+        for (; next < regimen->samples.count && samples[next] <= time * (1 + 1e-9); next++) {
+            sampled = samples[next] >= time * (1 - 1e-9);
+            PUSH(pool, layout->visits, layout->records) = (Visit){samples[next]};
+        }
+        if (dose < doses && (dose == 0 || sampled)) {
+            series = layout->records;
+            PUSH(pool, layout->visits, layout->records) = (Visit){time};
+        }
+        if (dose < doses)
+            layout->visits[series].doses++;
     }
-    layout->records = samples.count + (layout->dose != NULL);
-    layout->times = order_sorted(pool, times, layout->records);
 }
 
 const Layout *layout_nonmem(Pool *pool, const Table *columns, const Column *ids,
@@ -260,14 +292,15 @@ static Cell covariate_cell(const Layout *layout, const Column *column, size_t ro
 static Cell event_cell(const Page *page, FieldKind kind, size_t subject, size_t record)
 {
     const Layout *layout = page->layout;
-    bool dose = record == layout->dose_record;
+    Visit visit = layout->visits[record];
+    bool dose = visit.doses > 0;
     const double values[] = {
-        [FIELD_TIME] = layout->times[record],
+        [FIELD_TIME] = visit.time,
         [FIELD_AMT] = dose ? page->amounts[subject] : 0,
         [FIELD_RATE] =
             dose && kind == FIELD_RATE ? page->amounts[subject] / layout->regimen.infusion : 0,
-        [FIELD_II] = dose ? layout->regimen.interval : 0,
-        [FIELD_ADDL] = dose ? (double)layout->regimen.doses - 1 : 0,
+        [FIELD_II] = visit.doses > 1 ? layout->regimen.interval : 0,
+        [FIELD_ADDL] = dose ? (double)visit.doses - 1 : 0,
         [FIELD_DV] = 0,
         [FIELD_EVID] = dose,
         [FIELD_MDV] = dose,

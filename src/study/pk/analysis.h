@@ -3,16 +3,23 @@
 #define PKCOV_STUDY_PK_ANALYSIS_H
 
 #include "study/pk/model_settings.h"
+#include "study/pk/origin.h"
 
 typedef struct {
+    DataSettings data; /* with what a saved model adds */
     const Dataset *dataset;
-    Items items;
-    const PkDesign *design; /* NULL until the records are read */
-    const Model *model;     /* as the settings give it */
-    bool evaluate;
+    Units units;
+    Texts facts;            /* of the study that a saved model was fitted to */
+    const Records *records; /* NULL if there are none, or they are refused */
+    const Error *refusal;
+    const char *route_reason;
+    const PkDesign *design;  /* NULL until it is needed */
+    const Model *model;      /* as the settings give it */
+    bool typed[MODEL_SLOTS]; /* the values that the user gave, without fixing them */
+    bool evaluate, saved;
     Texts covariates; /* that an effect could use */
     const char *key;  /* changes whenever any of the above would */
-    const Options *options;
+    Options *options;
 
     const Fit *fit;
     const Covariance *covariance; /* NULL unless it was asked for */
@@ -21,12 +28,12 @@ typedef struct {
 /* The table of one setting, `covariance`, which fills an int. */
 extern const Setting covariance_settings[];
 
-/* Loads the data and builds the model. */
+/* Loads the data, reads their records if there are any, and builds the model. */
 bool analysis_open(Job *job, const DataSettings *data, const ModelSettings *settings,
                    Analysis *analysis, Error *error);
 bool analysis_has_records(const Analysis *analysis);
-/* Reads the event records, or explains that there are none. */
-bool analysis_read_records(Job *job, Analysis *analysis, Error *error);
+/* Lays the records out for the model, or explains why there are none to fit. */
+bool analysis_lay_out(Job *job, Analysis *analysis, Error *error);
 /* The model as a fit starts from it, with no effect where a coefficient was not given. */
 Model analysis_start(const Analysis *analysis);
 /* Fits, or recalls the fit. Provisional fits are shown through `state`, unless it is NULL. */
@@ -36,6 +43,10 @@ void analysis_add_covariance(Job *job, Analysis *analysis, int choice, const cha
 /* Adds the hints, and says what is doubtful about the fit. */
 void analysis_summarise(const Analysis *analysis, Result *result);
 
+/* The rows and the model, in a line. */
+const char *analysis_account(Pool *pool, const Analysis *analysis);
+/* What a model of this analysis knows of its study: this one, unless it was only evaluated here. */
+Texts analysis_facts(Pool *pool, const Analysis *analysis, const Model *model);
 /* Such as "OFV 586.276, converged". */
 const char *analysis_verdict(Pool *pool, const Analysis *analysis);
 const char *analysis_status(const Analysis *analysis);

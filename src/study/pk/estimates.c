@@ -3,6 +3,7 @@
 #include "study/pk/outputs.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double normal_975 = 1.959963984540054;
 
@@ -17,6 +18,7 @@ static const char *term_meaning(Pool *pool, const Model *model, Term term)
         "volume of the third compartment",
         "rate constant of absorption",
         "delay before a dose starts to act",
+        "share of an absorbed dose that reaches the blood",
     };
     const char *parameter = parameter_names[term.parameter];
     if (term.kind == TERM_TYPICAL)
@@ -56,6 +58,34 @@ static const char *term_meaning(Pool *pool, const Model *model, Term term)
                                                    : ", up to that value");
 }
 
+/* What a coefficient is measured from, or NULL. */
+static const char *term_reference(Pool *pool, const Model *model, Term term)
+{
+    if (term.kind != TERM_COEFFICIENT)
+        return NULL;
+    const Effect *effect = model->effects[term.first];
+    return effect->levels.count ? effect->levels.items[0] : number_text(pool, effect->reference, 6);
+}
+
+static const char *term_unit(Pool *pool, const Analysis *analysis, Term term)
+{
+    const Model *model = &analysis->fit->model;
+    if (term.kind == TERM_TYPICAL)
+        return units_of_parameter(pool, analysis->units, term.parameter);
+    if (term.kind == TERM_RESIDUAL && term.slot == SLOT_ADDITIVE && model->residual != RESIDUAL_LOG)
+        return analysis->units.concentration;
+    const Effect *effect = term.kind == TERM_COEFFICIENT ? model->effects[term.first] : NULL;
+    if (!effect || !effect->column->unit || effect->form >= FORM_POWER)
+        return NULL;
+    return pool_printf(pool, strchr(effect->column->unit, '/') ? "1/(%s)" : "1/%s",
+                       effect->column->unit);
+}
+
+static Cell text_or_blank(const char *text)
+{
+    return text ? cell_text(text) : cell_blank();
+}
+
 static Cell term_remark(Pool *pool, const Fit *fit, const Diagnostics *diagnostics, Term term)
 {
     const Model *model = &fit->model;
@@ -63,6 +93,9 @@ static Cell term_remark(Pool *pool, const Fit *fit, const Diagnostics *diagnosti
     if (fit->at_boundary[term.slot])
         return cell_inked(cell_text("boundary"), INK_BAD);
     const char *remark = model->fixed[term.slot] ? "fixed" : NULL;
+    const char *reference = term_reference(pool, model, term);
+    if (reference)
+        remark = pool_printf(pool, "%sreference %s", remark ? "fixed; " : "", reference);
     if (!remark && term.kind == TERM_VARIANCE && isfinite(diagnostics->eta_shrinkage[term.first]))
         remark = pool_printf(pool, "CV %s%%; shrinkage %.0f%%",
                              number_text(pool, 100 * sqrt(expm1(fmin(value, 100))), 2),
@@ -99,6 +132,7 @@ static void add_criterion(Grid *grid, const char *name, double value, Cell remar
     for (int i = 0; i < 3; i++)
         grid_add(grid, cell_blank());
     grid_add(grid, remark);
+    grid_add(grid, cell_blank());
     grid_tag(grid, name, about);
 }
 
@@ -119,7 +153,7 @@ void estimates_build(const void *state, Figure *figure)
     const Diagnostics *diagnostics = diagnose(pool, fit, analysis->design);
     const double *matrix = analysis->covariance ? analysis->covariance->matrix : NULL;
     Grid *grid = figure_table(figure, "Estimates, with 95% intervals",
-                              "parameter,estimate,se,low,high,remark");
+                              "parameter,estimate,se,low,high,remark,unit");
     grid->frozen = 1;
     Term terms[MODEL_SLOTS];
     size_t count = model_terms(&fit->model, terms);
@@ -131,6 +165,7 @@ void estimates_build(const void *state, Figure *figure)
         grid_add(grid, cell_number(value, 4));
         add_uncertainty(grid, terms[i], value, variance > 0 ? sqrt(variance) : NAN);
         grid_add(grid, term_remark(pool, fit, diagnostics, terms[i]));
+        grid_add(grid, text_or_blank(term_unit(pool, analysis, terms[i])));
         grid_tag(grid, name, term_meaning(pool, &fit->model, terms[i]));
     }
     add_criterion(grid, "OFV", fit->ofv, status_cell(analysis),
@@ -199,6 +234,7 @@ void predictions_build(const void *state, Figure *figure)
     Grid *grid =
         figure_table(figure, "Predictions and residuals", "ID,TIME,TAD,DV,PRED,IPRED,IWRES,CWRES");
     grid->frozen = 1;
+    const double *cwres = diagnose_cwres(figure->pool, analysis->fit, analysis->design);
     size_t j = 0;
     for (size_t i = 0; i < analysis->design->count; i++) {
         const Subject *subject = &analysis->design->subjects[i];
@@ -211,7 +247,7 @@ void predictions_build(const void *state, Figure *figure)
             grid_add(grid, cell_number(diagnostics->population[j], 4));
             grid_add(grid, cell_number(diagnostics->individual[j], 4));
             grid_add(grid, cell_rounded(diagnostics->iwres[j], 2));
-            grid_add(grid, cell_rounded(diagnostics->cwres[j], 2));
+            grid_add(grid, cell_rounded(cwres[j], 2));
         }
     }
 }

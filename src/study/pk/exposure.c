@@ -3,6 +3,7 @@
 #include "study/pk/exposure_state.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     USUAL_SUBJECTS = 1000,
@@ -51,35 +52,66 @@ static bool complete_typed(Pool *pool, Model *model, Error *error)
            FAIL_USAGE(error, "the given omega values imply a correlation beyond 1");
 }
 
+/* What was typed stands as it is, and the rest is estimated as if it had not been. */
+static bool fit_untyped(Job *job, ExposureState *state, Error *error)
+{
+    Analysis *analysis = &state->analysis;
+    Model *untyped = pool_copy(job_pool(job), analysis->model, 1, sizeof *untyped);
+    for (size_t slot = 0; slot < MODEL_SLOTS; slot++) {
+        bool estimated = analysis->typed[slot] && !untyped->fixed[slot];
+        untyped->values[slot] = estimated                               ? NAN
+                                : analysis->typed[slot] && slot == PK_F ? 1
+                                                                        : untyped->values[slot];
+    }
+    if (memchr(analysis->typed, true, MODEL_SLOTS))
+        analysis->key = pool_printf(job_pool(job), "%s\nuntyped", analysis->key);
+    analysis->model = untyped;
+    if (!analysis_fit(job, analysis, NULL, error))
+        return false;
+    Model typed = state->model;
+    state->model = state->studied = analysis->fit->model;
+    for (size_t slot = 0; slot < MODEL_SLOTS; slot++)
+        state->model.values[slot] =
+            analysis->typed[slot] ? typed.values[slot] : state->model.values[slot];
+    return true;
+}
+
 static bool find_model(Job *job, const Settings *settings, ExposureState *state, Error *error)
 {
+    Pool *pool = job_pool(job);
     Analysis *analysis = &state->analysis;
     if (!analysis_open(job, &settings->population.data, &settings->model, analysis, error))
         return false;
     state->model = *analysis->model;
-    state->typed = has_typical_values(&state->model);
-    if (state->typed) {
+    bool typed = has_typical_values(&state->model);
+    if (typed) {
         /* The records then only suggest a regimen, so they need not suit the model. */
         Error ignored;
-        analysis_read_records(job, analysis, &ignored);
-        return complete_typed(job_pool(job), &state->model, error);
-    }
-    if (!analysis_has_records(analysis))
+        analysis_lay_out(job, analysis, &ignored);
+    } else if (!analysis_has_records(analysis)) {
         return FAIL(error,
                     "%s has no PK records to fit a model to. Open a saved model with --model "
                     "FILE, or type one in, as in --value CL=5,V=50,omega2_CL=0.09. In the "
                     "workbench, the key d opens a bundled PK set",
                     analysis->dataset->name);
-    if (!analysis_fit(job, analysis, NULL, error))
+    } else if (!fit_untyped(job, state, error)) {
         return false;
-    state->model = analysis->fit->model;
-    return true;
+    }
+    if (!complete_typed(pool, &state->model, error))
+        return false;
+    state->studied = typed ? state->model : state->studied;
+    Texts facts =
+        origin_describe(pool, analysis->dataset, analysis->design, &state->model, analysis->units);
+    for (size_t i = 0; typed && i < analysis->facts.count; i++)
+        texts_add(pool, &facts, analysis->facts.items[i]);
+    return origin_parse(pool, facts, &state->origin, error);
 }
 
 static bool treat(Job *job, const Settings *settings, MethodKind method, ExposureState *state,
                   Error *error)
 {
     PopulationSettings wanted = settings->population;
+    wanted.data = state->analysis.data;
     wanted.draw.method = (int)method;
     if (wanted.draw.subjects == 0 && !wanted.aim.given)
         wanted.draw.subjects = USUAL_SUBJECTS;
@@ -95,16 +127,52 @@ static bool treat(Job *job, const Settings *settings, MethodKind method, Exposur
     return treatment_give(job, state, population, ticket, error);
 }
 
-static bool check_outcome(Job *job, const Outcome *outcome, Error *error)
+/* Beyond this share, subjects that the model says nothing about would sway the result. */
+static const double few = 0.01;
+
+static bool check_reach(const ExposureState *state, const Outcome *outcome, Error *error)
+{
+    size_t count = 0;
+    int index = 0;
+    for (size_t i = 0; i < outcome->count; i++) {
+        count += outcome->subjects[i].beyond >= 0;
+        index = outcome->subjects[i].beyond >= 0 ? outcome->subjects[i].beyond : index;
+    }
+    if ((double)count <= few * (double)outcome->count)
+        return true;
+    const Effect *effect = state->model.effects[index];
+    const Fact *range = origin_range(state->origin, effect->column->name);
+    Pool *pool = pool_new();
+    error_set(error, false,
+              "%s was estimated %s, and %.0f%% of these subjects lie far outside that. Keep to "
+              "those within it with --require, or fix the effect at what is known, as with "
+              "CL:WT:power=0.75, or give --extrapolate",
+              effect->name,
+              range ? pool_printf(pool, "on %s from %g to %g", effect->column->name,
+                                  range->numbers[0], range->numbers[2])
+                    : pool_printf(pool, "around %s %g", effect->column->name, effect->reference),
+              100 * (double)count / (double)outcome->count);
+    pool_free(pool);
+    return false;
+}
+
+static bool check_outcome(Job *job, const Outcome *outcome, bool extrapolate, Error *error)
 {
     static const char *const reason = "a linear effect falls to zero or below at their covariates, "
                                       "their dose is unknown, or a parameter overflows";
     size_t lost = 0;
     for (size_t i = 0; i < outcome->count; i++)
         lost += isnan(outcome->subjects[i].exposure.metrics[METRIC_AUC]) != 0;
+    if (lost == outcome->count)
+        return FAIL(error, "the model holds for no subject: %s", reason);
+    if ((double)lost > few * (double)outcome->count && !extrapolate)
+        return FAIL(error,
+                    "the model does not hold for %zu of %zu subjects: %s. Use another form, or "
+                    "leave them out with --require or --extrapolate",
+                    lost, outcome->count, reason);
     if (lost > 0)
         job_note(job, "%zu subjects are left out: %s.", lost, reason);
-    return lost < outcome->count || FAIL(error, "the model holds for no subject: %s", reason);
+    return true;
 }
 
 static bool run(Job *job, const void *given, const void **result, Error *error)
@@ -115,8 +183,11 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     if (!find_model(job, settings, state, error) ||
         !treatment_plan(job, &settings->regimen, state, error) ||
         !treat(job, settings, state->method, state, error) ||
-        !check_outcome(job, &state->outcomes[state->method], error))
+        !check_reach(state, &state->outcomes[state->method], error) ||
+        !check_outcome(job, &state->outcomes[state->method], settings->regimen.extrapolate, error))
         return false;
+    if (state->treatment.rule_count > 1)
+        job_note(job, "The doses are %s.", exposure_doses(job_pool(job), state));
     bool compared = job_wants(job, "methods,method-ranges");
     if (compared && state->treatment.needed.count == 0)
         job_note(job, "The methods cannot differ until the model has a covariate effect.");
@@ -160,9 +231,15 @@ static void summarise(const void *data, Result *result)
     result->headline = exposure_sentence(pool, state);
     analysis_summarise(&state->analysis, result);
     population_add_hints(state->source, state->default_subjects, result);
-    add_number_hint(result, "dose", treatment->usual_dose, treatment->dose);
-    add_number_hint(result, "low", treatment->low, treatment->typical);
-    add_number_hint(result, "high", treatment->high, treatment->typical);
+    double dose = treatment->usual_dose;
+    number_parse(expression_text(treatment->rules[treatment->rule_count - 1].dose), &dose);
+    add_number_hint(result, "dose", treatment->usual_dose, dose);
+    const Outcome *outcome = &state->outcomes[state->method];
+    double level = treatment->typical > 0 || !outcome->count
+                       ? treatment->typical
+                       : outcome->subjects[0].exposure.metrics[treatment->metric];
+    add_number_hint(result, "low", treatment->judged ? treatment->low : NAN, level);
+    add_number_hint(result, "high", treatment->high, level);
     add_number_hint(result, "interval", treatment->regimen.interval, 0);
     add_number_hint(result, "infusion", treatment->regimen.duration, 0);
     Texts by = {0}, per = {0};

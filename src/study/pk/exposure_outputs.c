@@ -4,6 +4,7 @@
 #include "study/pk/outputs.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *const metric_labels[] = {"AUC", "Cmax", "trough"};
 static const size_t everyone = SIZE_MAX;
@@ -88,7 +89,8 @@ void exposure_table_build(const void *data, Figure *figure)
         for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
             grid_add(grid, cell_text(row_name(state, row)));
             grid_add(grid, cell_text(metric_names[metric]));
-            add_spread(grid, row_spread(state, row, metric), metric == state->treatment.metric);
+            add_spread(grid, row_spread(state, row, metric),
+                       metric == state->treatment.metric && state->treatment.judged);
         }
     }
 }
@@ -97,9 +99,12 @@ void exposure_summary_build(const void *data, Figure *figure)
 {
     const ExposureState *state = data;
     Pool *pool = figure->pool;
-    Grid *grid = figure_table(
-        figure, pool_printf(pool, "Medians, and %% with %s", window_text(pool, &state->treatment)),
-        "group,n,AUC,Cmax,trough,within");
+    Grid *grid =
+        figure_table(figure,
+                     state->treatment.judged ? pool_printf(pool, "Medians, and %% with %s",
+                                                           window_text(pool, &state->treatment))
+                                             : "Medians",
+                     "group,n,AUC,Cmax,trough,within");
     for (size_t row = 0; row <= state->treatment.groups.count; row++) {
         Spread judged = row_spread(state, row, state->treatment.metric);
         if (judged.count == 0)
@@ -109,12 +114,16 @@ void exposure_summary_build(const void *data, Figure *figure)
         grid_add(grid, cell_count(judged.count));
         for (Metric metric = 0; metric < METRIC_COUNT; metric++)
             grid_add(grid, cell_number(row_spread(state, row, metric).median, 3));
-        grid_add(grid, cell_rounded(100 * judged.within, 0));
-        grid_tag(grid, row_name(state, row),
-                 pool_printf(pool,
-                             "%s: %.0f%% below the window, %.0f%% within it and %.0f%% above it.",
-                             row_name(state, row), 100 * judged.below, 100 * judged.within,
-                             100 * judged.above));
+        grid_add(grid,
+                 state->treatment.judged ? cell_rounded(100 * judged.within, 0) : cell_blank());
+        grid_tag(
+            grid, row_name(state, row),
+            !state->treatment.judged
+                ? NULL
+                : pool_printf(pool,
+                              "%s: %.0f%% below the window, %.0f%% within it and %.0f%% above it.",
+                              row_name(state, row), 100 * judged.below, 100 * judged.within,
+                              100 * judged.above));
     }
 }
 
@@ -152,7 +161,7 @@ void exposure_methods_build(const void *data, Figure *figure)
         grid_add(grid, cell_text(method_names[method]));
         add_spread(grid,
                    spread_of(treatment, &state->outcomes[method], everyone, treatment->metric),
-                   true);
+                   treatment->judged);
     }
 }
 
@@ -166,16 +175,19 @@ static void begin_ranges(const Treatment *treatment, const char *title, Figure *
     } else {
         bars->reference = treatment->low;
     }
-    figure->caption =
-        pool_printf(figure->pool, "Window: %s.", window_text(figure->pool, treatment));
+    figure->caption = !treatment->judged ? NULL
+                                         : pool_printf(figure->pool, "Window: %s.",
+                                                       window_text(figure->pool, treatment));
 }
 
 static void add_range(Figure *figure, const char *label, Spread spread, Ink ink)
 {
     if (spread.count > 0)
-        figure_add_bar(
-            figure, (Bar){label, spread.median, spread.low, spread.high, ink,
-                          pool_printf(figure->pool, "%.0f%% within", round(100 * spread.within))});
+        figure_add_bar(figure,
+                       (Bar){label, spread.median, spread.low, spread.high, ink,
+                             figure->caption ? pool_printf(figure->pool, "%.0f%% within",
+                                                           round(100 * spread.within))
+                                             : number_text(figure->pool, spread.median, 3)});
 }
 
 void exposure_groups_build(const void *data, Figure *figure)
@@ -239,10 +251,11 @@ void exposure_bands_build(const void *data, Figure *figure)
                           (Axis){time_label(pool, &state->analysis, "time after dose")}, axis);
     figure_add_series(
         figure, (Series){SERIES_BAND, ink_series(0), "90% of all", CURVE_POINTS, times, low, high});
-    figure_add_series(figure,
-                      (Series){SERIES_HORIZONTAL, INK_MUTED,
-                               treatment->metric == METRIC_AUC ? "window for the mean" : "window",
-                               isfinite(treatment->high) ? 2 : 1, .y = window});
+    if (treatment->judged)
+        figure_add_series(
+            figure, (Series){SERIES_HORIZONTAL, INK_MUTED,
+                             treatment->metric == METRIC_AUC ? "window for the mean" : "window",
+                             isfinite(treatment->high) ? 2 : 1, .y = window});
     bool split = treatment->groups.count > 0 && treatment->groups.count < SERIES_INKS;
     for (size_t row = split; row <= (split ? treatment->groups.count : 0); row++) {
         if (percentile_curve(outcome, row ? row - 1 : everyone, 0.5, values, low))
@@ -252,10 +265,34 @@ void exposure_bands_build(const void *data, Figure *figure)
     }
 }
 
-static const char *quantity_text(Pool *pool, double value, const Column *column)
+static const char *with_unit(Pool *pool, const char *number, const char *unit)
 {
-    const char *number = number_text(pool, value, 4);
-    return column && column->unit ? pool_printf(pool, "%s %s", number, column->unit) : number;
+    return unit ? pool_printf(pool, "%s %s", number, unit) : number;
+}
+
+const char *exposure_doses(Pool *pool, const ExposureState *state)
+{
+    const Treatment *treatment = &state->treatment;
+    const char *per = "", *unit = state->analysis.units.amount;
+    if (treatment->per) {
+        Texts names = expression_columns(treatment->per);
+        const Column *size =
+            names.count == 1 && strchr(expression_text(treatment->per), '`')
+                ? table_find(state->analysis.dataset->subjects, names.items[0], NULL)
+                : NULL;
+        per = size && size->unit ? pool_printf(pool, "%s%s", unit ? "/" : " per ", size->unit)
+                                 : pool_printf(pool, " per %s",
+                                               size ? size->name : expression_text(treatment->per));
+    }
+    Texts rules = {0};
+    for (size_t i = 0; i < treatment->rule_count; i++) {
+        const DoseRule *rule = &treatment->rules[i];
+        texts_printf(pool, &rules, "%s%s%s%s%s", i > 0 && !rule->condition ? "else " : "",
+                     with_unit(pool, expression_text(rule->dose), unit), per,
+                     rule->condition ? " if " : "",
+                     rule->condition ? expression_text(rule->condition) : "");
+    }
+    return texts_join(pool, rules, ", ");
 }
 
 const char *exposure_sentence(Pool *pool, const ExposureState *state)
@@ -264,14 +301,15 @@ const char *exposure_sentence(Pool *pool, const ExposureState *state)
     Spread spread = row_spread(state, 0, treatment->metric);
     if (spread.count == 0)
         return NULL;
-    const Column *const *columns = state->analysis.items.columns;
-    const char *per = treatment->per
-                          ? pool_printf(pool, " per %s",
-                                        texts_join(pool, expression_columns(treatment->per), ","))
-                          : "";
-    return pool_printf(pool, "%s%s every %s: %.0f%% have %s; %.0f%% below, %.0f%% above.",
-                       quantity_text(pool, treatment->dose, columns[ITEM_AMT]), per,
-                       quantity_text(pool, treatment->regimen.interval, columns[ITEM_TIME]),
+    const char *regimen =
+        pool_printf(pool, "%s every %s", exposure_doses(pool, state),
+                    with_unit(pool, number_text(pool, treatment->regimen.interval, 4),
+                              state->analysis.units.time));
+    if (!treatment->judged)
+        return pool_printf(pool, "%s: the median %s is %s, and 90%% have %s to %s.", regimen,
+                           metric_labels[treatment->metric], number_text(pool, spread.median, 3),
+                           number_text(pool, spread.low, 3), number_text(pool, spread.high, 3));
+    return pool_printf(pool, "%s: %.0f%% have %s; %.0f%% below, %.0f%% above.", regimen,
                        round(100 * spread.within), window_text(pool, treatment),
                        round(100 * spread.below), round(100 * spread.above));
 }

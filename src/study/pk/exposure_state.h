@@ -8,7 +8,7 @@
 #include "study/pk/analysis.h"
 
 typedef struct {
-    double dose;
+    const char *dose;
     const char *per;
     Texts rules;
     double interval, duration;
@@ -16,6 +16,7 @@ typedef struct {
     const char *by;
     int metric;
     double low, high;
+    bool extrapolate;
 } TreatmentSettings;
 
 extern const Setting treatment_settings[];
@@ -29,31 +30,35 @@ enum {
 };
 
 typedef struct {
-    const Expression *condition;
-    double dose;
+    const Expression *condition; /* NULL for everyone whom no other rule takes */
+    const Expression *dose;
 } DoseRule;
 
 /* How subjects are dosed, grouped and judged. */
 typedef struct {
     Regimen regimen;
-    double dose, usual_dose;
+    double usual_dose;
     const Expression *per; /* multiplies the dose, or NULL */
-    DoseRule *rules;
+    DoseRule *rules;       /* the first that holds applies, and the last always holds */
     size_t rule_count;
     const char *category; /* whose levels are the groups, or NULL */
     const Expression *by; /* else a condition or a number to cut, or NULL */
     Texts groups;
-    double cuts[3]; /* the upper ends of the groups, if `by` is continuous */
+    const double *codes; /* of the groups, if `by` gives a few whole numbers */
+    double cuts[3];      /* the upper ends of the groups, if `by` is continuous */
     size_t cut_count;
     Metric metric;
-    double low, high, typical; /* the window, and the metric of the study's typical subject */
-    Texts needed;              /* the columns that all this and the model read */
+    bool judged;                  /* there is a window */
+    double low, high, typical;    /* the window, and the metric of the study's typical subject */
+    double reach[MAX_EFFECTS][2]; /* beyond which each effect would be guesswork */
+    Texts needed;                 /* the columns that all this and the model read */
 } Treatment;
 
 typedef struct {
     Exposure exposure; /* NaN where the model does not hold */
     double dose;
     size_t group;
+    int beyond; /* an effect whose reach the subject lies outside, or -1 */
 } Treated;
 
 /* One virtual population under the treatment. */
@@ -66,7 +71,8 @@ typedef struct {
 typedef struct {
     Analysis analysis;
     Model model;
-    bool typed; /* rather than fitted here */
+    Model studied; /* before typed values changed it */
+    Origin origin;
     Treatment treatment;
     MethodKind method;
     Outcome outcomes[METHOD_COUNT];
@@ -87,6 +93,8 @@ void exposure_methods_build(const void *data, Figure *figure);
 void exposure_bands_build(const void *data, Figure *figure);
 void exposure_groups_build(const void *data, Figure *figure);
 void exposure_method_bars_build(const void *data, Figure *figure);
+/* Each rule with its unit, as "0.1 mg/kg; 5 mg/kg if WT >= 40". */
+const char *exposure_doses(Pool *pool, const ExposureState *state);
 const char *exposure_sentence(Pool *pool, const ExposureState *state);
 
 #endif

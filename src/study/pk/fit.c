@@ -120,6 +120,8 @@ static const Output outputs[] = {
     {"effects", true, forest_table_build, "The numbers of the forest plot."},
     {"percentiles", true, vpc_table_build, "The numbers of the predictive check."},
     {"overview", true, overview_build, "OFV, AIC, BIC and whether the fit converged."},
+    {"records", true, account_build,
+     "What became of every row: doses, samples and those set aside."},
     {"model", true, model_file_build,
      "The fitted model as an INI file, for pkcov run, the workbench or --model.", "ini"},
     {"concentrations", false, concentrations_build,

@@ -4,19 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-typedef struct {
-    const char *name;
-    double value;
-    bool fixed;
-} Given;
-
-typedef struct {
-    Given *items;
-    size_t count;
-} Givens;
-
-static bool parse_givens(Pool *pool, Texts texts, bool fixed, Givens *givens, Error *error)
+static bool parse_givens(Pool *pool, Texts texts, Given kind, Outline *outline, Error *error)
 {
+    bool fixed = kind.fixed;
     for (size_t i = 0; i < texts.count; i++) {
         /* A comma separates values only after a number, as a level's name may hold one. */
         const char *pending = "";
@@ -24,12 +14,13 @@ static bool parse_givens(Pool *pool, Texts texts, bool fixed, Givens *givens, Er
         for (size_t j = 0; j < pieces.count; j++) {
             const char *text = pool_printf(pool, "%s%s", pending, pieces.items[j]);
             const char *equals = strrchr(text, '=');
-            Given given = {equals ? text_trimmed(pool, text, equals - text) : NULL, .fixed = fixed};
+            Given given = {equals ? text_trimmed(pool, text, equals - text) : NULL, .fixed = fixed,
+                           .typed = kind.typed};
             bool whole = equals && number_parse(text_trimmed(pool, equals + 1, strlen(equals + 1)),
                                                 &given.value);
             pending = whole ? "" : pool_printf(pool, "%s, ", text);
             if (whole)
-                PUSH(pool, givens->items, givens->count) = given;
+                PUSH(pool, outline->givens, outline->given_count) = given;
         }
         if (*pending)
             return FAIL_USAGE(error, "--%s %s: write NAME=NUMBER, as in KA=1.5",
@@ -38,32 +29,52 @@ static bool parse_givens(Pool *pool, Texts texts, bool fixed, Givens *givens, Er
     return true;
 }
 
-static bool is_given(Givens givens, const char *name)
+static bool is_given(const Outline *outline, const char *names)
 {
-    for (size_t i = 0; i < givens.count; i++) {
-        if (text_same(givens.items[i].name, name))
+    for (size_t i = 0; i < outline->given_count; i++) {
+        if (list_holds(names, outline->givens[i].name))
             return true;
     }
     return false;
 }
 
-static Model choose_structure(const ModelSettings *settings, Givens givens, const Dataset *dataset,
-                              const Items *items)
+static bool is_stated(const Options *options, const char *name)
 {
-    int compartments = (int)settings->compartments;
-    if (compartments == 0)
-        compartments = is_given(givens, "V3") ? 3 : is_given(givens, "V2") ? 2 : 1;
-    bool absorbed = settings->absorption == ABSORPTION_FIRST_ORDER;
-    if (settings->absorption < 0)
-        absorbed = is_given(givens, "KA") || texts_find(settings->iiv, "KA") >= 0 ||
-                   (items && (settings->lag || design_looks_absorbed(dataset, items)));
-    return model_new(compartments, absorbed, settings->lag,
-                     settings->error < 0 ? RESIDUAL_COMBINED : (Residual)settings->error);
+    return options_given(
+        options, settings_find((const SettingGroup[]){{model_settings, 0}, {0}}, name, NULL));
+}
+
+bool model_outline(Pool *pool, const ModelSettings *settings, const Options *options,
+                   Outline *outline, Error *error)
+{
+    *outline =
+        (Outline){(int)settings->compartments, .etas_open = !is_stated(options, "iiv"), .scale = 1};
+    if (!parse_givens(pool, settings->saved_values, (Given){0}, outline, error) ||
+        !parse_givens(pool, settings->saved_fixes, (Given){.fixed = true}, outline, error) ||
+        !parse_givens(pool, settings->values, (Given){.typed = true}, outline, error) ||
+        !parse_givens(pool, settings->fixes, (Given){.fixed = true, .typed = true}, outline, error))
+        return false;
+    int implied = is_given(outline, "Q3,V3") ? 3 : is_given(outline, "Q,V2") ? 2 : 1;
+    if (!is_stated(options, "compartments") && implied > outline->compartments)
+        outline->compartments = implied;
+    outline->lagged =
+        settings->lag || (!is_stated(options, "lag") &&
+                          (is_given(outline, "LAG") || texts_find(settings->iiv, "LAG") >= 0));
+    outline->bioavailable = is_given(outline, "F") || texts_find(settings->iiv, "F") >= 0;
+    bool absorbs = is_given(outline, "KA") || texts_find(settings->iiv, "KA") >= 0 ||
+                   settings->flip_flop || outline->bioavailable;
+    if (settings->absorption == ABSORPTION_FIRST_ORDER ||
+        (absorbs && !is_stated(options, "absorption")))
+        outline->route = ROUTE_ABSORBED;
+    else if (settings->absorption == ABSORPTION_NONE)
+        outline->route = ROUTE_INTRAVENOUS;
+    return true;
 }
 
 static bool check_parameter(const Model *model, Parameter parameter, Error *error)
 {
     const char *remedy = parameter == PK_KA    ? "--absorption first-order"
+                         : parameter == PK_F   ? "absorbed and intravenous doses, or --fix F=VALUE"
                          : parameter == PK_LAG ? "--lag"
                          : parameter >= PK_Q3  ? "--compartments 3"
                                                : "--compartments 2";
@@ -86,16 +97,17 @@ static bool add_etas(Model *model, Texts names, int block, Error *error)
     return true;
 }
 
-static bool choose_etas(Pool *pool, const ModelSettings *settings, Givens givens, Model *model,
-                        Error *error)
+static bool choose_etas(Pool *pool, const ModelSettings *settings, const Outline *outline,
+                        Model *model, Error *error)
 {
     bool none = settings->iiv.count == 1 && text_same(settings->iiv.items[0], "none");
     if (!none && !add_etas(model, settings->iiv, 0, error))
         return FAIL_WITHIN(error, "--iiv: ");
-    for (Parameter parameter = 0; parameter < PK_PARAMETERS && !settings->iiv.count; parameter++) {
-        bool usual = parameter == PK_CL || parameter == PK_V || parameter == PK_KA;
+    for (Parameter parameter = 0; parameter < PK_PARAMETERS && outline->etas_open; parameter++) {
+        bool usual = parameter_usually_varies(parameter) && !settings->iiv.count;
         if (model_has(model, parameter) &&
-            (usual || is_given(givens, pool_printf(pool, "omega2_%s", parameter_names[parameter]))))
+            (usual ||
+             is_given(outline, pool_printf(pool, "omega2_%s", parameter_names[parameter]))))
             model_add_eta(model, parameter);
     }
     for (size_t i = 0; i < settings->blocks.count; i++) {
@@ -141,45 +153,63 @@ static bool set_value(Model *model, Term term, Given given, Error *error)
     bool is_random = term.kind == TERM_VARIANCE || term.kind == TERM_COVARIANCE;
     if (given.fixed && is_random && model->blocks[term.parameter] > 0)
         return FAIL_USAGE(error, "%s is in a block, whose values cannot be fixed", given.name);
-    if (!model->fixed[term.slot])
+    if (given.typed || term.kind != TERM_COEFFICIENT || !model->fixed[term.slot])
         model->values[term.slot] = given.value;
     model->fixed[term.slot] |= given.fixed;
     return true;
 }
 
-static bool set_values(Pool *pool, Givens givens, Model *model, Texts *notes, Error *error)
+/* Whether some model could have a value of that name, as against a slip of the keys. */
+static bool is_known_name(Pool *pool, const char *name)
+{
+    Texts parts = text_split(pool, name, "_:");
+    bool omega = parts.count > 1 && list_holds("omega,omega2", parts.items[0]);
+    return list_holds("sd_additive,sd_proportional,sd_log", name) ||
+           (parts.count > 0 && texts_find(texts_of(parameter_names), parts.items[omega]) >= 0 &&
+            (omega || parts.count == 1 || strchr(name, ':')));
+}
+
+static bool set_values(Pool *pool, const Outline *outline, Model *model, bool typed[MODEL_SLOTS],
+                       Texts *notes, Error *error)
 {
     Term terms[MODEL_SLOTS];
     size_t count = model_terms(model, terms);
     Texts names = {0}, unused = {0};
     for (size_t i = 0; i < count; i++)
         texts_add(pool, &names, term_name(pool, model, terms[i]));
-    for (size_t i = 0; i < givens.count; i++) {
-        Given given = givens.items[i];
+    for (size_t i = 0; i < outline->given_count; i++) {
+        Given given = outline->givens[i];
         int index = texts_find(names, given.name);
-        if (index < 0 && given.fixed)
-            return FAIL_USAGE(error, "--fix: this model has no %s; it has %s", given.name,
+        if (index < 0 && given.typed && (given.fixed || !is_known_name(pool, given.name)))
+            return FAIL_USAGE(error, "--%s: this model has no %s; it has %s",
+                              given.fixed ? "fix" : "value", given.name,
                               texts_join(pool, names, ", "));
-        if (index < 0)
+        if (index < 0 && given.typed)
             texts_add(pool, &unused, given.name);
-        else if (!set_value(model, terms[index], given, error))
+        if (index >= 0 && !set_value(model, terms[index], given, error))
             return false;
+        if (index >= 0)
+            typed[terms[index].slot] = given.typed && !given.fixed;
     }
     if (unused.count > 0)
-        texts_printf(pool, notes, "This model has no %s, so the given value is not used.",
-                     texts_join(pool, unused, " or "));
+        texts_printf(pool, notes, "The settings leave %s out of the model, with the given value.",
+                     texts_join(pool, unused, " and "));
     return true;
 }
 
-bool model_build(Pool *pool, const ModelSettings *settings, const Dataset *dataset,
-                 const Items *items, Model *model, Texts *notes, Error *error)
+bool model_build(Pool *pool, const ModelSettings *settings, const Outline *outline,
+                 const Dataset *dataset, Model *model, bool typed[MODEL_SLOTS], Texts *notes,
+                 Error *error)
 {
-    Givens givens = {0};
-    if (!parse_givens(pool, settings->values, false, &givens, error) ||
-        !parse_givens(pool, settings->fixes, true, &givens, error))
-        return false;
-    *model = choose_structure(settings, givens, dataset, items);
-    if (!choose_etas(pool, settings, givens, model, error))
+    Residual residual = settings->error >= 0            ? (Residual)settings->error
+                        : settings->dv_scale > DV_PLAIN ? RESIDUAL_LOG
+                                                        : RESIDUAL_COMBINED;
+    *model = model_new(outline->compartments, outline->route == ROUTE_ABSORBED, outline->lagged,
+                       residual);
+    model->scale = outline->scale;
+    if (model->absorbed && (outline->bioavailable || outline->both_routes))
+        model_add_bioavailability(model);
+    if (!choose_etas(pool, settings, outline, model, error))
         return false;
     Texts effects = setting_pieces(pool, settings->effects);
     for (size_t i = 0; i < effects.count; i++) {
@@ -187,5 +217,15 @@ bool model_build(Pool *pool, const ModelSettings *settings, const Dataset *datas
             !add_effect(pool, effects.items[i], dataset, model, error))
             return FAIL_WITHIN(error, "--effect: ");
     }
-    return set_values(pool, givens, model, notes, error);
+    if (!set_values(pool, outline, model, typed, notes, error))
+        return false;
+    /* Without intravenous doses nothing tells F, or the twins of a flip-flop apart. */
+    if (model->bioavailable && !outline->both_routes) {
+        model->values[PK_F] = isnan(model->values[PK_F]) ? 1 : model->values[PK_F];
+        model->fixed[PK_F] = true;
+    }
+    model->pace = outline->both_routes || model->fixed[PK_KA] || model->fixed[PK_V] ? PACE_EITHER
+                  : settings->flip_flop                                             ? PACE_SLOWER
+                                                                                    : PACE_FASTER;
+    return true;
 }

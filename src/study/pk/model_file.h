@@ -5,8 +5,8 @@
 #include "study/pk/analysis.h"
 
 /*
- * The job's model settings, over those of the model file, or else of a bundled data set's own.
- * The analysis's data set gains any column that the file derives and the data lack.
+ * Adds the job's settings to those of the model file, or else of a bundled data set's own model.
+ * The analysis's options and data settings gain what the model needs to read the data.
  */
 bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Error *error);
 /* The text of the file, for a state that begins with an Analysis. */

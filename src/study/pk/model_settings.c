@@ -29,7 +29,15 @@ const Setting model_settings[] = {
         .name = "lag",
         .type = SETTING_FLAG,
         FIELD(lag),
+        .unset = "no, unless LAG is given",
         .help = "Estimates a delay, LAG, between a dose and the start of its absorption.",
+    },
+    {
+        .name = "flip-flop",
+        .type = SETTING_FLAG,
+        FIELD(flip_flop),
+        .help = "Takes absorption to be slower than elimination. Oral data fit both ways about as "
+                "well, with very different V and KA.",
     },
     {
         .name = "iiv",
@@ -38,7 +46,7 @@ const Setting model_settings[] = {
         .argument = "CL,V",
         .unset = "CL, V and any KA",
         .help = "The parameters that differ between subjects, by log-normal random effects: any "
-                "of CL V Q V2 Q3 V3 KA LAG, or none.",
+                "of CL V Q V2 Q3 V3 KA LAG F, or none.",
     },
     {
         .name = "block",
@@ -78,8 +86,8 @@ const Setting model_settings[] = {
         .type = SETTING_REPEATED,
         FIELD(values),
         .argument = "NAME=VALUE",
-        .help = "Types a value in, as CL=5,V=50,omega2_CL=0.09. A fit starts there; exposure "
-                "needs no fit once every typical value is given.",
+        .help = "Types a value in, as CL=5,V=50,omega2_CL=0.09. A fit starts there; exposure uses "
+                "it as it is, and fits only the rest.",
     },
     {
         .name = "evaluate",
@@ -92,16 +100,35 @@ const Setting model_settings[] = {
         .name = "model",
         .type = SETTING_PATH,
         FIELD(file),
-        .help = "A model saved with --table model. Its structure and values apply to this data "
-                "set, wherever no other setting is given.",
+        .help = "A model saved with --table model. It brings its structure, effects, values, "
+                "conversions and units; other settings add to it.",
     },
     {
-        .name = "map",
+        .name = "dv-scale",
+        .label = "DV scale",
+        .type = SETTING_CHOICE,
+        FIELD(dv_scale),
+        .choices = (const char *const[]){"plain", "log", "log10", NULL},
+        .unset = "plain, if the values look so",
+        .help = "Whether DV holds concentrations or their logarithms. Logarithms are turned back, "
+                "and fitted with the log error.",
+    },
+    {
+        .name = "dosing",
+        .type = SETTING_CHOICE,
+        FIELD(dosing),
+        .choices = (const char *const[]){"once", "each-row", NULL},
+        .unset = "from the data",
+        .help = "What an amount on every row means: one dose at time 0, as in R's Theoph, or a "
+                "dose with its trough on each row.",
+    },
+    {
+        .name = "fitted",
         .type = SETTING_REPEATED,
-        FIELD(mapping),
-        .argument = "ITEM=COLUMN",
-        .help = "Names the column of TIME, DV, AMT, RATE, DUR, II, ADDL, SS, EVID, MDV, CMT, DVID "
-                "or CENS, as DV=LEVEL. CMT=none ignores one.",
+        FIELD(fitted),
+        .argument = "FACT",
+        .help = "What a saved model knows of its study, such as 'dose=100 mg' or 'range "
+                "WT=40:70:102 kg': its units, regimen and covariate ranges.",
     },
     {0},
 };

@@ -5,6 +5,7 @@
 #include "study/pk/analysis.h"
 
 void estimates_build(const void *state, Figure *figure);
+void account_build(const void *state, Figure *figure);
 void overview_build(const void *state, Figure *figure);
 void individuals_build(const void *state, Figure *figure);
 void predictions_build(const void *state, Figure *figure);

@@ -11,19 +11,19 @@ enum {
     COURSE_POINTS = 150,
 };
 
-static const char *with_unit(Pool *pool, const char *name, const Column *column)
+static const char *with_unit(Pool *pool, const char *name, const char *unit)
 {
-    return column && column->unit ? pool_printf(pool, "%s (%s)", name, column->unit) : name;
+    return unit ? pool_printf(pool, "%s (%s)", name, unit) : name;
 }
 
 Axis concentration_axis(Pool *pool, const Analysis *analysis, bool log)
 {
-    return (Axis){with_unit(pool, "concentration", analysis->items.columns[ITEM_DV]), .log = log};
+    return (Axis){with_unit(pool, "concentration", analysis->units.concentration), .log = log};
 }
 
 const char *time_label(Pool *pool, const Analysis *analysis, const char *name)
 {
-    return with_unit(pool, name, analysis->items.columns[ITEM_TIME]);
+    return with_unit(pool, name, analysis->units.time);
 }
 
 void figure_add_trend(Figure *figure, const double *x, const double *y, size_t count)
@@ -165,7 +165,7 @@ void goodness_build(const void *data, Figure *figure)
         }
         Axis x = y;
         x.label = labels[i];
-        y.label = with_unit(pool, "observed", analysis->items.columns[ITEM_DV]);
+        y.label = with_unit(pool, "observed", analysis->units.concentration);
         figure_add_plot_facet(figure, NULL, x, y);
         const double ends[] = {y.min, y.max};
         figure_add_series(figure, (Series){SERIES_LINE, INK_MUTED, "identity", 2, ends, ends});
@@ -184,12 +184,13 @@ void residuals_build(const void *state, Figure *figure)
     const double *against[] = {diagnostics->since_dose, diagnostics->population};
     const char *labels[] = {time_label(pool, analysis, "time after dose"), "population prediction"};
     const double levels[] = {-2, 0, 2};
+    const double *cwres = diagnose_cwres(pool, analysis->fit, analysis->design);
     figure_plot(figure, "Conditional weighted residuals");
     for (size_t i = 0; i < COUNT_OF(against); i++) {
         figure_add_plot_facet(figure, NULL, (Axis){labels[i]}, (Axis){"CWRES"});
         figure_add_series(figure, (Series){SERIES_HORIZONTAL, INK_MUTED, NULL, 3, .y = levels});
         figure_add_series(figure, (Series){SERIES_POINTS, ink_series(0), NULL, diagnostics->count,
-                                           against[i], diagnostics->cwres});
-        figure_add_trend(figure, against[i], diagnostics->cwres, diagnostics->count);
+                                           against[i], cwres});
+        figure_add_trend(figure, against[i], cwres, diagnostics->count);
     }
 }

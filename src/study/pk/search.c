@@ -126,8 +126,9 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
         return false;
 
     Watcher watcher = {job, state};
-    state->search = search_run(pool, &state->plan, memory->store,
-                               (SearchOptions){job_team(job), show_search, &watcher});
+    state->search =
+        search_run(pool, &state->plan, memory->store,
+                   (SearchOptions){job_team(job), show_search, &watcher, .thorough = true});
     analysis->fit = state->search->fit;
     if (team_cancelled(job_team(job)) || analysis->fit->status == FIT_FAILED)
         return FAIL(error, "the model with the forced relations could not be fitted");
@@ -141,6 +142,19 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     return !job_wants(job, "advice,power,losses,rule,verdict") || strategy_run(job, state, error);
 }
 
+static bool is_discounted(const SearchState *state, Parameter parameter)
+{
+    for (const Step *step = state->search->steps;
+         step && step < state->search->steps + state->search->count; step++) {
+        for (const Trial *trial = step->trials; trial < step->trials + step->count; trial++) {
+            if (trial->discount > 0 &&
+                state->plan.candidates[trial->candidate].effect->parameter == parameter)
+                return true;
+        }
+    }
+    return false;
+}
+
 static void note_mishaps(const SearchState *state, Result *result)
 {
     size_t failures = 0;
@@ -150,6 +164,13 @@ static void note_mishaps(const SearchState *state, Result *result)
         overruled += step->overruled;
         for (size_t j = 0; j < step->count && step->direction != DIRECTION_FORCED; j++)
             failures += step->trials[j].fit && isnan(step->trials[j].gain);
+    }
+    for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
+        if (is_discounted(state, parameter))
+            texts_printf(
+                result->pool, &result->notes,
+                "Only about %.0f subjects tell of %s, so its tests have a small-sample correction.",
+                state->search->informed[parameter], parameter_names[parameter]);
     }
     if (failures > 0)
         texts_printf(result->pool, &result->notes,

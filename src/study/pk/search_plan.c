@@ -1,5 +1,6 @@
 /* From settings to the candidates and rules of a search. */
 #include "pkcov/numeric/random.h"
+#include "pkcov/numeric/stats.h"
 #include "study/pk/search_state.h"
 
 #include <math.h>
@@ -54,22 +55,29 @@ static bool add_named(Candidates *list, const char *text, Error *error)
     return true;
 }
 
-/* A form that does not suit the column is passed over. */
-static void add_everywhere(Candidates *list, const Column *column, unsigned forms, bool decoy)
+/* A column that cannot take a power, as it has zeros, is tried in the exponential form. */
+static bool add_everywhere(Candidates *list, const Column *column, unsigned forms, bool decoy,
+                           Error *error)
 {
     const Analysis *analysis = list->analysis;
     forms = column->role == ROLE_CATEGORICAL ? 1U << FORM_CATEGORICAL : forms;
+    if (forms & 1U << FORM_POWER &&
+        stats_moments(column->values, analysis->dataset->records->rows).min <= 0)
+        forms = (forms & ~(1U << FORM_POWER)) | 1U << FORM_EXPONENTIAL;
     for (size_t a = 0; a < analysis->model->eta_count; a++) {
         for (Form form = 0; form <= FORM_CATEGORICAL && list->count <= MAX_CANDIDATES; form++) {
-            Error error;
-            const Effect *effect = forms & 1U << form
-                                       ? effect_new(job_pool(list->job), analysis->model->etas[a],
-                                                    column, form, NULL, analysis->dataset, &error)
-                                       : NULL;
-            if (effect && effect->min < effect->max && !is_in_base(analysis, effect))
+            if (!(forms & 1U << form))
+                continue;
+            const Effect *effect = effect_new(job_pool(list->job), analysis->model->etas[a], column,
+                                              form, NULL, analysis->dataset, error);
+            if (!effect)
+                return FAIL_WITHIN(
+                    error, "%s is a candidate unless --exclude names it, but: ", column->name);
+            if (effect->min < effect->max && !is_in_base(analysis, effect))
                 add_candidate(list, effect, decoy);
         }
     }
+    return true;
 }
 
 static const Column *decoy_column(Pool *pool, const Dataset *dataset, size_t seed, size_t number)
@@ -101,13 +109,18 @@ bool search_list_candidates(Job *job, const SearchState *state, Relation **candi
         if (!add_named(&list, named.items[i], error))
             return FAIL_WITHIN(error, "--candidates: ");
     }
-    for (size_t i = 0; i < analysis->covariates.count && named.count == 0; i++)
-        add_everywhere(&list,
-                       table_find(analysis->dataset->records, analysis->covariates.items[i], NULL),
-                       settings->forms, false);
+    const Table *records = analysis->dataset->records;
+    for (size_t i = 0; i < records->width && named.count == 0; i++) {
+        const Column *column = &records->columns[i];
+        if (column->used && column->fault)
+            return FAIL(error, "%s: %s", analysis->dataset->name, column->fault);
+        if (texts_find(analysis->covariates, column->name) >= 0 &&
+            !add_everywhere(&list, column, settings->forms, false, error))
+            return false;
+    }
     for (size_t i = 0; i < settings->decoys; i++)
         add_everywhere(&list, decoy_column(pool, analysis->dataset, state->seed, i),
-                       1U << FORM_EXPONENTIAL, true);
+                       1U << FORM_EXPONENTIAL, true, error);
     if (list.count > MAX_CANDIDATES)
         return FAIL(error,
                     "there are over %d candidates; choose some with --columns or --candidates",

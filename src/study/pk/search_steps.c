@@ -60,12 +60,12 @@ static void add_trial(Grid *grid, const SearchState *state, const Step *step, co
     grid_add(grid, cell_inked(cell_count(trial->chosen), ink));
     if (state->method == SEARCH_PACS)
         grid_add(grid, cell_rounded(trial->credit + trial->handicap, 2));
-    const char *remark = !trial->fit                        ? "fitting"
-                         : failed                           ? "failed"
-                         : trial->chosen && step->overruled ? "overruled"
-                         : trial->fit->status == FIT_CONVERGED
-                             ? NULL
-                             : fit_status_name(trial->fit->status);
+    const char *remark = !trial->fit                           ? "fitting"
+                         : failed                              ? "failed"
+                         : trial->chosen && step->overruled    ? "overruled"
+                         : trial->fit->status != FIT_CONVERGED ? fit_status_name(trial->fit->status)
+                         : trial->discount > 0                 ? "few subjects"
+                                                               : NULL;
     grid_add(grid, remark ? cell_text(remark) : cell_blank());
     Tag tag = trial_tag(grid->pool, state, step, trial);
     grid_tag(grid, tag.key, tag.readout);
@@ -112,7 +112,7 @@ static void add_remark(Grid *grid, Cell step, const char *remark, Cell ofv)
 void trace_build(const void *data, Figure *figure)
 {
     const SearchState *state = data;
-    const Fit *base = state->base ? state->base : state->analysis.fit;
+    const Fit *base = state->search ? state->search->base : state->analysis.fit;
     Grid *grid = figure_table(figure, "Steps", "step,change,ofv,p");
     add_remark(grid, cell_blank(), "base model", cell_rounded(base->ofv, 2));
     for (size_t i = 0; state->search && i < state->search->count; i++) {

@@ -25,16 +25,18 @@ static double *evaluated(Pool *pool, const Expression *expression, const Table *
 static void assign_doses(Pool *pool, const Treatment *treatment, const Table *block,
                          Treated *treated)
 {
-    for (size_t i = 0; i < block->rows; i++)
-        treated[i].dose = treatment->dose;
-    for (size_t rule = treatment->rule_count; rule-- > 0;) {
-        const double *holds = evaluated(pool, treatment->rules[rule].condition, block);
+    for (const DoseRule *rule = treatment->rules + treatment->rule_count;
+         rule-- > treatment->rules;) {
+        const double *holds = rule->condition ? evaluated(pool, rule->condition, block) : NULL;
+        const double *doses = evaluated(pool, rule->dose, block);
         for (size_t i = 0; i < block->rows; i++)
-            treated[i].dose = holds[i] == 1 ? treatment->rules[rule].dose : treated[i].dose;
+            treated[i].dose = !holds || holds[i] == 1 ? doses[i] : treated[i].dose;
     }
     const double *sizes = treatment->per ? evaluated(pool, treatment->per, block) : NULL;
-    for (size_t i = 0; sizes && i < block->rows; i++)
-        treated[i].dose *= sizes[i] >= 0 ? sizes[i] : NAN;
+    for (size_t i = 0; i < block->rows; i++) {
+        treated[i].dose *= sizes ? sizes[i] : 1;
+        treated[i].dose = treated[i].dose >= 0 ? treated[i].dose : NAN;
+    }
 }
 
 static void assign_groups(Pool *pool, const Treatment *treatment, const Table *block,
@@ -49,7 +51,9 @@ static void assign_groups(Pool *pool, const Treatment *treatment, const Table *b
         treated[i].group = NO_GROUP;
         if (!values || isnan(values[i]) || treatment->groups.count == 0)
             continue;
-        treated[i].group = treatment->cut_count > 0 ? 0 : (size_t)values[i];
+        treated[i].group = treatment->cut_count > 0 || treatment->codes ? 0 : (size_t)values[i];
+        for (size_t k = 1; treatment->codes && k < treatment->groups.count; k++)
+            treated[i].group += values[i] >= treatment->codes[k];
         for (size_t cut = 0; cut < treatment->cut_count; cut++)
             treated[i].group += values[i] > treatment->cuts[cut];
     }
@@ -58,12 +62,7 @@ static void assign_groups(Pool *pool, const Treatment *treatment, const Table *b
 static bool bind_model(Pool *pool, Table *block, Model *model, Error *error)
 {
     for (size_t i = 0; i < model->effect_count; i++) {
-        const Column *column = model->effects[i]->column;
-        if (column->formula && !table_find(block, column->name, NULL) &&
-            !table_add_derived(
-                pool, block,
-                pool_printf(pool, "%s=%s", column->name, expression_text(column->formula)), error))
-            return false;
+
         if (!(model->effects[i] = effect_rebind(pool, model->effects[i], block, error)))
             return false;
     }
@@ -81,6 +80,12 @@ static void expose(const Round *round, const Model *model, size_t unit, size_t r
         Treated *treated = &round->outcome->subjects[index];
         double logs[PK_PARAMETERS], etas[PK_PARAMETERS];
         model_log_typical(model, row, logs);
+        treated->beyond = -1;
+        for (size_t i = 0; i < model->effect_count; i++) {
+            const double *reach = round->state->treatment.reach[i];
+            double value = model->effects[i]->values[row];
+            treated->beyond = value < reach[0] || value > reach[1] ? (int)i : treated->beyond;
+        }
         model_draw_etas(model, (const double(*)[PK_PARAMETERS])root, &random, etas);
         for (size_t i = 0; i < PK_PARAMETERS; i++)
             logs[i] += etas[i];

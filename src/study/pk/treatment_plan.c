@@ -1,13 +1,14 @@
 /* From settings to a treatment. What they leave open follows the study that was fitted. */
 #include "pkcov/numeric/stats.h"
+#include "pkcov/table/unit.h"
 #include "study/pk/exposure_state.h"
 
 #include <math.h>
 #include <string.h>
 
-enum {
-    TYPICAL_SUBJECTS = 101 /* whose median stands for the study */
-};
+/* For a model that knows no regimen, or only a single dose. */
+static const double usual_amount = 100;
+static const double usual_hours = 24;
 
 static double rounded(Pool *pool, double value, int digits)
 {
@@ -67,10 +68,8 @@ static bool plan_groups(Pool *pool, const char *by, ExposureState *state, Error 
 {
     const Table *subjects = state->analysis.dataset->subjects;
     Treatment *treatment = &state->treatment;
-    for (size_t i = 0; i < state->model.effect_count && !by; i++) {
-        const char *name = state->model.effects[i]->column->name;
-        by = table_find(subjects, name, NULL) ? name : NULL;
-    }
+    if (!by && state->model.effect_count > 0)
+        by = state->model.effects[0]->column->name;
     if (!by || text_same(by, "none"))
         return true;
     if (!(treatment->by = parse(pool, by, subjects, treatment, error)))
@@ -89,16 +88,29 @@ static bool plan_groups(Pool *pool, const char *by, ExposureState *state, Error 
         return FAIL_WITHIN(error, "--by: ");
     if (values->levels.count > MAX_GROUPS)
         return FAIL(error, "--by: %s has over %d levels", by, MAX_GROUPS);
-    if (values->levels.count == 0 || (!column && values->codes)) {
+    if (values->levels.count == 0) {
         cut_into_quarters(pool, column ? column->name : by, subjects, treatment);
     } else if (column) {
         treatment->category = column->name;
         for (size_t i = 0; i < column->levels.count; i++)
             texts_printf(pool, &treatment->groups, "%s %s", column->name, column->levels.items[i]);
     } else {
+        treatment->codes = expression_gives_levels(treatment->by) ? NULL : values->codes;
         treatment->groups = values->levels;
     }
     return true;
+}
+
+static bool add_rule(Pool *pool, const Expression *condition, const char *dose,
+                     const Table *subjects, Treatment *treatment, Error *error)
+{
+    double number;
+    if (number_parse(dose, &number) && (number > 1e15 || number < (condition ? 0 : 1e-12)))
+        return FAIL_USAGE(error, "a dose must lie above 0 and up to 1e15");
+    DoseRule rule = {condition, parse(pool, dose, subjects, treatment, error)};
+    PUSH(pool, treatment->rules, treatment->rule_count) = rule;
+    return rule.dose &&
+           (!expression_gives_levels(rule.dose) || FAIL(error, "%s is no amount", dose));
 }
 
 static bool plan_rules(Pool *pool, Texts texts, const Table *subjects, Treatment *treatment,
@@ -107,45 +119,75 @@ static bool plan_rules(Pool *pool, Texts texts, const Table *subjects, Treatment
     for (size_t i = 0; i < texts.count; i++) {
         const char *text = texts.items[i];
         const char *colon = strrchr(text, ':');
-        DoseRule rule = {0};
-        if (!colon || !number_parse(text_trimmed(pool, colon + 1, strlen(colon + 1)), &rule.dose) ||
-            rule.dose < 0 || rule.dose > 1e15)
+        if (!colon)
             return FAIL_USAGE(error, "--dose-if %s: write CONDITION:DOSE, as in 'CRCL < 60: 50'",
                               text);
-        rule.condition =
-            condition_parse(pool, pool_strndup(pool, text, colon - text), subjects, error);
-        if (!rule.condition)
+        const Expression *condition =
+            condition_parse(pool, text_trimmed(pool, text, colon - text), subjects, error);
+        if (!condition ||
+            !add_rule(pool, condition, text_trimmed(pool, colon + 1, strlen(colon + 1)), subjects,
+                      treatment, error))
             return FAIL_WITHIN(error, "--dose-if: ");
-        need(pool, treatment, expression_columns(rule.condition));
-        PUSH(pool, treatment->rules, treatment->rule_count) = rule;
+        need(pool, treatment, expression_columns(condition));
     }
     return true;
 }
 
-/* Per unit dose. */
+/* Per unit dose, in a subject with the study's median covariates. */
 static double typical_metric(const ExposureState *state, const Regimen *regimen)
 {
-    const Dataset *dataset = state->analysis.dataset;
-    double values[TYPICAL_SUBJECTS];
-    for (size_t i = 0; i < TYPICAL_SUBJECTS; i++) {
-        double logs[PK_PARAMETERS];
-        size_t subject = i * dataset->subjects->rows / TYPICAL_SUBJECTS;
-        model_log_typical(&state->model, dataset->first_records[subject], logs);
-        values[i] =
-            exposure_of(&state->model, logs, regimen, NULL, 0).metrics[state->treatment.metric];
+    const Model *model = &state->studied;
+    double values[MAX_EFFECTS], logs[PK_PARAMETERS];
+    for (size_t i = 0; i < model->effect_count; i++) {
+        const Fact *range = origin_range(state->origin, model->effects[i]->column->name);
+        values[i] = range && model->effects[i]->form != FORM_CATEGORICAL ? range->numbers[1] : NAN;
     }
-    return stats_quantile(values, stats_present(values, TYPICAL_SUBJECTS, values), 0.5);
+    model_log_at(model, values, logs);
+    return exposure_of(model, logs, regimen, NULL, 0).metrics[state->treatment.metric];
+}
+
+static bool plan_window(Pool *pool, const TreatmentSettings *settings, Treatment *treatment,
+                        Error *error)
+{
+    bool given = !isnan(settings->low) || !isnan(settings->high);
+    bool usual = !given && treatment->typical > 0;
+    treatment->judged = given || usual;
+    treatment->low = usual ? rounded(pool, treatment->typical / 1.5, 2) : fmax(settings->low, 0);
+    treatment->high =
+        usual ? rounded(pool, treatment->typical * 1.5, 2) : fmin(settings->high, INFINITY);
+    return !(treatment->low > treatment->high) ||
+           FAIL_USAGE(error, "the window's low end, %g, is above its high end", treatment->low);
+}
+
+/* An estimated effect holds up to the width of its data beyond them, and down to half their least.
+ */
+static void plan_reach(const ExposureState *state, bool extrapolate, Treatment *treatment)
+{
+    const Model *model = &state->studied;
+    for (size_t i = 0; i < model->effect_count; i++) {
+        const Effect *effect = model->effects[i];
+        const Fact *range = origin_range(state->origin, effect->column->name);
+        double least = range ? range->numbers[0] : effect->reference / 1.5;
+        double most = range ? range->numbers[2] : effect->reference * 1.5;
+        bool free = extrapolate || effect->form == FORM_CATEGORICAL || effect->fixed ||
+                    state->analysis.typed[model_effect_slot(model, i)] || !(least < most);
+        double low = least - (most - least);
+        treatment->reach[i][0] = free ? -INFINITY : 4 * least > most ? fmax(low, least / 2) : low;
+        treatment->reach[i][1] = free ? INFINITY : most + (most - least);
+    }
 }
 
 static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, ExposureState *state,
                          Error *error)
 {
     Treatment *treatment = &state->treatment;
-    double amount = 100;
-    Regimen usual = state->analysis.design ? regimen_of(state->analysis.design, &amount)
-                                           : (Regimen){.doses = 1};
-    if (usual.doses == 1)
-        usual = (Regimen){fmax(24, usual.duration), usual.duration};
+    Regimen usual;
+    double amount;
+    bool known = origin_regimen(state->origin, &usual, &amount);
+    const char *unit = state->analysis.units.time;
+    double day = unit_ratio("h", unit) > 0 ? usual_hours * unit_ratio("h", unit) : usual_hours;
+    amount = known ? amount : usual_amount;
+    usual.interval = fmax(usual.interval > 0 ? usual.interval : day, usual.duration);
     Regimen *regimen = &treatment->regimen;
     regimen->interval = isnan(settings->interval) ? usual.interval : settings->interval;
     regimen->duration =
@@ -160,16 +202,13 @@ static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, Exposure
     if (!(size > 0))
         return FAIL(error, "--per: %s must be above 0 to scale a dose", settings->per);
     treatment->usual_dose = rounded(pool, amount / size, 3);
-    treatment->dose = isnan(settings->dose) ? treatment->usual_dose : settings->dose;
-
-    /* The default window stays where it is while the regimen is changed. */
-    treatment->typical = amount * typical_metric(state, &usual);
-    bool given = !isnan(settings->low) || !isnan(settings->high);
-    treatment->low = given ? fmax(settings->low, 0) : rounded(pool, treatment->typical / 1.5, 2);
-    treatment->high =
-        given ? fmin(settings->high, INFINITY) : rounded(pool, treatment->typical * 1.5, 2);
-    return !(treatment->low > treatment->high) ||
-           FAIL_USAGE(error, "the window's low end, %g, is above its high end", treatment->low);
+    if (!add_rule(pool, NULL,
+                  settings->dose ? settings->dose : number_text(pool, treatment->usual_dose, 3),
+                  subjects, treatment, error))
+        return FAIL_WITHIN(error, "--dose: ");
+    /* The default window stays where it is while the regimen or a value is changed. */
+    treatment->typical = known ? amount * typical_metric(state, &usual) : NAN;
+    return plan_window(pool, settings, treatment, error);
 }
 
 bool treatment_plan(Job *job, const TreatmentSettings *settings, ExposureState *state, Error *error)
@@ -178,14 +217,9 @@ bool treatment_plan(Job *job, const TreatmentSettings *settings, ExposureState *
     const Table *subjects = state->analysis.dataset->subjects;
     Treatment *treatment = &state->treatment;
     treatment->metric = (Metric)settings->metric;
-    for (size_t i = 0; i < state->model.effect_count; i++) {
-        const Column *column = state->model.effects[i]->column;
-        const char *name = column->name;
-        /* The model file may derive a column that the data set lacks. */
-        need(pool, treatment,
-             table_find(subjects, name, NULL) ? (Texts){&name, 1}
-                                              : expression_columns(column->formula));
-    }
+    for (size_t i = 0; i < state->model.effect_count; i++)
+        need(pool, treatment, (Texts){(const char *[]){state->model.effects[i]->column->name}, 1});
+    plan_reach(state, settings->extrapolate, treatment);
     if (settings->per && !(treatment->per = parse(pool, settings->per, subjects, treatment, error)))
         return FAIL_WITHIN(error, "--per: ");
     const Column *size = settings->per ? table_find(subjects, settings->per, NULL) : NULL;

@@ -7,13 +7,13 @@ const char *const metric_names[] = {"auc", "cmax", "trough", NULL};
 const Setting treatment_settings[] = {
     {
         .name = "dose",
-        .type = SETTING_REAL,
+        .type = SETTING_TEXT,
         FIELD(dose),
         .unset = "the study's median",
-        .min = 1e-12,
         .max = 1e15,
-        .help = "The amount of each dose, in the units of AMT. With per, it is the amount for each "
-                "unit of that covariate.",
+        .argument = "EXPR",
+        .help = "The amount of each dose, in the units of AMT: a number, or a formula such as "
+                "pmin(0.1*WT, 5). With per, it is for each unit of that covariate.",
     },
     {
         .name = "per",
@@ -30,7 +30,7 @@ const Setting treatment_settings[] = {
         FIELD(rules),
         .argument = "EXPR:DOSE",
         .help = "Another dose for a subgroup, as 'CRCL < 60: 50'. The first condition that holds "
-                "for a subject applies.",
+                "applies. With per, this dose is scaled too.",
     },
     {
         .name = "interval",
@@ -98,6 +98,13 @@ const Setting treatment_settings[] = {
         .unset = "3/2 of the study's typical value",
         .max = 1e30,
         .help = "The upper end of the target window. Above it the drug may do harm.",
+    },
+    {
+        .name = "extrapolate",
+        .type = SETTING_FLAG,
+        FIELD(extrapolate),
+        .help = "Applies estimated effects far outside the covariates that they were fitted on, "
+                "where nothing supports them.",
     },
     {0},
 };

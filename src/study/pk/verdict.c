@@ -6,9 +6,13 @@
 const char *fit_status_name(FitStatus status)
 {
     static const char *const names[] = {
-        [FIT_CONVERGED] = "converged",   [FIT_BOUNDARY] = "at a boundary",
-        [FIT_STALLED] = "not converged", [FIT_FAILED] = "failed",
-        [FIT_RUNNING] = "still fitting", [FIT_EVALUATED] = "not estimated",
+        [FIT_CONVERGED] = "converged",
+        [FIT_BOUNDARY] = "at a boundary",
+        [FIT_ONE_OF_MANY] = "best of several optima",
+        [FIT_STALLED] = "not converged",
+        [FIT_FAILED] = "failed",
+        [FIT_RUNNING] = "still fitting",
+        [FIT_EVALUATED] = "not estimated",
     };
     return names[status];
 }
@@ -17,7 +21,7 @@ const char *analysis_status(const Analysis *analysis)
 {
     const Fit *fit = analysis->fit;
     if (fit->status == FIT_CONVERGED && fit->rough)
-        return "at a jump";
+        return "at a corner";
     if (fit->status == FIT_CONVERGED && analysis->covariance && !analysis->covariance->matrix)
         return "not determined";
     return fit_status_name(fit->status);
@@ -38,10 +42,7 @@ static const char *boundary_meaning(const Fit *fit, Term term)
     case TERM_COEFFICIENT:
         return "it is at the limit of its form. Try another form";
     case TERM_RESIDUAL:
-        return fit->unbounded
-                   ? "zeros from before the drug arrives are predicted exactly, so the OFV has no "
-                     "minimum and compares with no other error model. Give those rows MDV = 1"
-                   : "it is as good as zero. Choose a simpler error model";
+        return "it is as good as zero. Choose a simpler error model";
     default:
         if (model->values[term.slot] > 50)
             return "it has run away, so the data do not support it. Drop it from iiv";
@@ -78,30 +79,6 @@ static void note_imprecision(const Analysis *analysis, Result *result)
                      texts_join(result->pool, vague, " and "));
 }
 
-static void note_other_solution(const Analysis *analysis, Result *result)
-{
-    Pool *pool = result->pool;
-    const Fit *fit = analysis->fit;
-    const char *way = "";
-    if (!isnan(fit->rival_ofv))
-        way = pool_printf(pool, " Another has the OFV %.3f%s.", fit->rival_ofv,
-                          fit->model.absorbed
-                              ? pool_printf(pool, "; to see it, start there: --value KA=%s",
-                                            number_text(pool, fit->rival_ka, 2))
-                              : " and a different V");
-    if (fit_is_flipped(fit, analysis->design))
-        texts_printf(
-            pool, &result->notes,
-            "This is a flip-flop solution: absorption is slower than elimination. Oral data alone "
-            "can hardly tell the two apart, so check V against what is known.%s",
-            way);
-    else if (fit->rival_ofv < fit->ofv - 0.01)
-        texts_printf(pool, &result->notes,
-                     "This is the usual solution, with absorption the faster process.%s", way);
-    else if (fit->rival_ofv < fit->ofv + 3.84)
-        texts_printf(pool, &result->notes, "This is not the only good solution.%s", way);
-}
-
 void analysis_summarise(const Analysis *analysis, Result *result)
 {
     Pool *pool = result->pool;
@@ -109,13 +86,9 @@ void analysis_summarise(const Analysis *analysis, Result *result)
     model_add_hints(analysis->model, analysis->covariates, result);
     if (!fit || fit->status == FIT_RUNNING)
         return;
+    texts_add(pool, &result->notes, analysis_account(pool, analysis));
     const Model *model = &fit->model;
-    if (fit->status == FIT_STALLED && fit->unbounded && model->lagged &&
-        model->residual == RESIDUAL_PROPORTIONAL)
-        texts_add(pool, &result->notes,
-                  "Do not rely on this fit: with a lag, the proportional error lets an early zero "
-                  "lower the OFV without end. Use --error combined, or give those rows MDV = 1.");
-    else if (fit->status == FIT_STALLED)
+    if (fit->status == FIT_STALLED)
         texts_add(pool, &result->notes,
                   "The fit did not converge: it stopped where the OFV still seems to fall, so do "
                   "not rely on the estimates. Simplify the model.");
@@ -126,12 +99,21 @@ void analysis_summarise(const Analysis *analysis, Result *result)
             texts_printf(pool, &result->notes, "%s is at a boundary: %s.",
                          term_name(pool, model, terms[i]), boundary_meaning(fit, terms[i]));
     }
+    if (fit->status == FIT_ONE_OF_MANY)
+        texts_printf(pool, &result->notes,
+                     "Other values reach the OFV %.1f, and further optima may exist: the data "
+                     "hardly support this model. Simplify it.",
+                     fit->rivals[0].ofv);
     if (fit->rough)
         texts_add(
             pool, &result->notes,
-            "The minimum lies where the OFV jumps, as when a lag meets a sampling time. No single "
+            "The minimum lies at a corner of the OFV, as when a lag meets a sampling time. No "
+            "single "
             "value can improve it, but others may lie nearby, and there are no standard errors.");
     else if (analysis->covariance)
         note_imprecision(analysis, result);
-    note_other_solution(analysis, result);
+    if (fit->flipped && model->pace != PACE_EITHER)
+        texts_add(pool, &result->notes,
+                  "This is a flip-flop solution: absorption is slower than elimination. Oral data "
+                  "alone can hardly tell the two apart, so check V against what is known.");
 }

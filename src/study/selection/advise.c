@@ -69,7 +69,8 @@ static bool run_advise(Job *job, const void *given, const void **state, Error *e
     }
     *state = selection;
     Parts parts = {.focus = true, .curve = job_wants(job, "verdict,curve,sizes")};
-    return selection_load_pair(job, selection, &settings->data, &settings->pair, error) &&
+    return selection_load_pair(job, selection, &settings->design.design, &settings->data,
+                               &settings->pair, error) &&
            selection_run(job, selection, parts, settings->design.replicates, error);
 }
 
@@ -80,7 +81,7 @@ static void summarise_advise(const void *state, Result *result)
     result->headline = advice_headline(result->pool, &advice);
     double p_true = selection->swapped ? 1 - selection->p_true : selection->p_true;
     result_add_hint(result, "p-true", number_text(result->pool, p_true, 10), (Texts){0});
-    selection_add_pair_hint(selection, result);
+    selection_add_design_hints(selection, result);
 }
 
 const Study advise_study = {

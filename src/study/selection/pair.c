@@ -115,12 +115,13 @@ static bool check_pair(const Table *subjects, Texts names, Error *error)
     return true;
 }
 
-static bool draw_pair(Job *job, const Population *population, Texts names, const Design *design,
-                      LoadedPair *pair, Error *error)
+static bool draw_pair(Job *job, const Population *population, Texts names, const Design *typed,
+                      Selection *selection, LoadedPair *pair, Error *error)
 {
     Pool *pool = job_pool(job);
+    Design *design = &selection->design;
     Ticket ticket = {.seed = design->seed, .subjects = VIRTUAL_SUBJECTS};
-    const Table *source = population_source(population)->table;
+    const Table *source = population_source(population)->real;
     const Table *drawn =
         population_draw_first(pool, population, ticket, VIRTUAL_SUBJECTS, job_team(job), error);
     const double *real[2];
@@ -134,6 +135,12 @@ static bool draw_pair(Job *job, const Population *population, Texts names, const
         real[i] = original->values;
         virtual[i] = column->values;
     }
+    /* A typed coefficient acts on the first covariate as it is. Its rival is made as strong. */
+    if (isnan(typed->covariate_variance))
+        design->covariate_variance = pairs_own_variance(
+            real[selection->swapped], source->rows, virtual[selection->swapped], VIRTUAL_SUBJECTS);
+    if (isnan(typed->covariate_variance) && isnan(typed->effect))
+        design->effect = sqrt(PAPERS_VARIANCE / design->covariate_variance);
     pair->pairs =
         pairs_new(pool, real, source->rows, virtual, VIRTUAL_SUBJECTS, design->covariate_variance);
     const Observed *moments = &pair->pairs.moments;
@@ -142,8 +149,8 @@ static bool draw_pair(Job *job, const Population *population, Texts names, const
                 pair->names[0], pair->names[1]);
 }
 
-bool selection_load_pair(Job *job, Selection *selection, const DataSettings *data,
-                         const PairSettings *settings, Error *error)
+bool selection_load_pair(Job *job, Selection *selection, const Design *typed,
+                         const DataSettings *data, const PairSettings *settings, Error *error)
 {
     Pool *pool = job_pool(job);
     const Dataset *dataset = data_inspect(job, data, error);
@@ -163,7 +170,7 @@ bool selection_load_pair(Job *job, Selection *selection, const DataSettings *dat
     pair->subjects = dataset->subjects->rows;
     const Population *population =
         population_of_columns(job, data, settings->generator, names, error);
-    if (!population || !draw_pair(job, population, names, &selection->design, pair, error))
+    if (!population || !draw_pair(job, population, names, typed, selection, pair, error))
         return false;
     selection->pair = pair;
     selection->design.pairs = &pair->pairs;
@@ -172,8 +179,12 @@ bool selection_load_pair(Job *job, Selection *selection, const DataSettings *dat
     return true;
 }
 
-void selection_add_pair_hint(const Selection *selection, Result *result)
+void selection_add_design_hints(const Selection *selection, Result *result)
 {
+    const Design *design = &selection->design;
+    result_add_hint(result, "effect", number_text(result->pool, design->effect, 3), (Texts){0});
+    result_add_hint(result, "covariate-variance",
+                    number_text(result->pool, design->covariate_variance, 3), (Texts){0});
     const LoadedPair *pair = selection->pair;
     if (pair)
         result_add_hint(result, "pair",

@@ -171,7 +171,8 @@ static bool run_select(Job *job, const void *given, const void **state, Error *e
     *state = selection;
     bool loaded =
         settings->covariates < 0 ? settings->pair.pair.count > 0 : settings->covariates == LOADED;
-    if (loaded && !selection_load_pair(job, selection, &settings->data, &settings->pair, error))
+    if (loaded && !selection_load_pair(job, selection, &settings->design.design, &settings->data,
+                                       &settings->pair, error))
         return false;
     if (selection->pair)
         job_note(job,
@@ -198,7 +199,7 @@ static void summarise_select(const void *state, Result *result)
     result_add_hint(result, "at-prior", number_text(pool, selection->prior, 10), (Texts){0});
     result_add_hint(result, "at-p-true", number_text(pool, selection->p_true, 10), (Texts){0});
     result_add_hint(result, "covariates", selection->pair ? "loaded" : "simulated", (Texts){0});
-    selection_add_pair_hint(selection, result);
+    selection_add_design_hints(selection, result);
     if (selection->focus) {
         Advice advice = selection_advice(selection);
         result->headline = advice_headline(pool, &advice);

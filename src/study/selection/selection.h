@@ -49,15 +49,18 @@ typedef struct {
     bool grid, focus, curve;
 } Parts;
 
+/* The paper's covariate, which with a coefficient of 1 explains half the variability. */
+#define PAPERS_VARIANCE 0.045
+
 Design design_from(const DesignSettings *settings);
+void selection_add_design_hints(const Selection *selection, Result *result);
 /* Sets the pair, and the correlation to its own. */
-bool selection_load_pair(Job *job, Selection *selection, const DataSettings *data,
-                         const PairSettings *settings, Error *error);
+bool selection_load_pair(Job *job, Selection *selection, const Design *typed,
+                         const DataSettings *data, const PairSettings *settings, Error *error);
 bool selection_run(Job *job, Selection *selection, Parts parts, size_t replicates, Error *error);
 Advice selection_advice(const Selection *selection);
 /* The scenario in focus, for a caption. */
 const char *selection_scenario(Pool *pool, const Selection *selection);
-void selection_add_pair_hint(const Selection *selection, Result *result);
 
 /* Outputs: the state is a Selection. */
 

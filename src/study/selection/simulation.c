@@ -25,19 +25,19 @@ const Setting design_settings[] = {
         .name = "effect",
         .type = SETTING_REAL,
         .offset = offsetof(DesignSettings, design.effect),
-        .initial = "1",
+        .unset = "one that explains half the variability",
         .min = -10,
         .max = 10,
         .step = 0.1,
-        .help = "The true coefficient of the covariate on log clearance. At 1 it explains half of "
-                "the variability between subjects.",
+        .help = "The true coefficient on log clearance; 1 in the paper. With real data it is that "
+                "of the first covariate's log, such as 0.75 for WT.",
     },
     {
         .name = "covariate-variance",
         .label = "cov. var.",
         .type = SETTING_REAL,
         .offset = offsetof(DesignSettings, design.covariate_variance),
-        .initial = "0.045",
+        .unset = "0.045, or the real one",
         .min = 1e-4,
         .max = 10,
         .step = 0.005,
@@ -113,6 +113,9 @@ Design design_from(const DesignSettings *settings)
 {
     Design design = settings->design;
     design.lone = settings->rival == 1;
+    design.effect = isnan(design.effect) ? 1 : design.effect;
+    design.covariate_variance =
+        isnan(design.covariate_variance) ? PAPERS_VARIANCE : design.covariate_variance;
     return design;
 }
 

@@ -1,72 +1,14 @@
 #include "study/pk/model_file.h"
 
-#include "pkcov/base/files.h"
 #include "pkcov/study/scenario.h"
-#include "pkcov/table/expression.h"
 #include "study/scenario_format.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const SettingGroup model_groups[] = {{model_settings, 0}, {0}};
-
-static const Setting *data_setting(const char *name)
-{
-    return settings_find((const SettingGroup[]){{data_settings, 0}, {0}}, name, NULL);
-}
-
-/* A derivation that this data set cannot serve matters only if an effect asks for its column. */
-static const Dataset *with_derived(Pool *pool, const Dataset *dataset, const char *definition)
-{
-    const char *name = text_trimmed(pool, definition, strcspn(definition, "="));
-    if (table_find(dataset->records, name, NULL))
-        return dataset;
-    Table *wider = pool_copy(pool, dataset->records, 1, sizeof *wider);
-    Error ignored;
-    if (!table_add_derived(pool, wider, definition, &ignored))
-        return dataset;
-    Dataset *copy = pool_copy(pool, dataset, 1, sizeof *copy);
-    copy->records = wider;
-    return copy;
-}
-
-static Texts values_of(Pool *pool, const Options *options, const Setting *setting)
-{
-    return text_split(pool, options_given(options, setting) ? options_get(options, setting) : NULL,
-                      "\n");
-}
-
-bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Error *error)
-{
-    Pool *pool = job_pool(job);
-    const char *path = settings->file;
-    if (!path && analysis->dataset->bundled)
-        path = share_path(pool, pool_printf(pool, "models/%s.ini", analysis->dataset->name));
-    if (!settings->file && !(path && file_exists(path)))
-        return true;
-    ScenarioFile file;
-    if ((settings->file && !job_reads(job, path, error)) ||
-        !scenario_load(pool, path, &file, error))
-        return false;
-    Options *options = file.whole.options;
-    Texts derived = values_of(pool, options, data_setting("derive"));
-    for (size_t i = 0; i < derived.count; i++)
-        analysis->dataset = with_derived(pool, analysis->dataset, derived.items[i]);
-
-    /* The file's map suits the file's data. Typed values come after its values, and so win. */
-    options_reset(options, settings_find(model_groups, "map", NULL));
-    Texts values = values_of(pool, options, settings_find(model_groups, "value", NULL));
-    for (size_t i = 0; i < settings->values.count; i++)
-        texts_add(pool, &values, settings->values.items[i]);
-    options_merge(options, analysis->options);
-    options_fill(pool, options, model_groups, settings);
-    settings->values = values;
-    return true;
-}
-
 static void write_each(Pool *pool, FILE *stream, const Options *options, const Setting *setting)
 {
-    Texts values = values_of(pool, options, setting);
+    Texts values = options_values(pool, options, setting);
     for (size_t i = 0; i < values.count; i++)
         ini_write(stream, setting->name, values.items[i]);
 }
@@ -116,8 +58,15 @@ void model_file_build(const void *state, Figure *figure)
             analysis_verdict(figure->pool, analysis), SCENARIO_FORMAT, PACKAGE_VERSION);
     write_data(figure->pool, stream, analysis);
     fputs("\n[fit]\n", stream);
-    write_each(figure->pool, stream, analysis->options, settings_find(model_groups, "map", NULL));
+    const SettingGroup groups[] = {{model_settings, 0}, {0}};
+    write_each(figure->pool, stream, analysis->options, settings_find(groups, "dv-scale", NULL));
+    write_each(figure->pool, stream, analysis->options, settings_find(groups, "dosing", NULL));
     write_model(figure->pool, stream, &analysis->fit->model);
+    Texts facts = analysis_facts(figure->pool, analysis, &analysis->fit->model);
+    for (size_t i = 0; i < facts.count; i++) {
+        if (facts.items[i][strlen(facts.items[i]) - 1] != '=' || strchr(facts.items[i], ' '))
+            ini_write(stream, "fitted", facts.items[i]);
+    }
     fclose(stream);
     figure_prose(figure, "The model, as a file");
     figure_add_paragraph(figure, "%.*s", (int)length - 1, (const char *)must_have(text));

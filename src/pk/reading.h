@@ -1,0 +1,55 @@
+/* The steps of records_read. */
+#ifndef PKCOV_PK_READING_H
+#define PKCOV_PK_READING_H
+
+#include "pkcov/pk/records.h"
+
+#include <math.h>
+
+typedef struct {
+    Pool *pool;
+    Records *records;
+    const Dataset *dataset;
+    const RecordOptions *options;
+    const Column *columns[MEANING_COUNT]; /* NULL where the data lack one */
+    double factors[MEANING_COUNT];        /* to the model's units */
+    Error *error;
+} Reading;
+
+/* NaN if it is missing, or a word. */
+static inline double item_value(const Reading *reading, Meaning item, size_t row)
+{
+    const Column *column = reading->columns[item];
+    return column ? column_number(column, row) * reading->factors[item] : NAN;
+}
+
+static inline double item_or_zero(const Reading *reading, Meaning item, size_t row)
+{
+    double value = item_value(reading, item, row);
+    return isnan(value) ? 0 : value;
+}
+
+/* The word or the label in a cell, or NULL. */
+const char *item_word(const Reading *reading, Meaning item, size_t row);
+void reading_count(const Reading *reading, Fate fate, size_t row);
+/* Fails with a message about a row. */
+bool reading_refuse(const Reading *reading, size_t row, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* One subject's records. */
+typedef struct {
+    Record *first, *end;
+} History;
+
+static inline History history_of(const Records *records, size_t subject)
+{
+    return (History){records->items + records->firsts[subject],
+                     records->items + records->firsts[subject + 1]};
+}
+
+/* In this order. */
+bool reading_take_rows(const Reading *reading);
+bool reading_screen_doses(const Reading *reading);
+bool reading_screen_samples(const Reading *reading);
+bool reading_find_routes(const Reading *reading);
+
+#endif

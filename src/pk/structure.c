@@ -1,0 +1,80 @@
+#include "pkcov/pk/structure.h"
+
+#include "pkcov/numeric/stats.h"
+
+#include <math.h>
+
+enum {
+    ENOUGH_SUBJECTS = 60
+};
+
+/* Absorption adds KA and its variance: chi-square with 2 df at p = 0.05. */
+static const double significant = 5.99;
+
+static double plain_ofv(const Records *records, StructureQuestion question, bool absorbed,
+                        Residual residual, const double *ceiling, size_t *samples)
+{
+    Pool *pool = pool_new();
+    Model model = model_new(question.compartments, absorbed, false, residual);
+    model.scale = question.scale;
+    if (absorbed && records_mix_routes(records))
+        model_add_bioavailability(&model);
+    for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
+        if (model_has(&model, parameter) && parameter_usually_varies(parameter))
+            model_add_eta(&model, parameter);
+    }
+    const PkDesign *design = design_new(pool, records, &model, NULL);
+    double ofv = INFINITY;
+    if (design) {
+        design = design_thinned(pool, design, ENOUGH_SUBJECTS);
+        *samples = design->sample_count;
+        ofv = fit_model(pool, &model, design, (FitOptions){question.team, .ceiling = ceiling})->ofv;
+    }
+    pool_free(pool);
+    return ofv;
+}
+
+/* The same records with the antilogarithms, or NULL if the values cannot be logarithms. */
+static const Records *antilogs(Pool *pool, const Records *records)
+{
+    const double highest = 16; /* nine million */
+    const size_t fewest = 10;  /* a curve passes through fewer on either scale */
+    size_t total = records->firsts[records->dataset->subject_count], count = 0;
+    Records *copy = pool_copy(pool, records, 1, sizeof *records);
+    copy->items = pool_copy(pool, records->items, total, sizeof(Record));
+    double *values = POOL_NEW(pool, double, total);
+    for (Record *record = copy->items; record < copy->items + total; record++) {
+        values[count] = record->observed;
+        record->observation &= !record->blank;
+        count += record->observation;
+        record->observed = exp(record->observed);
+    }
+    if (count < fewest)
+        return NULL;
+    /* Logarithms crowd near their top, and concentrations trail off towards zero. */
+    double top = stats_quantile(values, count, 0.95);
+    return top < highest && top > 2 && stats_quantile(values, count, 0.5) > top / 2 ? copy : NULL;
+}
+
+Structure structure_find(const Records *records, StructureQuestion question)
+{
+    Pool *pool = pool_new();
+    const Records *unlogged = question.may_be_logged ? antilogs(pool, records) : NULL;
+    Structure structure = {question.route == ROUTE_ABSORBED, NAN};
+    size_t samples = 0;
+    double best = NAN;
+    if (question.route == ROUTE_UNKNOWN || unlogged)
+        best = plain_ofv(records, question, structure.absorbed, RESIDUAL_COMBINED, NULL, &samples);
+    if (question.route == ROUTE_UNKNOWN) {
+        double ofv = plain_ofv(records, question, true, RESIDUAL_COMBINED, &best, &samples);
+        structure.gain = best - ofv;
+        structure.absorbed = structure.gain > significant;
+        best = fmin(best, ofv);
+    }
+    /* Under the log error, the OFV of the antilogarithms is on the scale of the values. */
+    double goal = best - 10 - 0.25 * (double)samples;
+    structure.logged = unlogged && plain_ofv(unlogged, question, structure.absorbed, RESIDUAL_LOG,
+                                             &goal, &samples) < goal;
+    pool_free(pool);
+    return structure;
+}

@@ -1,0 +1,117 @@
+/* Finds values that nobody can have, which are nearly always a code for a missing one. */
+#include "pkcov/table/expression.h"
+#include "pkcov/table/unit.h"
+#include "table/refine.h"
+#include "table/vocabulary.h"
+
+#include <math.h>
+
+/* The extremes on record, in the customary unit. */
+static const struct {
+    const char *unit;
+    double least, most;
+} limits[MEANING_COUNT] = {
+    [MEANING_AGE] = {"years", 0, 125},
+    [MEANING_WEIGHT] = {"kg", 0, 650},
+    [MEANING_HEIGHT] = {"cm", 20, 275},
+};
+
+/* The values of a column on either side of a limit. */
+typedef struct {
+    size_t within, beyond, row; /* the first that is beyond */
+    double nearest_within, nearest_beyond;
+    bool alike; /* those beyond are all the same */
+} Sides;
+
+/* With a `sign` of -1 the limit is a lower one. */
+static Sides sides_of(const Column *column, size_t rows, double limit, double sign)
+{
+    Sides sides = {.nearest_within = -INFINITY, .nearest_beyond = INFINITY, .alike = true};
+    for (size_t row = 0; row < rows; row++) {
+        double value = sign * column_number(column, row);
+        if (value <= sign * limit) {
+            sides.within++;
+            sides.nearest_within = value > sides.nearest_within ? value : sides.nearest_within;
+        } else if (!isnan(value)) {
+            sides.row = sides.beyond++ ? sides.row : row;
+            sides.alike &= sides.beyond == 1 || value == sides.nearest_beyond;
+            sides.nearest_beyond = fmin(value, sides.nearest_beyond);
+        }
+    }
+    sides.nearest_within *= sign;
+    sides.nearest_beyond *= sign;
+    return sides;
+}
+
+/* Without a stated unit, large values may be months or grams. Then they do not stand apart. */
+static bool stands_apart(Sides sides)
+{
+    const double gap = 1.5;
+    double ratio = sides.nearest_beyond / sides.nearest_within;
+    return sides.within > 0 && (sides.alike || 10 * sides.beyond < sides.within) &&
+           (ratio > gap || ratio < 1 / gap);
+}
+
+/* The first row with an impossible value, or `rows`. */
+static size_t find_impossible(const Column *column, size_t rows)
+{
+    Name name = name_read(column->name);
+    Meaning meaning = column->meaning ? column->meaning : name.meaning;
+    bool is_size = name.kind == NAME_SIZE || meaning == MEANING_WEIGHT || meaning == MEANING_HEIGHT;
+    if (kind_is_measured(name.kind) || limits[meaning].unit) {
+        /* Many different negative values are those of a centred or logged column. */
+        Sides low = sides_of(column, rows, is_size ? 1e-300 : 0, -1);
+        Sides large = sides_of(column, rows, 1, 1);
+        if (low.beyond && (low.alike || 10 * low.beyond < low.within) && large.beyond)
+            return low.row;
+    }
+    double scale = limits[meaning].unit ? unit_ratio(limits[meaning].unit, column->unit) : NAN;
+    for (int sign = 1; sign >= -1 && limits[meaning].unit; sign -= 2) {
+        double limit = sign > 0 ? limits[meaning].most : limits[meaning].least;
+        Sides sides = sides_of(column, rows, limit * (isnan(scale) ? 1 : scale), sign);
+        if (sides.beyond && limit > 0 && (!isnan(scale) || stands_apart(sides)))
+            return sides.row;
+    }
+    /* 999 and its like, in any measurement that comes nowhere near. */
+    Sides top = sides_of(column, rows, 998, 1);
+    if (top.beyond && top.alike && top.within > top.beyond &&
+        top.nearest_beyond > 3 * top.nearest_within) {
+        for (double nines = 1000; nines <= top.nearest_beyond + 1; nines *= 10) {
+            if (top.nearest_beyond == nines - 1)
+                return top.row;
+        }
+    }
+    return rows;
+}
+
+static const char *objection(const Refiner *refiner, const Column *column, size_t row)
+{
+    Pool *pool = refiner->pool;
+    const Dataset *dataset = refiner->dataset;
+    double value = column_number(column, row);
+    const char *code = text_for_shell(pool, pool_printf(pool, "%s=%.10g", column->name, value));
+    return pool_printf(
+        pool,
+        "%s %zu, column %s: %.10g%s%s is not a credible value. If it stands for a "
+        "missing one, give --missing %s. Else mend it, or drop the row with --where, "
+        "or keep every value with --missing none",
+        dataset->line_word, dataset_line(dataset, row), column->name, value,
+        column->unit ? " " : "", column->unit ? column->unit : "", code);
+}
+
+void refiner_question_values(Refiner *refiner)
+{
+    const Table *records = refiner->records;
+    if (texts_find(refiner->options->missing, "none") >= 0)
+        return;
+    for (Column *column = records->columns; column < records->columns + records->width; column++) {
+        Texts inputs = column->formula ? expression_columns(column->formula) : (Texts){0};
+        for (size_t i = 0; i < inputs.count && !column->fault; i++)
+            column->fault = table_find(records, inputs.items[i], NULL)->fault;
+        if (column->fault || column->formula || column->role != ROLE_CONTINUOUS)
+            continue;
+        size_t row = find_impossible(column, records->rows);
+        if (row < records->rows)
+            column->fault = objection(refiner, column, row);
+    }
+}
