@@ -23,12 +23,19 @@ typedef struct {
     bool alike; /* those beyond are all the same */
 } Sides;
 
-/* With a `sign` of -1 the limit is a lower one. */
-static Sides sides_of(const Column *column, size_t rows, double limit, double sign)
+typedef struct {
+    const double *values;
+    size_t rows;
+    double least, most;
+} Measured;
+
+/* With a `sign` of -1 the limit is a lower one. If nothing is beyond it, nothing is counted. */
+static Sides sides_of(const Measured *measured, double limit, double sign)
 {
     Sides sides = {.nearest_within = -INFINITY, .nearest_beyond = INFINITY, .alike = true};
-    for (size_t row = 0; row < rows; row++) {
-        double value = sign * column_number(column, row);
+    bool crossed = sign > 0 ? measured->most > limit : measured->least < limit;
+    for (size_t row = 0; crossed && row < measured->rows; row++) {
+        double value = sign * measured->values[row];
         if (value <= sign * limit) {
             sides.within++;
             sides.nearest_within = value > sides.nearest_within ? value : sides.nearest_within;
@@ -55,25 +62,29 @@ static bool stands_apart(Sides sides)
 /* The first row with an impossible value, or `rows`. */
 static size_t find_impossible(const Column *column, size_t rows)
 {
+    Measured measured = {column->values, rows, INFINITY, -INFINITY};
+    for (const double *value = column->values; value < column->values + rows; value++) {
+        measured.least = *value < measured.least ? *value : measured.least;
+        measured.most = *value > measured.most ? *value : measured.most;
+    }
     Name name = name_read(column->name);
     Meaning meaning = column->meaning ? column->meaning : name.meaning;
     bool is_size = name.kind == NAME_SIZE || meaning == MEANING_WEIGHT || meaning == MEANING_HEIGHT;
     if (kind_is_measured(name.kind) || limits[meaning].unit) {
         /* Many different negative values are those of a centred or logged column. */
-        Sides low = sides_of(column, rows, is_size ? 1e-300 : 0, -1);
-        Sides large = sides_of(column, rows, 1, 1);
-        if (low.beyond && (low.alike || 10 * low.beyond < low.within) && large.beyond)
+        Sides low = sides_of(&measured, is_size ? 1e-300 : 0, -1);
+        if (low.beyond && (low.alike || 10 * low.beyond < low.within) && measured.most > 1)
             return low.row;
     }
     double scale = limits[meaning].unit ? unit_ratio(limits[meaning].unit, column->unit) : NAN;
     for (int sign = 1; sign >= -1 && limits[meaning].unit; sign -= 2) {
         double limit = sign > 0 ? limits[meaning].most : limits[meaning].least;
-        Sides sides = sides_of(column, rows, limit * (isnan(scale) ? 1 : scale), sign);
+        Sides sides = sides_of(&measured, limit * (isnan(scale) ? 1 : scale), sign);
         if (sides.beyond && limit > 0 && (!isnan(scale) || stands_apart(sides)))
             return sides.row;
     }
     /* 999 and its like, in any measurement that comes nowhere near. */
-    Sides top = sides_of(column, rows, 998, 1);
+    Sides top = sides_of(&measured, 998, 1);
     if (top.beyond && top.alike && top.within > top.beyond &&
         top.nearest_beyond > 3 * top.nearest_within) {
         for (double nines = 1000; nines <= top.nearest_beyond + 1; nines *= 10) {

@@ -123,6 +123,15 @@ TEST(a_model_of_format_1_keeps_its_values)
     assert_near(csv_number(csv, csv_row(csv, "parameter=OFV"), "estimate"), 423.3273, 0.001);
 }
 
+TEST(a_model_of_format_2_keeps_its_values_and_its_study)
+{
+    const char *path = source_path("tests/cli/saved/model-2.ini");
+    Csv csv = csv_read(pkcov("run %s --evaluate --format csv | cut -d, -f1,2", path));
+    assert_near(csv_number(csv, csv_row(csv, "parameter=OFV"), "estimate"), 417.721, 0.001);
+    assert_contains(pkcov("exposure adults --model %s 2>&1", path), "108 mg every 24 h");
+    assert_contains(pkcov_fails(1, "exposure children --model %s", path), "WT from 40 to 102");
+}
+
 static Options *random_options(Random *random)
 {
     static const char *const texts[] = {"a b", "x ;y", "\"q\"", "#ID", "A == 'é'", "#\"", "=[1]"};
@@ -178,6 +187,7 @@ int main(void)
         cmocka_unit_test(a_saved_scenario_moves_with_its_data_and_notices_a_change),
         cmocka_unit_test(a_scenario_of_format_1_loses_no_setting),
         cmocka_unit_test(a_model_of_format_1_keeps_its_values),
+        cmocka_unit_test(a_model_of_format_2_keeps_its_values_and_its_study),
         cmocka_unit_test(every_setting_survives_saving_and_loading),
     };
     return RUN_TESTS(tests);

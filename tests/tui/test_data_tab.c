@@ -1,5 +1,7 @@
 #include "support/terminal.h"
 
+#include <sys/stat.h>
+
 TEST(the_histogram_follows_the_cursor)
 {
     Terminal *terminal = terminal_start(80, 24, "pkcov");
@@ -39,6 +41,16 @@ TEST(a_filter_and_a_formula_apply_at_once)
     terminal_await(terminal, "the nearest is 'HT'");
     terminal_type(terminal, "udBMI=bmi(WT, HT)\r");
     terminal_await(terminal, "8 columns");
+    terminal_quit(terminal);
+}
+
+TEST(a_pipe_without_a_writer_does_not_stall_the_workbench)
+{
+    assert_int_equal(mkfifo(scratch_path("silent.csv"), 0600), 0);
+    Terminal *terminal = terminal_start(80, 24, "pkcov silent.csv");
+    terminal_await(terminal, "Opening");
+    terminal_type(terminal, "o\r");
+    terminal_await(terminal, "subjects");
     terminal_quit(terminal);
 }
 
@@ -85,6 +97,7 @@ int main(void)
         cmocka_unit_test(the_histogram_follows_the_cursor),
         cmocka_unit_test(keys_change_roles_and_choose_covariates),
         cmocka_unit_test(a_filter_and_a_formula_apply_at_once),
+        cmocka_unit_test(a_pipe_without_a_writer_does_not_stall_the_workbench),
         cmocka_unit_test(rows_are_sorted_and_searched),
         cmocka_unit_test(a_decision_is_shown_and_corrected),
         cmocka_unit_test(the_figures_of_the_paper_show),
