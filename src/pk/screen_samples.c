@@ -56,8 +56,8 @@ static bool refuse_endpoints(const Reading *reading, const Column *column, size_
     return reading_refuse(
         reading, other,
         "%s shows several endpoints, and a model has one. Keep the doses and one "
-        "of them, as in --where %s. If all measure the same, give --map DVID=none",
-        column->name, filter_for(reading, column, first));
+        "of them, as in --where %s or --where %s. If all measure the same, give --map DVID=none",
+        column->name, filter_for(reading, column, first), filter_for(reading, column, other));
 }
 
 static bool has_few_values(const Column *column, Samples samples)

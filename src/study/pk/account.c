@@ -61,13 +61,15 @@ const char *analysis_account(Pool *pool, const Analysis *analysis)
     static const char *const counts[] = {"One compartment", "Two compartments",
                                          "Three compartments"};
     const Model *model = analysis->fit ? &analysis->fit->model : analysis->model;
-    bool twins = model->absorbed && model->pace == PACE_FASTER && !analysis->evaluate &&
-                 !(analysis->fit && analysis->fit->flipped);
-    return pool_printf(pool, "%s %s, %s%s, %s%s.", rows_sentence(pool, analysis),
-                       counts[model->compartments - 1],
-                       !model->absorbed      ? "intravenous doses"
-                       : model->bioavailable ? "first-order absorption with F"
-                                             : "first-order absorption",
-                       model->lagged ? " after a lag" : "", analysis->route_reason,
-                       twins ? "; absorption is taken to be faster than elimination" : "");
+    bool twins = model->absorbed && model->pace != PACE_EITHER && !analysis->evaluate &&
+                 (!analysis->fit || analysis->fit->flipped == (model->pace == PACE_SLOWER));
+    return pool_printf(
+        pool, "%s %s, %s%s, %s%s.", rows_sentence(pool, analysis), counts[model->compartments - 1],
+        !model->absorbed      ? "intravenous doses"
+        : model->bioavailable ? "first-order absorption with F"
+                              : "first-order absorption",
+        model->lagged ? " after a lag" : "", analysis->route_reason,
+        !twins                       ? ""
+        : model->pace == PACE_SLOWER ? "; absorption is slower than elimination, as asked"
+                                     : "; absorption is taken to be faster than elimination");
 }

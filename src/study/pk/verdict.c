@@ -112,8 +112,8 @@ void analysis_summarise(const Analysis *analysis, Result *result)
             "value can improve it, but others may lie nearby, and there are no standard errors.");
     else if (analysis->covariance)
         note_imprecision(analysis, result);
-    if (fit->flipped && model->pace != PACE_EITHER)
+    if (fit->flipped && model->pace == PACE_FASTER)
         texts_add(pool, &result->notes,
-                  "This is a flip-flop solution: absorption is slower than elimination. Oral data "
-                  "alone can hardly tell the two apart, so check V against what is known.");
+                  "This is a flip-flop solution: this model has no optimum with absorption faster "
+                  "than elimination. Try a lag, or fix KA or V at what is known.");
 }
