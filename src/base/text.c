@@ -70,7 +70,13 @@ Texts text_split(Pool *pool, const char *text, const char *separators)
 {
     Texts pieces = {0};
     while (text && *text) {
-        size_t length = strcspn(text, separators);
+        size_t length = 0;
+        while (text[length] && !strchr(separators, text[length])) {
+            const char *closing = text[length] == '`' && strpbrk(separators, ",:")
+                                      ? strchr(text + length + 1, '`')
+                                      : NULL;
+            length = (closing ? (size_t)(closing - text) : length) + 1;
+        }
         const char *piece = text_trimmed(pool, text, length);
         if (*piece)
             texts_add(pool, &pieces, piece);

@@ -35,7 +35,8 @@ static bool check_sample(const Record *sample, const Model *model, double arriva
             model->residual != RESIDUAL_LOG) ||
            FAIL(error,
                 "the concentration is %g, but no drug has arrived yet. If earlier doses are not "
-                "listed, give SS = 1; if the dose is a bolus, --absorption none; else give the row "
+                "listed, give --derive SS=1 and --derive II=INTERVAL; if the dose is a bolus, "
+                "--absorption none; else give the row "
                 "MDV = 1",
                 sample->observed);
 }

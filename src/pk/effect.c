@@ -211,8 +211,8 @@ Effect *effect_new(Pool *pool, Parameter parameter, const Column *column, Form f
         return NULL;
     Effect *effect = POOL_NEW(pool, Effect, 1);
     *effect = (Effect){
-        .name = pool_printf(pool, "%s:%s:%s", parameter_names[parameter], column->name,
-                            form_names[form]),
+        .name = pool_printf(pool, "%s:%s:%s", parameter_names[parameter],
+                            column_name_in_list(pool, column), form_names[form]),
         .parameter = parameter,
         .form = form,
         .column = column,

@@ -72,7 +72,8 @@ const char *effect_coefficient_name(Pool *pool, const Effect *effect, size_t ind
 {
     if (effect->form == FORM_CATEGORICAL)
         return pool_printf(pool, "%s:%s=%s", parameter_names[effect->parameter],
-                           effect->column->name, effect->levels.items[index + 1]);
+                           column_name_in_list(pool, effect->column),
+                           effect->levels.items[index + 1]);
     if (effect->form == FORM_HOCKEY)
         return pool_printf(pool, "%s-%s", effect->name, index == 0 ? "low" : "high");
     return effect->name;

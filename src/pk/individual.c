@@ -258,6 +258,7 @@ static void search(Predictor *predictor, const Point *point, const Vector start,
     const double tolerance = 1e-13;
     size_t n = point->model.eta_count;
     Trial trials[2];
+    trials[1].misfit.walled = false;
     Trial *now = &trials[0];
     Trial *next = &trials[1];
     memcpy(now->u, start, n * sizeof(double));

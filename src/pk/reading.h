@@ -35,6 +35,10 @@ void reading_count(const Reading *reading, Fate fate, size_t row);
 /* Fails with a message about a row. */
 bool reading_refuse(const Reading *reading, size_t row, const char *format, ...) PRINTF_LIKE(3, 4);
 
+enum {
+    FEWEST_WITNESSES = 4, /* subjects, for their curves to overrule the records */
+};
+
 /* One subject's records. */
 typedef struct {
     Record *first, *end;
@@ -46,10 +50,19 @@ static inline History history_of(const Records *records, size_t subject)
                      records->items + records->firsts[subject + 1]};
 }
 
+static inline double history_peak(History history)
+{
+    double peak = 0;
+    for (const Record *record = history.first; record < history.end; record++)
+        peak = record->observation ? fmax(peak, record->observed) : peak;
+    return peak;
+}
+
 /* In this order. */
 bool reading_take_rows(const Reading *reading);
 bool reading_screen_doses(const Reading *reading);
 bool reading_screen_samples(const Reading *reading);
+bool reading_screen_curves(const Reading *reading);
 bool reading_find_routes(const Reading *reading);
 
 #endif

@@ -45,8 +45,7 @@ static bool find_items(Reading *reading)
     for (Meaning item = MEANING_TIME; item <= MEANING_ROUTE; item++) {
         const Column *column = reading->columns[item] = table_meant(dataset->records, item);
         if (column && column->fault && item != MEANING_DATE)
-            return FAIL(reading->error, "%s%s", column->fault,
-                        item == MEANING_DV ? ". Censored values are not modelled" : "");
+            return FAIL(reading->error, "%s", column->fault);
         if (column &&
             !units_factor(reading->options->units, column, &reading->factors[item], reading->error))
             return false;
@@ -64,6 +63,7 @@ const Records *records_read(Pool *pool, const Dataset *dataset, const RecordOpti
         return NULL;
     }
     bool sound = reading_take_rows(&reading) && reading_screen_doses(&reading) &&
-                 reading_screen_samples(&reading) && reading_find_routes(&reading);
+                 reading_screen_samples(&reading) && reading_screen_curves(&reading) &&
+                 reading_find_routes(&reading);
     return sound ? records : NULL;
 }

@@ -3,10 +3,7 @@
 
 #include <string.h>
 
-enum {
-
-    FEWEST_WITNESSES = 4, /* subjects, for their curves to overrule the records */
-};
+#include <string.h>
 
 static Record *all_records(const Reading *reading, Record **end)
 {
@@ -85,6 +82,12 @@ static bool read_route_column(const Reading *reading)
             dose->route = route;
             reading->records->why = column->name;
         }
+        const char *word = dose->dose ? item_word(reading, MEANING_ROUTE, dose->row) : NULL;
+        if (word && dose->rate == 0 && strcasestr(word, "infus") && !reading->options->route_given)
+            return reading_refuse(reading, dose->row,
+                                  "%s says %s, but nothing says for how long. Name the column of "
+                                  "durations, as in --map DUR=COLUMN, or give --derive DUR=NUMBER",
+                                  column->name, word);
         if (!dose->dose || dose->route != ROUTE_UNKNOWN || dose->rate > 0 ||
             isnan(column->values[dose->row]))
             continue;

@@ -46,13 +46,21 @@ static const char *filter_for(const Reading *reading, const Column *column, size
     const char *quote = isnan(column_number(column, row)) ? "\"" : "";
     const Column *evid = reading->columns[MEANING_EVID];
     const char *doses = (evid && !evid->levels.count ? evid : reading->columns[MEANING_AMT])->name;
-    return text_for_shell(pool, pool_printf(pool, "%s > 0 | %s == %s%s%s", doses, column->name,
-                                            quote, column_text(column, row, buffer), quote));
+    bool implied = !evid && item_or_zero(reading, MEANING_AMT, row) > 0;
+    return text_for_shell(pool, pool_printf(pool, "%s%s == %s%s%s",
+                                            implied ? "" : pool_printf(pool, "%s > 0 | ", doses),
+                                            column->name, quote, column_text(column, row, buffer),
+                                            quote));
 }
 
 static bool refuse_endpoints(const Reading *reading, const Column *column, size_t first,
                              size_t other)
 {
+    if (column->meaning == MEANING_OCC)
+        return reading_refuse(
+            reading, other,
+            "the rows of two periods are interleaved. Sort them by subject, %s and time",
+            column->name);
     return reading_refuse(
         reading, other,
         "%s shows several endpoints, and a model has one. Keep the doses and one "
@@ -136,12 +144,17 @@ static bool has_negative_stretch(Pool *pool, Samples samples, size_t *row)
     uint32_t *order = POOL_NEW(pool, uint32_t, samples.count);
     order_rising(samples.since_dose, samples.count, order);
     size_t negatives = 0;
+    double code = NAN; /* one value throughout is a code, and no logarithm */
+    bool varied = false;
     for (size_t i = 0; i < samples.count; i++) {
-        negatives += samples.items[order[i]]->observed < 0;
+        double value = samples.items[order[i]]->observed;
+        varied |= value < 0 && islessgreater(value, code);
+        code = value < 0 ? value : code;
+        negatives += value < 0;
         negatives -= i >= stretch && samples.items[order[i - stretch]]->observed < 0;
         *row = samples.items[order[i]]->row;
         /* Four SDs above a half. */
-        if (i + 1 >= stretch &&
+        if (varied && i + 1 >= stretch &&
             (double)negatives >= fmin(stretch, 0.5 * stretch + 2 * sqrt(stretch)))
             return true;
     }
@@ -185,13 +198,9 @@ static bool check_not_logged(const Reading *reading, Pool *pool, Samples samples
 
 static double peak_of(History history)
 {
-    double peak = 0;
-    bool dosed = false;
-    for (const Record *record = history.first; record < history.end; record++) {
-        dosed |= record->dose;
-        peak = record->observation && dosed ? fmax(peak, record->observed) : peak;
-    }
-    return peak;
+    while (history.first < history.end && !history.first->dose)
+        history.first++;
+    return history_peak(history);
 }
 
 /* Listed after a dose of the same time, it was taken before it. */
@@ -259,14 +268,19 @@ static bool set_all_blanks_aside(const Reading *reading, Pool *pool)
     return true;
 }
 
-/* The limit, or half of it, written for every sample below it makes a heap at the lowest value. */
+/*
+ * The limit, half of it or a code, written for every sample below it, makes a heap at the lowest
+ * value. Zeros before the drug has shown are no such sign.
+ */
 static const Record *find_heap(Pool *pool, Samples samples)
 {
     double *values = POOL_NEW(pool, double, samples.count);
     size_t count = 0;
+    bool shown = false;
     for (size_t i = 0; i < samples.count; i++) {
         values[count] = samples.items[i]->observed;
-        count += values[count] > 0;
+        shown = values[count] > 0 || (shown && samples.since_dose[i] > samples.since_dose[i - 1]);
+        count += shown;
     }
     values = order_sorted(pool, values, count);
     size_t lowest = 0, other = 1;
@@ -275,11 +289,30 @@ static const Record *find_heap(Pool *pool, Samples samples)
             end++;
         *(first ? &other : &lowest) = first && other > end - first ? other : end - first;
     }
-    for (size_t i = 0; lowest >= LEAST_HEAP && lowest < count && lowest > 4 * other; i++) {
+    /* Values that were rounded to zero thin out towards it. Above a limit they start at once. */
+    bool walled = lowest + LEAST_HEAP < count && values[lowest] < values[lowest + LEAST_HEAP] &&
+                  values[lowest + LEAST_HEAP] < 1.5 * values[lowest];
+    for (size_t i = 0;
+         lowest >= LEAST_HEAP && lowest < count && lowest > 4 * other && (values[0] != 0 || walled);
+         i++) {
         if (samples.items[i]->observed == values[0])
             return samples.items[i];
     }
     return NULL;
+}
+
+/* A heap of zeros below such a limit says "not quantified", as an empty cell would. */
+static void set_zeros_aside(const Reading *reading, Pool *pool, Samples samples)
+{
+    const Record *heap = reading->dataset->mapped[MEANING_CENS] ? NULL : find_heap(pool, samples);
+    for (size_t i = 0; heap && heap->observed == 0 && i < samples.count; i++) {
+        Record *sample = samples.items[i];
+        if (sample->observed == 0 && !sample->censored) {
+            sample->observation = false;
+            sample->censored = true;
+            reading_count(reading, FATE_CENSORED, sample->row);
+        }
+    }
 }
 
 static bool check_not_censored(const Reading *reading, Pool *pool, Samples samples)
@@ -314,7 +347,7 @@ static double find_limit(const Reading *reading, Samples samples)
         lowest = fmin(lowest, samples.items[i]->observed);
     }
     bool censors = reading->columns[MEANING_CENS] || reading->columns[MEANING_LLOQ] ||
-                   reading->options->gaps_are_censored;
+                   reading->records->fates[FATE_CENSORED].count > 0;
     return censors && lowest > 0 ? fmin(stated, lowest) : NAN;
 }
 
@@ -326,6 +359,8 @@ static bool screen(const Reading *reading, Pool *pool)
         !check_twins(reading, pool, samples) || !check_not_logged(reading, pool, samples) ||
         !set_all_blanks_aside(reading, pool))
         return false;
+    samples = list_samples(pool, reading);
+    set_zeros_aside(reading, pool, samples);
     samples = list_samples(pool, reading);
     bool positive = false;
     for (size_t i = 0; i < samples.count; i++) {

@@ -75,7 +75,10 @@ const char *definition_name(Pool *pool, const char *definition, Error *error)
 {
     size_t length = strcspn(definition, "=");
     const char *name = text_trimmed(pool, definition, length);
-    if (definition[length] && definition[length + 1] != '=' && *name && !strpbrk(name, "<>!,`()"))
+    bool quoted = *name == '`' && strchr(name + 1, '`') == name + strlen(name) - 1;
+    name = quoted ? pool_strndup(pool, name + 1, strlen(name) - 2) : name;
+    if (definition[length] && definition[length + 1] != '=' && *name &&
+        (quoted || !strpbrk(name, "<>!,`()")))
         return name;
     error_set(error, true, "'%.60s' is not NAME=EXPR, such as 'BMI=WT/(HT/100)^2'", definition);
     return NULL;

@@ -84,15 +84,12 @@ static size_t find_impossible(const Column *column, size_t rows)
             return sides.row;
     }
     /* 999 and its like, in any measurement that comes nowhere near. */
-    Sides top = sides_of(&measured, 998, 1);
-    if (top.beyond && top.alike && top.within > top.beyond &&
-        top.nearest_beyond > 3 * top.nearest_within) {
-        for (double nines = 1000; nines <= top.nearest_beyond + 1; nines *= 10) {
-            if (top.nearest_beyond == nines - 1)
-                return top.row;
-        }
-    }
-    return rows;
+    bool nines = measured.most >= 999 && measured.most + 1 == pow(10, round(log10(measured.most)));
+    Sides top = sides_of(&measured, nines ? measured.most - 1 : INFINITY, 1);
+    return top.beyond && top.within > top.beyond &&
+                   measured.most > (top.beyond > 1 ? 1.5 : 3) * top.nearest_within
+               ? top.row
+               : rows;
 }
 
 static const char *objection(const Refiner *refiner, const Column *column, size_t row)
@@ -119,7 +116,8 @@ void refiner_question_values(Refiner *refiner)
         Texts inputs = column->formula ? expression_columns(column->formula) : (Texts){0};
         for (size_t i = 0; i < inputs.count && !column->fault; i++)
             column->fault = table_find(records, inputs.items[i], NULL)->fault;
-        if (column->fault || column->formula || column->role != ROLE_CONTINUOUS)
+        if (column->fault || column->formula ||
+            (column->role != ROLE_CONTINUOUS && column->meaning != MEANING_DV))
             continue;
         size_t row = find_impossible(column, records->rows);
         if (row < records->rows)

@@ -132,7 +132,10 @@ static bool describes_doses(const Evidence *evidence, const Column *column, Mean
     if (!fills_other_rows(records, column))
         return true;
     if (meaning == MEANING_II)
-        return table_meant(records, MEANING_SS) || table_meant(records, MEANING_ADDL);
+        return table_meant(records, MEANING_SS) || table_meant(records, MEANING_ADDL) ||
+               (fills_other_rows(records, table_meant(records, MEANING_AMT)) &&
+                distinct_numbers(column->values, records->rows, (double[FEW_LEVELS]){0},
+                                 FEW_LEVELS) <= FEW_LEVELS);
     Refiner *refiner = evidence->refiner;
     const char *item = meaning_names[meaning];
     refiner->dataset->doubt = pool_printf(
@@ -168,7 +171,7 @@ static bool values_agree(const Evidence *evidence, const Column *column, Name na
                !is_centred(column, rows);
     if (!evidence->repeated)
         return false;
-    if (name.kind != NAME_DOUBTFUL)
+    if (name.kind != NAME_DOUBTFUL && name.kind != NAME_UNKNOWN)
         return true;
     switch (name.meaning) {
     case MEANING_TIME:
@@ -225,14 +228,16 @@ static void find_best(const Evidence *evidence, Meaning meaning)
     const Table *records = evidence->records;
     Column *best = NULL, *worded = NULL;
     size_t best_rank = SIZE_MAX;
+    bool tied = false; /* as Parent conc and Metabolite conc are */
     for (size_t i = 0; i < records->width; i++) {
         Column *column = &records->columns[i];
         Name name = evidence->names[i];
         if (column->meaning || column->dropped)
             continue;
-        if (name.meaning == meaning && name.rank < best_rank &&
+        if (name.meaning == meaning && name.rank <= best_rank &&
             values_agree(evidence, column, name)) {
-            best = column;
+            tied = name.rank == best_rank && name.kind == NAME_UNKNOWN && meaning <= MEANING_DV;
+            best = name.rank < best_rank ? column : best;
             best_rank = name.rank;
         }
         if ((!worded || column->formula) && words_show(evidence, column, meaning))
@@ -241,7 +246,7 @@ static void find_best(const Evidence *evidence, Meaning meaning)
     /* Words say which route is which, and codes do not. */
     if (worded && (!best || meaning == MEANING_ROUTE))
         give(worded, meaning, "by its words");
-    else if (best)
+    else if (best && !tied)
         give(best, meaning,
              name_kind(best->name) == NAME_DOUBTFUL ? "by its name and its values" : "by its name");
 }

@@ -78,14 +78,20 @@ void survey_set_strays_aside(Survey *survey)
     Pool *pool = sheet->pool;
     const char *word = survey_word(survey, survey->first_word);
     const char *name = text_for_shell(pool, column->name);
-    const char *remedy = "Give --decimal point or --decimal comma";
-    if (!is_numeral(word))
-        remedy =
-            pool_printf(pool,
-                        "Give --missing %.80s, --replace %.50s, --categorical %s or "
-                        "--exclude %s",
-                        text_for_shell(pool, list_strays(survey)),
-                        text_for_shell(pool, pool_printf(pool, "%s=NUMBER", word)), name, name);
+    const char *missing = text_for_shell(pool, list_strays(survey));
+    const char *replace = text_for_shell(pool, pool_printf(pool, "%s=NUMBER", word));
+    Meaning meaning = meaning_of_name(column->name);
+    const char *remedy =
+        is_numeral(word)        ? "Give --decimal point or --decimal comma"
+        : meaning == MEANING_DV ? pool_printf(pool,
+                                              "Censored values are not modelled; give --missing "
+                                              "%.80s to leave such samples out",
+                                              missing)
+        : meaning == MEANING_TIME
+            ? pool_printf(pool, "Give --replace %.50s", replace)
+            : pool_printf(pool,
+                          "Give --missing %.80s, --replace %.50s, --categorical %s or --exclude %s",
+                          missing, replace, name, name);
     const char *more = survey->words == 1
                            ? ""
                            : pool_printf(pool, " (the first of %zu such cells)", survey->words);

@@ -1,6 +1,7 @@
 #include "pkcov/table/table.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *role_name(Role role)
 {
@@ -31,10 +32,32 @@ const char *column_label(Pool *pool, const Column *column)
     return column->unit ? pool_printf(pool, "%s (%s)", column->name, column->unit) : column->name;
 }
 
+/* In backticks, or with its unit as the heading had it. */
+static bool is_spelling_of(const Column *column, const char *name)
+{
+    size_t quoted = *name == '`', length = strlen(column->name);
+    if (strncasecmp(name + quoted, column->name, length) != 0)
+        return false;
+    const char *rest = name + quoted + length;
+    rest += strspn(rest, " ");
+    return quoted ? strcmp(rest, "`") == 0
+                  : column->unit && (*rest == '(' || *rest == '[') &&
+                        strncasecmp(rest + 1, column->unit, strlen(column->unit)) == 0;
+}
+
+const char *column_name_in_list(Pool *pool, const Column *column)
+{
+    return strpbrk(column->name, ",:") ? pool_printf(pool, "`%s`", column->name) : column->name;
+}
+
 Column *table_find(const Table *table, const char *name, Error *error)
 {
     for (size_t i = 0; i < table->width; i++) {
         if (text_same(table->columns[i].name, name))
+            return &table->columns[i];
+    }
+    for (size_t i = 0; strpbrk(name, "`([") && i < table->width; i++) {
+        if (is_spelling_of(&table->columns[i], name))
             return &table->columns[i];
     }
     if (!error)

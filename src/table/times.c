@@ -70,7 +70,7 @@ static size_t read_dates(const Timer *timer, const Column *column, bool clocks, 
         return read_words(timer, column, orders[column->name[3] - '1'], clocks, values);
     double *day_first;
     size_t failed = read_words(timer, column, "mdy", clocks, values);
-    if (read_words(timer, column, "dmy", clocks, &day_first) < rows ||
+    if (words.count == 0 || read_words(timer, column, "dmy", clocks, &day_first) < rows ||
         memcmp(*values, day_first, words.count * sizeof(double)) == 0)
         return failed;
     if (failed < rows || strchr(words.items[words.count - 1], '.')) {

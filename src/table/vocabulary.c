@@ -168,6 +168,13 @@ Name name_read(const char *name)
         read.meaning = MEANING_ROUTE;
     else if (text_mentions(name, " AGE "))
         read.meaning = MEANING_AGE;
+    else if (text_mentions(name, " INFUSION INF ") &&
+             text_mentions(name, " LENGTH DURATION DUR TIME "))
+        read = (Name){NAME_RECORD, MEANING_DUR, read.rank};
+    else if (text_mentions(name, " CONC CONCENTRATION "))
+        read.meaning = MEANING_DV;
+    else if (text_mentions(name, " TIME ") && !text_mentions(name, " LAST PREVIOUS "))
+        read.meaning = MEANING_TIME;
     return read;
 }
 

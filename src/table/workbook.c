@@ -209,7 +209,7 @@ static bool choose_sheet(Contents *contents, size_t *chosen)
     if (wanted && *chosen >= names.count && number_parse(wanted, &number) && number >= 1 &&
         number <= (double)names.count)
         *chosen = (size_t)number - 1;
-    if (*chosen >= names.count)
+    if (*chosen >= names.count || *chosen >= contents->relations.count)
         return FAIL(sheet->error, "it has no sheet '%s'; give --sheet one of: %s",
                     wanted ? wanted : "1", all);
     contents->relation = contents->relations.items[*chosen];

@@ -58,6 +58,29 @@ TEST(a_saved_model_keeps_its_conversions_and_units)
                 100 / clearance, 1e-6);
 }
 
+TEST(a_new_effect_is_centred_on_the_study_of_the_model)
+{
+    const char *children = FORMAT("children --by none --model %s --effect", saved("warfarin"));
+    assert_near(median_auc(FORMAT("%s CL:WT:power=0.75", children), "all"),
+                median_auc(FORMAT("%s CL:WT:power:71.65=0.75", children), "all"), 1e-6);
+    assert_refused(FORMAT("exposure %s CL:HT:power=1", children), "does not know the HT");
+}
+
+TEST(a_size_does_not_act_twice)
+{
+    assert_refused(
+        FORMAT("exposure adults --per WT --model %s", saved("clean.csv --unit AMT=mg/kg")),
+        "mg/kg already");
+    const char *file = altered("clean.csv", "sed '1s/WT/\"Weight, total\"/'");
+    const char *adults = FORMAT("adults --model %s",
+                                saved(FORMAT("%s --effect 'CL:`Weight, total`:power=0.75'", file)));
+    assert_refused(FORMAT("exposure %s", adults), "--derive '`Weight, total`=");
+    adults = FORMAT("%s --derive '`Weight, total`=WT'", adults);
+    assert_near(median_auc(adults, "all"), 18, 3);
+    assert_contains(pkcov_fails(2, "exposure %s --effect CL:WT:power:70=0.75", adults),
+                    "already acts on CL");
+}
+
 TEST(a_model_of_format_1_keeps_the_meaning_of_its_volumes)
 {
     const char *model = scratch_file(
@@ -197,6 +220,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_effect_adds_to_a_saved_model_or_replaces_its_like),
         cmocka_unit_test(a_saved_model_keeps_its_conversions_and_units),
+        cmocka_unit_test(a_new_effect_is_centred_on_the_study_of_the_model),
+        cmocka_unit_test(a_size_does_not_act_twice),
         cmocka_unit_test(a_model_of_format_1_keeps_the_meaning_of_its_volumes),
         cmocka_unit_test(an_estimated_effect_is_not_carried_far_beyond_its_data),
         cmocka_unit_test(a_window_needs_a_basis),

@@ -1,5 +1,6 @@
 /* Every row is used, set aside with a reason, or refused. */
 #include "faults/faults.h"
+#include "pkcov/base/settings.h"
 
 static size_t rows_with_fate(const char *arguments, const char *fate)
 {
@@ -28,6 +29,55 @@ TEST(drug_without_a_dose_is_refused_and_blanks_are_set_aside)
     assert_recovers("fit placebo_zeros.csv", 5, 50);
     assert_int_equal(rows_with_fate("placebo_zeros.csv", "no-drug"), 60);
     assert_same_fit("fit placebo_zeros.csv", "fit placebo_zeros.csv --where 'ID %% 4 != 0'");
+}
+
+/* Noiseless curves of 100 mg by mouth, at CL 5, V 50 and KA 1, with the dose on every row. */
+static const char *profiles(const char *heading, const char *extra, Reals doses, Reals times)
+{
+    Texts lines = {0};
+    texts_printf(test_pool, &lines, "Subject,Time post dose (h),Plasma conc.,Dose%s", heading);
+    for (int subject = 0; subject < 8; subject++) {
+        for (const double *time = times.items; time < times.items + times.count; time++) {
+            double sum = 0;
+            for (const double *dose = doses.items; dose < doses.items + doses.count; dose++)
+                sum += *dose < *time ? exp(0.1 * (*dose - *time)) - exp(*dose - *time) : 0;
+            texts_printf(test_pool, &lines, "%d,%g,%.6g,100%s", subject, *time,
+                         sum * 2 / 0.9 * (0.965 + 0.01 * subject), extra);
+        }
+    }
+    return scratch_file("profiles.csv", texts_join(test_pool, lines, "\n"));
+}
+
+#define REALS(...) ((Reals){(double[]){__VA_ARGS__}, COUNT_OF(((double[]){__VA_ARGS__}))})
+
+TEST(doses_that_are_not_listed_show_in_the_curves)
+{
+    Reals earlier = REALS(-96, -84, -72, -60, -48, -36, -24, -12, 0),
+          day = REALS(0, 0.5, 1, 2, 4, 8, 12);
+    const char *steady = profiles(",Tau", ",12", earlier, day);
+    assert_refused(FORMAT("fit %s", steady), "--derive 'SS=Tau>0'");
+    assert_recovers(FORMAT("fit %s --derive 'SS=Tau>0' --iiv none", steady), 5, 50);
+    assert_refused(FORMAT("fit %s", profiles("", "", earlier, day)), "earlier doses seem");
+    assert_refused(
+        FORMAT("fit %s", profiles("", "", REALS(0, 168), REALS(0.5, 2, 8, 24, 168.5, 170, 176))),
+        "peaks again");
+    assert_refused(FORMAT("fit %s", profiles("", "", REALS(0, 120, 132, 144),
+                                             REALS(0.5, 2, 4, 10, 144, 145, 146, 152))),
+                   "peaks again");
+    assert_refused(FORMAT("fit %s", profiles(",Route", ",IV infusion", REALS(0), day)),
+                   "for how long");
+    assert_recovers(FORMAT("fit %s --iiv none", profiles("", "", REALS(0), day)), 5, 50);
+}
+
+TEST(a_code_among_the_concentrations_is_not_fitted)
+{
+    assert_refused(FORMAT("fit %s", altered("clean.csv", "awk -F, -v OFS=, 'NR==5{$4=999}1'")),
+                   "--missing DV=999");
+    assert_refused(
+        FORMAT("fit %s", altered("clean.csv", "awk -F, -v OFS=, '$2>4&&$4<0.5{$4=-1}1'")),
+        "--missing DV=-1");
+    const char *zeros = altered("clean.csv", "awk -F, -v OFS=, '$2>4&&$4<0.5{$4=0}1'");
+    assert_same_fit(FORMAT("fit %s", zeros), FORMAT("fit %s --missing DV=0", zeros));
 }
 
 TEST(doses_that_would_vanish_or_count_twice_are_refused)
@@ -124,6 +174,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_concentration_beside_a_dose_is_a_sample),
         cmocka_unit_test(drug_without_a_dose_is_refused_and_blanks_are_set_aside),
+        cmocka_unit_test(doses_that_are_not_listed_show_in_the_curves),
+        cmocka_unit_test(a_code_among_the_concentrations_is_not_fitted),
         cmocka_unit_test(doses_that_would_vanish_or_count_twice_are_refused),
         cmocka_unit_test(logarithms_are_not_fitted_as_concentrations),
         cmocka_unit_test(other_tools_layouts_give_the_same_fit),

@@ -148,7 +148,7 @@ TEST(poor_start_values_do_not_lead_to_a_poor_fit)
         assert_near(ofv_of(pool_printf(test_pool, "warfarin --block CL,V --value %s", starts[i])),
                     best, 0.01);
     Outcome flipped = run_shell("pkcov fit warfarin --value KA=0.017");
-    assert_contains(flipped.err, "flip-flop");
+    assert_contains(flipped.err, "absorption is slower");
 }
 
 TEST(the_log_errors_criteria_are_on_the_scale_of_the_data)

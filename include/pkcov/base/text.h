@@ -17,7 +17,8 @@ bool text_start(void);
 /* Ignores letter case. */
 bool text_same(const char *a, const char *b);
 char *text_trimmed(Pool *pool, const char *text, size_t length);
-/* Splits at any of `separators`, trims the pieces and drops empty ones. NULL gives none. */
+/* Splits at any of `separators`, trims the pieces and drops empty ones. NULL gives none. At commas
+ * or colons, a name in `backticks` stays whole. */
 Texts text_split(Pool *pool, const char *text, const char *separators);
 /* Whether a list such as "a,b" holds `item`, in any letter case. NULL holds nothing. */
 bool list_holds(const char *list, const char *item);

@@ -49,6 +49,8 @@ double column_number(const Column *column, size_t row);
 const char *column_text(const Column *column, size_t row, char buffer[NUMBER_SIZE]);
 /* The name with its unit, for an axis. */
 const char *column_label(Pool *pool, const Column *column);
+/* In backticks, if it holds a comma or a colon. */
+const char *column_name_in_list(Pool *pool, const Column *column);
 
 /* Each level's place in alphabetical order, which over 1,000 words of free text are not kept in. */
 const double *level_ranks(Pool *pool, Texts levels);

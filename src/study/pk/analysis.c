@@ -185,8 +185,7 @@ bool analysis_open(Job *job, const DataSettings *data, const ModelSettings *give
     }
     for (size_t i = 0; i < notes.count; i++)
         job_note(job, "%s", notes.items[i]);
-    for (size_t i = 0; i < model->effect_count; i++)
-        note_values(job, model->effects[i]);
+
     analysis->model = model;
     analysis->evaluate = settings.evaluate;
     analysis->saved = given->file;
@@ -206,9 +205,12 @@ static bool explain_absence(Pool *pool, const Dataset *dataset, Error *error)
     }
     error_set(error, false,
               "%s has no PK records. Take a bundled PK set (in the workbench, press d): %s. "
-              "Or, if the columns %s go by other names, map them, as in --map %s=COLUMN",
+              "Or, if the columns %s go by other names, map them, as in --map %s=COLUMN%s",
               dataset->name, texts_join(pool, share_list(pool, "models", "ini"), ", "),
-              texts_join(pool, lacking, ", "), lacking.items[0]);
+              texts_join(pool, lacking, ", "), lacking.count ? lacking.items[0] : "",
+              lacking.count == 1 && !table_meant(dataset->records, MEANING_AMT)
+                  ? ". For one dose at time 0, give its size, as in --derive AMT=100"
+                  : "");
     dataset_advise(dataset, error);
     return false;
 }
@@ -312,6 +314,8 @@ bool analysis_fit(Job *job, Analysis *analysis, const void *state, Error *error)
     Pool *pool = job_pool(job);
     if (!analysis_lay_out(job, analysis, error) || !check_estimable(pool, analysis, error))
         return false;
+    for (size_t i = 0; i < analysis->model->effect_count; i++)
+        note_values(job, analysis->model->effects[i]);
     Fit *fit = job_recall(job, "pk fit", analysis->key);
     if (!fit) {
         Model start = analysis_start(analysis);

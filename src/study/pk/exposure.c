@@ -146,12 +146,15 @@ static bool check_reach(const ExposureState *state, const Outcome *outcome, Erro
     error_set(error, false,
               "%s was estimated %s, and %.0f%% of these subjects lie far outside that. Keep to "
               "those within it with --require, or fix the effect at what is known, as with "
-              "CL:WT:power=0.75, or give --extrapolate",
+              "--effect %s, or give --extrapolate",
               effect->name,
               range ? pool_printf(pool, "on %s from %g to %g", effect->column->name,
                                   range->numbers[0], range->numbers[2])
                     : pool_printf(pool, "around %s %g", effect->column->name, effect->reference),
-              100 * (double)count / (double)outcome->count);
+              100 * (double)count / (double)outcome->count,
+              text_for_shell(pool, pool_printf(pool, "%s:%s:power=NUMBER",
+                                               parameter_names[effect->parameter],
+                                               column_name_in_list(pool, effect->column))));
     pool_free(pool);
     return false;
 }

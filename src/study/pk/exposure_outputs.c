@@ -305,6 +305,10 @@ const char *exposure_sentence(Pool *pool, const ExposureState *state)
         pool_printf(pool, "%s every %s", exposure_doses(pool, state),
                     with_unit(pool, number_text(pool, treatment->regimen.interval, 4),
                               state->analysis.units.time));
+    if (treatment->regimen.duration > 0)
+        regimen = pool_printf(pool, "%s, infused over %s", regimen,
+                              with_unit(pool, number_text(pool, treatment->regimen.duration, 4),
+                                        state->analysis.units.time));
     if (!treatment->judged)
         return pool_printf(pool, "%s: the median %s is %s, and 90%% have %s to %s.", regimen,
                            metric_labels[treatment->metric], number_text(pool, spread.median, 3),

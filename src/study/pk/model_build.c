@@ -1,6 +1,8 @@
 /* From settings to a model. */
 #include "study/pk/model_settings.h"
 
+#include <string.h>
+
 #include <math.h>
 #include <string.h>
 
@@ -130,9 +132,15 @@ static bool add_effect(Pool *pool, const char *text, const Dataset *dataset, Mod
     const Effect *effect = effect_parse(pool, text, dataset, error);
     if (!effect || !check_parameter(model, effect->parameter, error))
         return false;
-    if (model_find_effect(model, effect->parameter, effect->column->name) >= 0)
-        return FAIL_USAGE(error, "%s: %s already acts on %s; keep one form", text,
-                          effect->column->name, parameter_names[effect->parameter]);
+    for (size_t i = 0; i < model->effect_count; i++) {
+        const Effect *other = model->effects[i];
+        bool copy = other->form != FORM_CATEGORICAL && other->min < other->max &&
+                    memcmp(other->column->values, effect->column->values,
+                           dataset->records->rows * sizeof(double)) == 0;
+        if (other->parameter == effect->parameter && (other->column == effect->column || copy))
+            return FAIL_USAGE(error, "%s: %s already acts on %s; keep one form", text,
+                              other->column->name, parameter_names[effect->parameter]);
+    }
     size_t slot = model_effect_slot(model, model->effect_count);
     if (!model_add_effect(model, effect, error))
         return false;

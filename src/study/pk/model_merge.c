@@ -100,14 +100,13 @@ static void add_saved(Pool *pool, Options *options, const Options *saved, const 
 }
 
 /* The model's own file is read as it was then. Other data take only what suits them. */
-static bool merge_data(Job *job, Analysis *analysis, Options *saved, Origin origin, Error *error)
+static bool merge_data(Job *job, Analysis *analysis, Options *saved, Origin origin, bool own,
+                       Error *error)
 {
     Pool *pool = job_pool(job);
     Options *options = analysis->options;
-    const char *own = options_get(saved, data_settings);
     Table *table = NULL;
-    if (options_given(saved, data_settings) &&
-        (strcmp(own, analysis->data.data) == 0 || file_is_same(own, analysis->data.data))) {
+    if (own) {
         for (const Setting *setting = data_settings; setting->name; setting++) {
             if (!options_given(options, setting) && options_given(saved, setting) &&
                 !list_holds("derive,map,unit,where,columns,exclude", setting->name))
@@ -164,6 +163,52 @@ static Texts merge_effects(Pool *pool, Texts saved, Texts typed)
     return effects;
 }
 
+/* The saved typical values are those of the study's typical subject, and not of these data's. */
+static bool centre_on_study(Pool *pool, Texts effects, Origin origin, Error *error)
+{
+    for (size_t i = 0; i < effects.count; i++) {
+        const char *text = effects.items[i], *fixed = text + strcspn(text, "=");
+        Texts parts = text_split(pool, name_of(pool, text), ":");
+        if (parts.count < 2 || parts.count > 3)
+            continue;
+        const char *form = parts.count > 2 ? parts.items[2] : form_names[FORM_LINEAR];
+        const Fact *range =
+            origin_range(origin, texts_join(pool, text_split(pool, parts.items[1], "`"), ""));
+        if (range && !text_same(form, form_names[FORM_CATEGORICAL]))
+            effects.items[i] = pool_printf(pool, "%s:%s:%s:%.10g%s", parts.items[0], parts.items[1],
+                                           form, range->numbers[1], fixed);
+        else if (fixed[strspn(fixed, "=0./")])
+            return FAIL(error,
+                        "--effect %s: the model does not know the %s at which its typical values "
+                        "hold. Give that as the reference, in PARAM:COV:FORM:REFERENCE=FIXED",
+                        text, parts.items[1]);
+    }
+    return true;
+}
+
+/* A saved effect needs its covariate under the name that it had. */
+static bool check_covariates(Job *job, const Analysis *analysis, Texts effects, Texts saved,
+                             Error *error)
+{
+    Pool *pool = job_pool(job);
+    const Dataset *dataset = data_peek(job, "data", &analysis->data, error);
+    for (size_t i = 0; dataset && i < effects.count; i++) {
+        Texts parts = text_split(pool, effects.items[i], ":");
+        if (parts.count < 2 || texts_find(saved, effects.items[i]) < 0 ||
+            table_find(dataset->records, parts.items[1], NULL))
+            continue;
+        Meaning meaning = meaning_of_name(parts.items[1]);
+        const Column *like = meaning ? table_meant(dataset->records, meaning) : NULL;
+        return FAIL(
+            error,
+            "the model needs %s, which %s lacks. If it has another name there, give --derive %s",
+            parts.items[1], dataset->name,
+            text_for_shell(
+                pool, pool_printf(pool, "%s=%s", parts.items[1], like ? like->name : "COLUMN")));
+    }
+    return dataset;
+}
+
 bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Error *error)
 {
     Pool *pool = job_pool(job);
@@ -186,7 +231,10 @@ bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Err
     Origin origin;
     if (!origin_parse(pool, saved.fitted, &origin, error))
         return FAIL_WITHIN(error, "%s: ", path);
-    if (settings->file && !merge_data(job, analysis, options, origin, error))
+    const char *studied = options_get(options, data_settings);
+    bool own = options_given(options, data_settings) &&
+               (strcmp(studied, data) == 0 || file_is_same(studied, data));
+    if (settings->file && !merge_data(job, analysis, options, origin, own, error))
         return false;
 
     options_merge(options, analysis->options);
@@ -199,5 +247,8 @@ bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Err
     settings->fitted = saved.fitted;
     for (size_t i = 0; i < typed.fitted.count; i++)
         texts_add(pool, &settings->fitted, typed.fitted.items[i]);
-    return true;
+    return !settings->file || own ||
+           (centre_on_study(pool, settings->effects, origin, error) &&
+            check_covariates(job, analysis, settings->effects, setting_pieces(pool, saved.effects),
+                             error));
 }

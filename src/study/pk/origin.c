@@ -5,6 +5,10 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    MOST_FACTS = 100
+};
+
 static bool parse_fact(Pool *pool, const char *line, Fact *fact)
 {
     const char *equals = strrchr(line, '=');
@@ -81,6 +85,17 @@ Texts origin_describe(Pool *pool, const Dataset *dataset, const PkDesign *design
     for (size_t i = 0; design && i < model->effect_count; i++) {
         if (model->effects[i]->form != FORM_CATEGORICAL)
             add_range(pool, &lines, model->effects[i], design);
+    }
+    /* An effect that is added later is centred on this study too. */
+    const Table *table = dataset->records;
+    for (size_t i = 0; design && i < table->width && lines.count < MOST_FACTS; i++) {
+        const Column *column = &table->columns[i];
+        const Effect *effect =
+            column->used && column->role == ROLE_CONTINUOUS && !column->fault
+                ? effect_new(pool, PK_CL, column, FORM_LINEAR, NULL, dataset, NULL)
+                : NULL;
+        if (effect)
+            add_range(pool, &lines, effect, design);
     }
     for (size_t i = 0; i < dataset->derived.count; i++) {
         const Column *stored = table_find(dataset->read, dataset->derived.items[i], NULL);

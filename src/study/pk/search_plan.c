@@ -19,7 +19,8 @@ typedef struct {
 
 const char *relation_name(Pool *pool, const Effect *effect)
 {
-    return pool_printf(pool, "%s:%s", parameter_names[effect->parameter], effect->column->name);
+    return pool_printf(pool, "%s:%s", parameter_names[effect->parameter],
+                       column_name_in_list(pool, effect->column));
 }
 
 static bool is_in_base(const Analysis *analysis, const Effect *effect)

@@ -206,6 +206,16 @@ static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, Exposure
                   settings->dose ? settings->dose : number_text(pool, treatment->usual_dose, 3),
                   subjects, treatment, error))
         return FAIL_WITHIN(error, "--dose: ");
+    /* A model of doses per kg has its volumes per kg too, so the size would count twice. */
+    const char *dosed_in = state->analysis.units.amount;
+    const Expression *dose = treatment->rules[treatment->rule_count - 1].dose;
+    if (dosed_in && strchr(dosed_in, '/') &&
+        (treatment->per || (expression_columns(dose).count > 0 &&
+                            source_quantile(pool, dose, subjects, 0.5) > 5 * amount)))
+        return FAIL(
+            error,
+            "this model takes its doses in %s already; give --dose in that unit, without --per",
+            dosed_in);
     /* The default window stays where it is while the regimen or a value is changed. */
     treatment->typical = known ? amount * typical_metric(state, &usual) : NAN;
     return plan_window(pool, settings, treatment, error);
