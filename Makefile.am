@@ -16,31 +16,20 @@ pkcov_SOURCES = src/cli/main.c
 pkcov_LDADD = $(CORE_LIBS)
 
 noinst_LIBRARIES = libpkcov.a
-libpkcov_a_SOURCES =
 
 # Each test is a program, run from the build folder.
 check_LIBRARIES = libsupport.a
-check_PROGRAMS =
 LDADD = libsupport.a $(CORE_LIBS) $(TEST_LIBS)
 TESTS = $(check_PROGRAMS)
 AM_TESTS_ENVIRONMENT = export PKCOV_SOURCE='$(abs_srcdir)' \
 	LSAN_OPTIONS='print_suppressions=0:suppressions=$(abs_srcdir)/tests/leaks.supp';
 
-EXTRA_PROGRAMS =
 EXTRA_DIST = CHANGELOG.md README.md docs scripts tests/leaks.supp
 CLEANFILES = $(EXTRA_PROGRAMS)
 
-bundledir = $(pkgdatadir)/data
-dist_bundle_DATA =
-
-# Each part lists its own sources, tests and bundled files.
-include src/core.am
-include src/data.am
-include src/generation.am
-include src/selection.am
-include src/pk.am
-include src/figures.am
-include src/workbench.am
+include src/sources.am
+include tests/tests.am
+include share/share.am
 
 # The manual's option list and the Bash completion come from the settings tables.
 noinst_PROGRAMS = pkcov-manual

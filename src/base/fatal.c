@@ -1,12 +1,16 @@
 #include "pkcov/base/fatal.h"
 
-#include "pkcov/base/files.h"
-
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
+enum {
+    MOST_UNFINISHED = 8 /* an export has three */
+};
+
 static void (*_Atomic last_cleanup)(void);
+static _Atomic(const char *) unfinished[MOST_UNFINISHED];
 
 void fatal_set_cleanup(void (*cleanup)(void))
 {
@@ -20,7 +24,20 @@ void fatal(const char *message)
     void (*cleanup)(void) = last_cleanup;
     if (cleanup)
         cleanup();
-    drafts_abandon();
+    for (size_t i = 0; i < MOST_UNFINISHED; i++) {
+        const char *path = unfinished[i];
+        if (path)
+            unlink(path);
+    }
     fprintf(stderr, "pkcov: %s\n", message);
     _exit(1);
+}
+
+void fatal_replace_unfinished(const char *before, const char *after)
+{
+    for (size_t i = 0; i < MOST_UNFINISHED; i++) {
+        const char *expected = before;
+        if (atomic_compare_exchange_strong(&unfinished[i], &expected, after))
+            return;
+    }
 }

@@ -267,3 +267,30 @@ const char *texts_nearest(Texts choices, const char *text)
     }
     return nearest;
 }
+
+bool word_is_in(const char *word, const char *list)
+{
+    size_t length = strlen(word);
+    for (const char *next; (next = strchr(++list, ' ')); list = next) {
+        if ((size_t)(next - list) == length && strncasecmp(list, word, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool text_mentions(const char *text, const char *list)
+{
+    char word[41];
+    for (size_t length = 0;; text++) {
+        if (isalpha((unsigned char)*text) && length + 1 < sizeof word) {
+            word[length++] = *text;
+        } else if (*text != '.') { /* as in i.v. */
+            word[length] = '\0';
+            length = 0;
+            if (word_is_in(word, list))
+                return true;
+        }
+        if (!*text)
+            return false;
+    }
+}

@@ -115,16 +115,6 @@ const Command other_commands[] = {
     {0},
 };
 
-Texts command_names(Pool *pool)
-{
-    Texts names = {0};
-    for (size_t i = 0; study_at(i); i++)
-        texts_add(pool, &names, study_at(i)->name);
-    for (const Command *command = other_commands; command->name; command++)
-        texts_add(pool, &names, command->name);
-    return names;
-}
-
 bool command_run(Pool *pool, Texts words, Error *error)
 {
     const char *first = words.count ? words.items[0] : "";
@@ -141,5 +131,5 @@ bool command_run(Pool *pool, Texts words, Error *error)
     }
     if (strcmp(first, "--version") == 0)
         return puts("pkcov " PACKAGE_VERSION) >= 0;
-    return interactive_open(pool, words, error);
+    return interactive_open(pool, words, other_commands, error);
 }

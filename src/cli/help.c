@@ -1,6 +1,5 @@
 #include "cli/help.h"
 
-#include "cli/commands.h"
 #include "pkcov/base/files.h"
 #include "pkcov/study/data.h"
 #include "pkcov/study/export.h"
@@ -59,7 +58,17 @@ static void print_options(Pool *pool, const Setting *settings)
         print_entry(pool, option_synopsis(pool, setting), option_description(pool, setting));
 }
 
-void help_overview(Pool *pool)
+Texts command_names(Pool *pool, const Command *others)
+{
+    Texts names = {0};
+    for (size_t i = 0; study_at(i); i++)
+        texts_add(pool, &names, study_at(i)->name);
+    for (const Command *command = others; command->name; command++)
+        texts_add(pool, &names, command->name);
+    return names;
+}
+
+void help_overview(Pool *pool, const Command *others)
 {
     puts("pkcov: a workbench for covariates in population pharmacokinetics\n\n"
          "Usage: pkcov [DATA | SCENARIO.ini] [OPTIONS]   opens the workbench\n"
@@ -69,7 +78,7 @@ void help_overview(Pool *pool)
         print_entry(pool, pool_printf(pool, "%s%s", study->name, study->needs_data ? " DATA" : ""),
                     study->summary);
     }
-    for (const Command *command = other_commands; command->name; command++)
+    for (const Command *command = others; command->name; command++)
         print_entry(pool, pool_printf(pool, "%s %s", command->name, command->operands),
                     command->summary);
     puts("\nDATA is a file, - for standard input, or a bundled set:");

@@ -4,7 +4,16 @@
 
 #include "pkcov/study/study.h"
 
-void help_overview(Pool *pool);
+/* One that is not a study. */
+typedef struct {
+    const char *name; /* NULL ends a list */
+    const char *operands, *summary;
+    bool (*run)(Pool *pool, Texts words, Error *error);
+} Command;
+
+/* The studies' and the others'. */
+Texts command_names(Pool *pool, const Command *others);
+void help_overview(Pool *pool, const Command *others);
 void help_study(Pool *pool, const Study *study);
 
 /* Such as "--subjects N,...". */

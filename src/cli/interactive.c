@@ -2,8 +2,6 @@
 
 #include "cli/arguments.h"
 #include "cli/batch.h"
-#include "cli/commands.h"
-#include "cli/help.h"
 #include "pkcov/base/files.h"
 #include "pkcov/lesson/lesson.h"
 #include "pkcov/study/data.h"
@@ -13,14 +11,14 @@
 #include <string.h>
 
 /* An operand that is neither a file nor a bundled set may be a mistyped command. */
-static bool check_operand(Pool *pool, const char *operand, Error *error)
+static bool check_operand(Pool *pool, const char *operand, const Command *others, Error *error)
 {
     Texts bundled = share_list(pool, "data", "csv");
     if (strcmp(operand, "-") == 0 || file_exists(operand) || texts_find(bundled, operand) >= 0)
         return true;
     if (strpbrk(operand, "./"))
         return FAIL(error, "cannot read %s: there is no such file", operand);
-    Texts names = command_names(pool);
+    Texts names = command_names(pool, others);
     for (size_t i = 0; i < bundled.count; i++)
         texts_add(pool, &names, bundled.items[i]);
     return FAIL_USAGE(error, "'%s' is no command, file or bundled set; did you mean '%s'?", operand,
@@ -50,27 +48,28 @@ static bool take_operand(Pool *pool, const char *operand, Launch *launch, Error 
     return true;
 }
 
-bool interactive_open(Pool *pool, Texts words, Error *error)
+bool interactive_open(Pool *pool, Texts words, const Command *others, Error *error)
 {
     const SettingGroup groups[] = {
         {launch_settings, 0}, {data_settings, 0}, {seed_settings, 0}, {0}};
     Arguments arguments;
-    if (words.count > 0 && words.items[0][0] != '-' && !check_operand(pool, words.items[0], error))
+    if (words.count > 0 && words.items[0][0] != '-' &&
+        !check_operand(pool, words.items[0], others, error))
         return false;
     if (!arguments_parse(pool, words, groups, &arguments, error))
         return false;
     if (arguments.help) {
-        help_overview(pool);
+        help_overview(pool, others);
         return true;
     }
     Texts operands = arguments.operands;
     Launch launch = {.scenario.options = options_new(pool)};
-    if (operands.count > 0 && texts_find(command_names(pool), operands.items[0]) >= 0 &&
+    if (operands.count > 0 && texts_find(command_names(pool, others), operands.items[0]) >= 0 &&
         !file_exists(operands.items[0]))
         return FAIL_USAGE(error, "the command comes first: pkcov %s ...", operands.items[0]);
     if (!arguments_at_most(&arguments, 1, error))
         return false;
-    if (operands.count > 0 && (!check_operand(pool, operands.items[0], error) ||
+    if (operands.count > 0 && (!check_operand(pool, operands.items[0], others, error) ||
                                !take_operand(pool, operands.items[0], &launch, error)))
         return false;
     return launch_with(pool, &launch, arguments.options, error);

@@ -84,7 +84,8 @@ static void print_completion_table(Pool *pool)
     print_completions(pool, "pkcov",
                       (const SettingGroup[]){{launch_settings, 0}, {data_settings, 0}, {0}});
     print_words("pkcov", "pkcov",
-                pool_printf(pool, "%s %s", texts_join(pool, command_names(pool), " "), bundled));
+                pool_printf(pool, "%s %s",
+                            texts_join(pool, command_names(pool, other_commands), " "), bundled));
     print_completions(pool, "run", (const SettingGroup[]){{export_settings, 0}, {0}});
     for (size_t i = 0; study_at(i); i++) {
         const Study *study = study_at(i);

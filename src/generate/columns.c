@@ -37,12 +37,12 @@ Moments *columns_moments(Pool *pool, const Table *table)
     return moments;
 }
 
-Design columns_design(Pool *pool, const Table *table)
+ModelMatrix columns_design(Pool *pool, const Table *table)
 {
-    Design design = {POOL_NEW(pool, Term, table->width), table->width, table->rows};
+    ModelMatrix design = {POOL_NEW(pool, Regressor, table->width), table->width, table->rows};
     for (size_t c = 0; c < table->width; c++) {
         const Column *column = &table->columns[c];
-        design.terms[c] = (Term){column->values, column->levels.count};
+        design.terms[c] = (Regressor){column->values, column->levels.count};
         if (!is_category(column))
             design.terms[c].centre = stats_moments(column->values, table->rows).mean;
     }
@@ -87,4 +87,18 @@ VECTORISED void column_round(Column *column, size_t rows, bool positive)
         double units = rint(values[i] * scale);
         values[i] = (units < least && values[i] > 0 ? least : units) / scale;
     }
+}
+
+bool level_find(const Column *column, const char *text, size_t *level, Error *error)
+{
+    int found = texts_find(column->levels, text);
+    double number = NAN;
+    bool is_number = column->codes && number_parse(text, &number);
+    for (size_t k = 0; k < column->levels.count; k++) {
+        if (strcmp(column->levels.items[k], text) == 0 || (is_number && column->codes[k] == number))
+            found = (int)k;
+    }
+    *level = (size_t)found;
+    return found >= 0 || FAIL(error, "%s has no level '%s' in the source; the nearest is '%s'",
+                              column->name, text, texts_nearest(column->levels, text));
 }

@@ -2,7 +2,7 @@
 #ifndef PKCOV_GENERATE_COLUMNS_H
 #define PKCOV_GENERATE_COLUMNS_H
 
-#include "pkcov/numeric/design.h"
+#include "pkcov/numeric/model_matrix.h"
 #include "pkcov/numeric/stats.h"
 #include "pkcov/table/table.h"
 
@@ -18,7 +18,7 @@ const Table *columns_thinned(Pool *pool, const Table *table, size_t most);
 void columns_copy_row(Table *to, size_t to_row, const Table *from, size_t from_row);
 Moments *columns_moments(Pool *pool, const Table *table);
 /* A term for every column, with numbers centred on their mean. */
-Design columns_design(Pool *pool, const Table *table);
+ModelMatrix columns_design(Pool *pool, const Table *table);
 /* The index of the column that holds age, or -1. */
 int columns_find_age(const Table *table);
 /* How many rows have each level. */
@@ -27,5 +27,8 @@ double *column_counts(Pool *pool, const Column *column, size_t rows);
 int column_usual_decimals(const Column *column, size_t rows);
 /* To the column's decimals. If `positive`, nothing is rounded down to zero. */
 void column_round(Column *column, size_t rows, bool positive);
+
+/* The index of the level that `text` names, in any letter case or as a number. */
+bool level_find(const Column *column, const char *text, size_t *level, Error *error);
 
 #endif

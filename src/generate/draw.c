@@ -1,9 +1,9 @@
 /* Drawing: candidates from the method, sifted until a block is full. */
-#include "generate/absence.h"
-#include "generate/carry.h"
+#include "generate/draw.h"
 #include "generate/columns.h"
-#include "generate/population.h"
-#include "pkcov/table/expression.h"
+#include "generate/source/absence.h"
+#include "generate/source/dependent_columns.h"
+#include "pkcov/expr/expression.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,9 +35,9 @@ static void round_numbers(const Population *population, Table *rows)
 
 /* Row i is meant for subject `subjects[i % count]`, which matters if columns are given. */
 static Candidates propose(const Population *population, const Draw *draw, Table *rows,
-                          const size_t *subjects, size_t count, Tally *tally)
+                          const size_t *subjects, size_t count, SieveTally *tally)
 {
-    const Table *given = population->aim.given;
+    const Table *given = population->checked.given;
     Table *wanted =
         given && !population->method->steers ? table_like(draw->scratch, rows, rows->rows) : rows;
     for (size_t c = 0; given && c < given->width; c++) {
@@ -51,7 +51,7 @@ static Candidates propose(const Population *population, const Draw *draw, Table 
     if (!population->method->whole_rows) {
         if (!population->recipe.raw)
             round_numbers(population, rows);
-        carries_apply(population->source, rows, !population->recipe.raw);
+        dependent_columns_fill(population->source, rows, !population->recipe.raw);
     }
     absences_apply(population->source->absences, rows);
     if (!population->method->whole_rows || population->source->absences.count)
@@ -64,7 +64,7 @@ static Candidates propose(const Population *population, const Draw *draw, Table 
 
 /* The kept subjects of a pilot run. */
 typedef struct {
-    Tally tally;
+    SieveTally tally;
     size_t *classes;
     double **class_counts;
     double oldest;
@@ -91,7 +91,7 @@ static void run_pilot_round(const Population *population, size_t round, Pilot *p
     for (size_t i = 0; i < POPULATION_BLOCK; i++)
         subjects[i] = random_bits(&random);
     size_t kept = pilot->tally.passed, quotas = population->quotas.count;
-    Table *rows = table_like(draw.scratch, population->aim.columns, POPULATION_BLOCK);
+    Table *rows = table_like(draw.scratch, population->checked.columns, POPULATION_BLOCK);
     Candidates candidates =
         propose(population, &draw, rows, subjects, POPULATION_BLOCK, &pilot->tally);
     int age = columns_find_age(rows);
@@ -110,13 +110,14 @@ static void run_pilot_round(const Population *population, size_t round, Pilot *p
 
 static bool judge_pilot(Pool *pool, Population *population, const Pilot *pilot, Error *error)
 {
-    const Tally *tally = &pilot->tally;
+    const SieveTally *tally = &pilot->tally;
     /* Criteria can pick children out of the far tail of a model of adults. */
     int age = columns_find_age(population->source->table);
     Texts unused = {0};
     if (age >= 0 && tally->passed > 0 && pilot->oldest < population->source->moments[age].min &&
-        !aim_check_reach(pool, population->source, &population->recipe,
-                         (Range){NULL, (size_t)age, pilot->oldest, pilot->oldest}, &unused, error))
+        !target_check_reach(pool, population->source, &population->recipe,
+                            (Range){NULL, (size_t)age, pilot->oldest, pilot->oldest}, &unused,
+                            error))
         return false;
     if (tally->passed * RAREST < tally->drawn)
         return sieve_blame(&population->sieve, population->source, tally, error);
@@ -128,7 +129,7 @@ static bool judge_pilot(Pool *pool, Population *population, const Pilot *pilot, 
     population->acceptance = passing * kept;
     if (passing < 1)
         texts_printf(
-            pool, &population->aim.notes,
+            pool, &population->checked.notes,
             "About %.2g%% of the subjects drawn meet the criteria; the others are redrawn.",
             fmin(99, 100 * passing));
     return true;
@@ -162,7 +163,7 @@ typedef struct {
     bool *filled;
     size_t *classes;
     double **places;
-    Tally tally;
+    SieveTally tally;
 } Block;
 
 static void admit(Block *block, Candidates candidates, Random *random)
@@ -170,7 +171,7 @@ static void admit(Block *block, Candidates candidates, Random *random)
     const Quotas *quotas = &block->population->quotas;
     /* Without given columns any candidate can take any place, but in the first round it has one. */
     bool in_place = candidates.rows == block->rows;
-    bool tied = in_place || block->population->aim.given;
+    bool tied = in_place || block->population->checked.given;
     size_t taken = 0;
     for (size_t i = 0; i < candidates.rows->rows && taken < block->open_count; i++) {
         size_t row = block->open[tied ? i % block->open_count : taken] - block->first;
@@ -209,7 +210,7 @@ static void reopen(Block *block, Random *random)
     list_open(block);
 }
 
-static bool explain_stall(const Block *block, const Tally *tally, Error *error)
+static bool explain_stall(const Block *block, const SieveTally *tally, Error *error)
 {
     const Population *population = block->population;
     if (population->sieve.count > 0 && tally->passed * RAREST < tally->drawn)
@@ -217,16 +218,16 @@ static bool explain_stall(const Block *block, const Tally *tally, Error *error)
     else
         error_set(error, false,
                   "the quotas cannot be met exactly with this number of subjects; loosen one");
-    if (population->aim.given)
+    if (population->checked.given)
         error_prefix(error, "subject %zu of the given file: ",
-                     block->open[0] % population->aim.given->rows + 1);
+                     block->open[0] % population->checked.given->rows + 1);
     return false;
 }
 
 static bool fill(Block *block, Draw *draw, Error *error)
 {
     const Population *population = block->population;
-    Tally *tally = &block->tally;
+    SieveTally *tally = &block->tally;
     size_t fewest = block->open_count, idle = 0, stuck = 0;
     for (bool first_round = true; block->open_count > 0; first_round = false) {
         size_t before = block->open_count;
@@ -251,7 +252,7 @@ static bool fill(Block *block, Draw *draw, Error *error)
         idle = block->open_count < fewest ? 0 : idle + count;
         if (idle == 0) {
             fewest = block->open_count;
-            *tally = (Tally){
+            *tally = (SieveTally){
                 .meeting = memset(tally->meeting, 0, population->sieve.count * sizeof(size_t))};
         } else if (idle > PATIENCE) {
             return explain_stall(block, tally, error);
@@ -275,7 +276,7 @@ Table *population_draw(Pool *pool, const Population *population, Ticket ticket, 
                  index};
     const Quotas *quotas = &population->quotas;
     Block block = {.population = population,
-                   .rows = table_like(pool, population->aim.columns, count),
+                   .rows = table_like(pool, population->checked.columns, count),
                    .first = first,
                    .open = POOL_NEW(draw.scratch, size_t, count),
                    .filled = POOL_NEW(draw.scratch, bool, count),
@@ -293,7 +294,7 @@ Table *population_draw_first(Pool *pool, const Population *population, Ticket ti
 {
     if (count == ticket.subjects && count <= POPULATION_BLOCK)
         return population_draw(pool, population, ticket, 0, error);
-    Table *all = table_like(pool, population->aim.columns, count);
+    Table *all = table_like(pool, population->checked.columns, count);
     for (size_t first = 0; first < count && !team_cancelled(team); first += POPULATION_BLOCK) {
         Pool *scratch = pool_new();
         const Table *block =

@@ -1,5 +1,5 @@
 /* Divides a target between the method, which is steered, and the sieve, which redraws. */
-#include "generate/population.h"
+#include "generate/draw.h"
 
 #include "generate/columns.h"
 
@@ -35,7 +35,7 @@ static void add_bounds(Pool *pool, Sieve *sieve, Range range)
 
 static bool place_given(Pool *pool, Population *population, Steer *steers, Error *error)
 {
-    const Table *given = population->aim.given;
+    const Table *given = population->checked.given;
     for (size_t c = 0; given && c < given->width; c++) {
         const Column *column = &given->columns[c];
         if (!column->values)
@@ -64,16 +64,16 @@ static bool place_given(Pool *pool, Population *population, Steer *steers, Error
 static bool place_ranges(Pool *pool, Population *population, Steer *steers, Error *error)
 {
     const Source *source = population->source;
-    const Aim *aim = &population->aim;
-    bool first = !aim->given;
-    for (size_t i = 0; i < 2 * aim->range_count; i++) {
-        Range range = aim->ranges[i < aim->range_count ? i : i - aim->range_count];
+    const CheckedTarget *checked = &population->checked;
+    bool first = !checked->given;
+    for (size_t i = 0; i < 2 * checked->range_count; i++) {
+        Range range = checked->ranges[i < checked->range_count ? i : i - checked->range_count];
         const Column *column = &source->table->columns[range.column];
         Moments seen = source->moments[range.column];
         double share = (double)range_count_within(source, range) / (double)source->table->rows;
         bool beyond = range.low < seen.min || range.high > seen.max;
         bool rare = share < COMMON || (beyond && share < 0.5);
-        if (rare != (i < aim->range_count))
+        if (rare != (i < checked->range_count))
             continue;
         population->steered[range.column] = true;
         if (population->method->steers && !column->formula && (first || rare)) {
@@ -92,7 +92,7 @@ static bool place_ranges(Pool *pool, Population *population, Steer *steers, Erro
                 column->name, seen.min, seen.max);
         }
         if (resamples)
-            texts_printf(pool, &population->aim.notes,
+            texts_printf(pool, &population->checked.notes,
                          "%s cannot extrapolate, so %s stays within %g to %g.",
                          population->method->label, column->name, seen.min, seen.max);
         add_bounds(pool, &population->sieve, range);
@@ -139,16 +139,18 @@ static void choose_frame(Pool *pool, Population *population)
 static bool fit_method(Pool *pool, Population *population, const Steer *steers, Team *team,
                        Error *error)
 {
-    const Aim *aim = &population->aim;
+    const CheckedTarget *checked = &population->checked;
     const Recipe *recipe = &population->recipe;
     Frame *frame = POOL_NEW(pool, Frame, 1);
-    *frame = (Frame){columns_view(pool, aim->columns, population->framed, population->framed_count),
-                     steers, .subjects = recipe->subjects, .donors = recipe->tuning.donors,
-                     .published = population->source->published};
-    if (aim->given && population->method->steers)
-        frame->given = columns_view(pool, aim->given, population->framed, population->framed_count);
-    for (size_t i = 0; i < aim->correlation_count; i++) {
-        Correlation pair = aim->correlations[i];
+    *frame =
+        (Frame){columns_view(pool, checked->columns, population->framed, population->framed_count),
+                steers, .subjects = recipe->subjects, .donors = recipe->tuning.donors,
+                .published = population->source->published};
+    if (checked->given && population->method->steers)
+        frame->given =
+            columns_view(pool, checked->given, population->framed, population->framed_count);
+    for (size_t i = 0; i < checked->correlation_count; i++) {
+        Correlation pair = checked->correlations[i];
         PUSH(pool, frame->correlations, frame->correlation_count) =
             (Correlation){framed_place(population, pair.first),
                           framed_place(population, pair.second), pair.value};
@@ -159,10 +161,10 @@ static bool fit_method(Pool *pool, Population *population, const Steer *steers, 
         population->model = population->method->fit(pool, frame, team, error);
         return population->model != NULL;
     }
-    Column *strata = table_find(aim->columns, recipe->tuning.strata, error);
+    Column *strata = table_find(checked->columns, recipe->tuning.strata, error);
     if (!strata)
         return false;
-    int place = framed_place(population, (size_t)(strata - aim->columns->columns));
+    int place = framed_place(population, (size_t)(strata - checked->columns->columns));
     if (!is_category(strata) || place < 0)
         return FAIL(error, "strata need a category of the source, and %s is %s", strata->name,
                     is_category(strata) ? "derived, which only BS can stratify by"
@@ -181,7 +183,7 @@ const Population *population_new(Pool *pool, const Source *source, const Recipe 
     population->steered = POOL_NEW(pool, bool, source->table->width);
     choose_frame(pool, population);
     Steer *steers = POOL_NEW(pool, Steer, population->framed_count);
-    if (!aim_read(pool, source, recipe, &population->aim, error) ||
+    if (!target_read(pool, source, recipe, &population->checked, error) ||
         !place_given(pool, population, steers, error) ||
         !place_ranges(pool, population, steers, error) ||
         !place_criteria(pool, population, error) ||
@@ -205,7 +207,7 @@ const Recipe *population_recipe(const Population *population)
 
 const Table *population_columns(const Population *population)
 {
-    return population->aim.columns;
+    return population->checked.columns;
 }
 
 const bool *population_steered(const Population *population)
@@ -215,5 +217,5 @@ const bool *population_steered(const Population *population)
 
 Texts population_notes(const Population *population)
 {
-    return population->aim.notes;
+    return population->checked.notes;
 }

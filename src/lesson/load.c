@@ -24,12 +24,12 @@ static const TextKey lesson_keys[] = {
 };
 
 static const TextKey step_keys[] = {
-    {"title", offsetof(Step, title)}, {"view", offsetof(Step, view)},
-    {"knobs", offsetof(Step, knobs)}, {"figures", offsetof(Step, figures)},
-    {"text", offsetof(Step, text)},   {"question", offsetof(Step, question)},
-    {"task", offsetof(Step, task)},   {"goal", offsetof(Step, goal)},
-    {"unmet", offsetof(Step, unmet)}, {"met", offsetof(Step, met)},
-    {"hint", offsetof(Step, hint)},   {0},
+    {"title", offsetof(LessonStep, title)}, {"view", offsetof(LessonStep, view)},
+    {"knobs", offsetof(LessonStep, knobs)}, {"figures", offsetof(LessonStep, figures)},
+    {"text", offsetof(LessonStep, text)},   {"question", offsetof(LessonStep, question)},
+    {"task", offsetof(LessonStep, task)},   {"goal", offsetof(LessonStep, goal)},
+    {"unmet", offsetof(LessonStep, unmet)}, {"met", offsetof(LessonStep, met)},
+    {"hint", offsetof(LessonStep, hint)},   {0},
 };
 
 /* A key that is repeated continues its text. `others` are the section's other keys. */
@@ -52,7 +52,7 @@ static bool add_text(Pool *pool, const TextKey *keys, const char *others, const 
 }
 
 /* "NAME: TABLE[COLUMN=VALUE,...].COLUMN" or "NAME: --SETTING". */
-static bool add_value(Pool *pool, const IniEntry *entry, Step *step, Error *error)
+static bool add_value(Pool *pool, const IniEntry *entry, LessonStep *step, Error *error)
 {
     const char *colon = strchr(entry->value, ':');
     const char *place = colon ? text_trimmed(pool, colon + 1, strlen(colon + 1)) : "";
@@ -78,7 +78,7 @@ static bool add_value(Pool *pool, const IniEntry *entry, Step *step, Error *erro
     return study_output(step->study, value->table, error) != NULL;
 }
 
-static bool add_move(Pool *pool, const IniEntry *entry, Step *step, Error *error)
+static bool add_move(Pool *pool, const IniEntry *entry, LessonStep *step, Error *error)
 {
     const char *name = entry->value + strspn(entry->value, "-");
     size_t length = strcspn(name, " =");
@@ -88,7 +88,7 @@ static bool add_move(Pool *pool, const IniEntry *entry, Step *step, Error *error
         return false;
     const char *value =
         setting_from_line(pool, setting, name + length + strspn(name + length, " ="));
-    PUSH(pool, step->solution, step->move_count) = (Move){setting, value};
+    PUSH(pool, step->solution, step->move_count) = (LessonMove){setting, value};
     return options_set(options_new(pool), setting, value, error);
 }
 
@@ -103,7 +103,7 @@ static bool check_names(Pool *pool, const IniEntry *entry, const Study *study, E
     return true;
 }
 
-static bool add_entry(Pool *pool, const IniEntry *entry, Step *step, Error *error)
+static bool add_entry(Pool *pool, const IniEntry *entry, LessonStep *step, Error *error)
 {
     if (text_same(entry->key, "value"))
         return add_value(pool, entry, step, error);
@@ -125,9 +125,9 @@ static bool add_entry(Pool *pool, const IniEntry *entry, Step *step, Error *erro
 }
 
 static bool check_expressions(Pool *pool, const Ini *ini, const IniSection *section,
-                              const Step *step, Error *error)
+                              const LessonStep *step, Error *error)
 {
-    const Reading *reading = step_read(pool, step, step->options, NULL, error);
+    const LessonReading *reading = step_read(pool, step, step->options, NULL, error);
     for (const IniEntry *entry = section->entries; entry < section->entries + section->count;
          entry++) {
         bool holds;
@@ -141,10 +141,10 @@ static bool check_expressions(Pool *pool, const Ini *ini, const IniSection *sect
 }
 
 static bool read_step(Pool *pool, const Ini *ini, const IniSection *section, StudyOfView *study_of,
-                      Step *step, Error *error)
+                      LessonStep *step, Error *error)
 {
     const IniEntry *view = ini_entry(section, "view");
-    *step = (Step){.options = options_new(pool), .answer = -1, .line = section->line};
+    *step = (LessonStep){.options = options_new(pool), .answer = -1, .line = section->line};
     error_set(error, false, "a step needs a view, as in 'view = select'");
     if (!view || !(step->study = study_of(view->value, error)))
         return ini_fail_at(ini, view ? view->line : section->line, error);

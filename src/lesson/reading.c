@@ -1,7 +1,7 @@
 /* A step's live values, as a table of one row for expressions to read. */
 #include "pkcov/lesson/lesson.h"
 
-#include "pkcov/table/expression.h"
+#include "pkcov/expr/expression.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,13 +11,13 @@ enum {
     MOST_DECIMALS = 9
 };
 
-struct Reading {
+struct LessonReading {
     Pool *pool;
     Table table;
     const char **words; /* of the values that are no numbers */
 };
 
-Texts step_tables(Pool *pool, const Step *step)
+Texts step_tables(Pool *pool, const LessonStep *step)
 {
     Texts tables = {0};
     for (size_t i = 0; i < step->value_count; i++) {
@@ -83,13 +83,13 @@ static Cell setting_cell(const Setting *setting, const Options *options, const R
     return number_parse(text, &number) ? cell_number(number, USUAL_DIGITS) : cell_text(text);
 }
 
-const Reading *step_read(Pool *pool, const Step *step, const Options *options, const Result *result,
-                         Error *error)
+const LessonReading *step_read(Pool *pool, const LessonStep *step, const Options *options,
+                               const Result *result, Error *error)
 {
-    Reading *reading = POOL_NEW(pool, Reading, 1);
-    *reading = (Reading){pool,
-                         {POOL_NEW(pool, Column, step->value_count), step->value_count, 1},
-                         POOL_NEW(pool, const char *, step->value_count)};
+    LessonReading *reading = POOL_NEW(pool, LessonReading, 1);
+    *reading = (LessonReading){pool,
+                               {POOL_NEW(pool, Column, step->value_count), step->value_count, 1},
+                               POOL_NEW(pool, const char *, step->value_count)};
     for (size_t i = 0; i < step->value_count; i++) {
         const LiveValue *value = &step->values[i];
         const Figure *figure = value->table ? result_figure(result, value->table) : NULL;
@@ -107,7 +107,7 @@ const Reading *step_read(Pool *pool, const Step *step, const Options *options, c
     return reading;
 }
 
-static const char *fill_one(const Reading *reading, char *field, Error *error)
+static const char *fill_one(const LessonReading *reading, char *field, Error *error)
 {
     Pool *pool = reading->pool;
     char *colon = strrchr(field, ':');
@@ -135,7 +135,7 @@ static const char *fill_one(const Reading *reading, char *field, Error *error)
     return colon ? text : number_text(pool, number, USUAL_DIGITS);
 }
 
-const char *reading_fill(const Reading *reading, const char *text, Error *error)
+const char *reading_fill(const LessonReading *reading, const char *text, Error *error)
 {
     Pool *pool = reading->pool;
     Texts parts = {0};
@@ -156,7 +156,7 @@ const char *reading_fill(const Reading *reading, const char *text, Error *error)
     return texts_join(pool, parts, "");
 }
 
-bool reading_holds(const Reading *reading, const char *condition, bool *holds, Error *error)
+bool reading_holds(const LessonReading *reading, const char *condition, bool *holds, Error *error)
 {
     const Expression *expression =
         condition_parse(reading->pool, condition, &reading->table, error);

@@ -4,7 +4,7 @@
  */
 #include "pkcov/numeric/multinomial.h"
 
-#include "pkcov/numeric/descent.h"
+#include "pkcov/numeric/lbfgs.h"
 #include "pkcov/numeric/order.h"
 #include "pkcov/numeric/vector.h"
 
@@ -19,7 +19,7 @@ enum {
 
 typedef struct {
     size_t levels, width, present;
-    Design design;
+    ModelMatrix design;
     const double *response;
     double *weights;
     double *shares; /* of the levels */
@@ -58,7 +58,8 @@ static void predict_odds(Fit *fit, const double *coefficients)
 {
     size_t rows = fit->design.rows;
     for (size_t level = 0; level < fit->levels; level++)
-        design_predict(&fit->design, coefficients + level * fit->width, fit->odds + level * rows);
+        model_matrix_predict(&fit->design, coefficients + level * fit->width,
+                             fit->odds + level * rows);
     to_odds(fit->odds, fit->levels, rows, fit->totals);
 }
 
@@ -125,7 +126,8 @@ static double evaluate(void *context, const double *coefficients, double *gradie
         *own -= fit->weights[i];
     }
     for (size_t level = 0; level < fit->levels; level++)
-        design_correlate(&fit->design, fit->odds + level * rows, gradient + level * fit->width);
+        model_matrix_correlate(&fit->design, fit->odds + level * rows,
+                               gradient + level * fit->width);
     vector_log(fit->totals, rows);
     double loss = -vector_dot(fit->weights, fit->totals, rows, 0);
     return loss + add_pseudo_rows(fit, coefficients, gradient);
@@ -142,7 +144,7 @@ static void precondition(void *context, double *direction)
     }
 }
 
-static void take_rows(Pool *pool, Fit *fit, const Design *design, const double *response)
+static void take_rows(Pool *pool, Fit *fit, const ModelMatrix *design, const double *response)
 {
     size_t *counts = POOL_NEW(pool, size_t, fit->levels);
     for (size_t i = 0; i < design->rows; i++)
@@ -168,7 +170,7 @@ static void take_rows(Pool *pool, Fit *fit, const Design *design, const double *
             rows[kept++] = order[i];
         }
     }
-    fit->design = design_take(pool, design, rows, kept);
+    fit->design = model_matrix_take(pool, design, rows, kept);
     fit->response = order_take(pool, response, rows, kept);
 }
 
@@ -180,7 +182,7 @@ static Factor information(Pool *pool, Pool *scratch, Fit *fit, const double *coe
     for (size_t i = 0; i < rows; i++)
         fit->odds[i] *= fit->weights[i] * fit->odds[rows + i] / (fit->totals[i] * fit->totals[i]);
     double *gram = POOL_NEW(scratch, double, packed_row(width));
-    design_gram(&fit->design, fit->odds, 0, gram);
+    model_matrix_gram(&fit->design, fit->odds, 0, gram);
 
     double *x = pool_copy(scratch, fit->pseudo->centre, width, sizeof *x);
     for (size_t row = 0; row < 2 * width; row++) {
@@ -194,8 +196,8 @@ static Factor information(Pool *pool, Pool *scratch, Fit *fit, const double *coe
     return factor_of(pool, gram, width);
 }
 
-void multinomial_fit(Pool *pool, Multinomial *model, const Design *design, const double *response,
-                     const PseudoRows *pseudo, const Team *team)
+void multinomial_fit(Pool *pool, Multinomial *model, const ModelMatrix *design,
+                     const double *response, const PseudoRows *pseudo, const Team *team)
 {
     Pool *scratch = pool_new();
     size_t levels = model->levels, width = model->width;
@@ -206,13 +208,13 @@ void multinomial_fit(Pool *pool, Multinomial *model, const Design *design, const
     fit.odds = POOL_NEW(scratch, double, (levels * room));
     fit.totals = POOL_NEW(scratch, double, room);
     double *gram = POOL_NEW(scratch, double, packed_row(width));
-    design_gram(&fit.design, fit.weights, 0, gram);
+    model_matrix_gram(&fit.design, fit.weights, 0, gram);
     fit.gram = factor_of(scratch, gram, width);
 
     for (size_t level = 0; level < levels; level++)
         coefficients[level * width] = fit.shares[level] > 0 ? log(fit.shares[level]) : -1e6;
-    Descent descent = {levels * width, evaluate, precondition, &fit, 1e-3, MAX_STEPS};
-    descent_minimise(&descent, coefficients, team);
+    Lbfgs lbfgs = {levels * width, evaluate, precondition, &fit, 1e-3, MAX_STEPS};
+    lbfgs_minimise(&lbfgs, coefficients, team);
     for (size_t level = 1; level < levels; level++)
         vector_add(coefficients + level * width, coefficients, width, -1, 0);
     vector_fill(coefficients, width, 0);
@@ -233,14 +235,15 @@ VECTORISED static void count_passed(const double *restrict odds, size_t levels, 
     }
 }
 
-void multinomial_draw(const Multinomial *model, const Design *design, double *scratch,
+void multinomial_draw(const Multinomial *model, const ModelMatrix *design, double *scratch,
                       double *drawn)
 {
     size_t rows = design->rows;
     double *totals = scratch + model->levels * rows;
     vector_fill(scratch, rows, 0);
     for (size_t level = 1; level < model->levels; level++)
-        design_predict(design, model->coefficients + level * model->width, scratch + level * rows);
+        model_matrix_predict(design, model->coefficients + level * model->width,
+                             scratch + level * rows);
     to_odds(scratch, model->levels, rows, totals);
     for (size_t i = 0; i < rows; i++)
         totals[i] *= drawn[i];

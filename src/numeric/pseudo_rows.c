@@ -7,7 +7,7 @@ typedef struct {
     double mean, square, min, max;
 } Spread;
 
-static void add_term(Spread *spreads, const Term *term, size_t rows, double share)
+static void add_term(Spread *spreads, const Regressor *term, size_t rows, double share)
 {
     if (term->levels == 0) {
         Moments moments = stats_moments(term->values, rows);
@@ -25,17 +25,17 @@ static void add_term(Spread *spreads, const Term *term, size_t rows, double shar
     spreads[0] = (Spread){0};
 }
 
-PseudoRows pseudo_rows(Pool *pool, const Design *designs, const double *shares, size_t count)
+PseudoRows pseudo_rows(Pool *pool, const ModelMatrix *designs, const double *shares, size_t count)
 {
-    size_t width = design_width(designs, designs->count);
+    size_t width = model_matrix_width(designs, designs->count);
     Spread *spreads = POOL_NEW(pool, Spread, width);
     for (size_t d = 0; d < count; d++) {
         Spread *spread = spreads + 1;
         for (size_t t = 0; t < designs->count; t++) {
-            const Term *term = &designs[d].terms[t];
+            const Regressor *term = &designs[d].terms[t];
             if (term->values && !term->offset)
                 add_term(spread, term, designs[d].rows, shares[d]);
-            spread += term_width(term);
+            spread += regressor_width(term);
         }
     }
     PseudoRows pseudo = {.centre = POOL_NEW(pool, double, width),

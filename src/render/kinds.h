@@ -3,7 +3,7 @@
 #define PKCOV_RENDER_KINDS_H
 
 #include "pkcov/render/cells.h"
-#include "render/scale.h"
+#include "render/layout/scale.h"
 
 typedef struct {
     void (*draw)(Area area, const Figure *figure, Cursor *cursor);

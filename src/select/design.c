@@ -6,19 +6,20 @@
 #include <math.h>
 #include <string.h>
 
-static double noise_variance(const Design *design)
+static double noise_variance(const SelectionDesign *design)
 {
     return design->omega + design->sigma / (double)design->observations;
 }
 
-static void set_root(Sample *sample, double xx, double xy, double yy)
+static void set_root(SelectionSample *sample, double xx, double xy, double yy)
 {
     sample->root[0][0] = sqrt(fmax(xx, 0));
     sample->root[1][0] = xx > 0 ? xy / sample->root[0][0] : 0;
     sample->root[1][1] = sqrt(fmax(yy - sample->root[1][0] * sample->root[1][0], 0));
 }
 
-void sampler_start(Sampler *sampler, const Design *design, const char *purpose, size_t replicate)
+void sampler_start(Sampler *sampler, const SelectionDesign *design, const char *purpose,
+                   size_t replicate)
 {
     sampler->design = design;
     sampler->purpose = purpose;
@@ -27,7 +28,7 @@ void sampler_start(Sampler *sampler, const Design *design, const char *purpose, 
 }
 
 /* Sums are taken about the first subject, so that a constant sample has no spread at all. */
-static void pick_subjects(Sampler *sampler, Sample *sample)
+static void pick_subjects(Sampler *sampler, SelectionSample *sample)
 {
     const Pairs *pairs = sampler->design->pairs;
     double *sums = sampler->sums;
@@ -61,9 +62,9 @@ static void pick_subjects(Sampler *sampler, Sample *sample)
  * Bartlett's decomposition gives the moments of n normal subjects exactly, from ten draws whatever
  * n is. The normals come first, so that they stay the same when n changes.
  */
-Sample sampler_draw(Sampler *sampler, size_t subjects)
+SelectionSample sampler_draw(Sampler *sampler, size_t subjects)
 {
-    const Design *design = sampler->design;
+    const SelectionDesign *design = sampler->design;
     Random random;
     random_start(&random, design->seed, sampler->purpose, sampler->replicate);
     double normals[6];
@@ -72,7 +73,7 @@ Sample sampler_draw(Sampler *sampler, size_t subjects)
 
     double n = (double)subjects;
     double noise = sqrt(noise_variance(design) / n);
-    Sample sample = {
+    SelectionSample sample = {
         .subjects = subjects,
         .noise_mean = noise * normals[0],
         .noise = {noise * normals[1], noise * normals[2]},
@@ -93,9 +94,9 @@ Sample sampler_draw(Sampler *sampler, size_t subjects)
     return sample;
 }
 
-Sample sample_expected(const Design *design)
+SelectionSample sample_expected(const SelectionDesign *design)
 {
-    Sample sample = {
+    SelectionSample sample = {
         .noise[2] = sqrt(noise_variance(design)),
         .within = design->sigma * (double)(design->observations - 1),
     };
@@ -110,8 +111,8 @@ Sample sample_expected(const Design *design)
     return sample;
 }
 
-Observed sample_observe(const Design *design, const Sample *sample, double correlation,
-                        Candidate truth)
+Observed sample_observe(const SelectionDesign *design, const SelectionSample *sample,
+                        double correlation, Candidate truth)
 {
     /* Each variable is a vector in the space of the independent parts, with its mean last. */
     double vectors[3][4] = {

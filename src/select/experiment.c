@@ -18,7 +18,7 @@ typedef struct {
     double rival_odds; /* the likelihood of X's alternative, over that of X */
 } Fits;
 
-Candidate design_truth(const Design *design, int which_case)
+Candidate design_truth(const SelectionDesign *design, int which_case)
 {
     if (which_case == X_TRUE)
         return MODEL_X;
@@ -31,7 +31,7 @@ double pacs_bonus(double prior)
 }
 
 /* Normal covariates are interchangeable, so the same data serve with the names swapped. */
-static bool is_symmetric(const Design *design)
+static bool is_symmetric(const SelectionDesign *design)
 {
     return !design->lone && !design->pairs;
 }
@@ -72,7 +72,7 @@ Experiment experiment_like(Pool *pool, const Experiment *experiment)
 
 void experiment_prepare(Pool *pool, Experiment *experiment)
 {
-    const Design *design = experiment->design;
+    const SelectionDesign *design = experiment->design;
     *experiment = experiment_like(pool, experiment);
     experiment->bonuses = POOL_NEW(pool, double, experiment->prior_count);
     for (size_t i = 0; i < experiment->prior_count; i++)
@@ -83,7 +83,7 @@ void experiment_prepare(Pool *pool, Experiment *experiment)
 
     Sampler sampler;
     sampler_start(&sampler, design, "validation", 0);
-    Sample sample =
+    SelectionSample sample =
         design->validation ? sampler_draw(&sampler, design->validation) : sample_expected(design);
     for (int i = 0; i < CASES; i++)
         experiment->validation[i] =
@@ -98,9 +98,10 @@ void experiment_prepare(Pool *pool, Experiment *experiment)
     experiment->highest_coefficient = fmax(design->effect, wrong) + reach;
 }
 
-static void fit_all(const Experiment *experiment, const Sample *sample, int which_case, Fits *fits)
+static void fit_all(const Experiment *experiment, const SelectionSample *sample, int which_case,
+                    Fits *fits)
 {
-    const Design *design = experiment->design;
+    const SelectionDesign *design = experiment->design;
     Observed data =
         sample_observe(design, sample, experiment->correlation, design_truth(design, which_case));
     double ofv[MODEL_COUNT];
@@ -139,7 +140,7 @@ static inline Candidate choose(const Experiment *experiment, const Fits *fits, d
 static void average_iofvs(const Experiment *experiment, const Fits *fits, int which_case,
                           size_t first, double iofvs[BLENDS])
 {
-    const Design *design = experiment->design;
+    const SelectionDesign *design = experiment->design;
     double weights[BLENDS];
     for (size_t i = 0; i < BLENDS; i++)
         weights[i] = first + i < experiment->prior_count ? experiment->priors[first + i] : 1;
@@ -171,7 +172,7 @@ static void keep_picks(Experiment *experiment, const Fits *fits, int which_case)
 
 static void count_powers(Experiment *experiment, const Fits *fits, int which_case)
 {
-    const Design *design = experiment->design;
+    const SelectionDesign *design = experiment->design;
     Candidate truth = design_truth(design, which_case);
     Candidate other = design_truth(design, !which_case);
     double lead = fits->drop[truth] - fits->drop[other];
@@ -222,7 +223,7 @@ VECTORISED static void score(Experiment *experiment, const Fits fits[CASES], siz
     }
 }
 
-static void run_replicate(Experiment *experiment, const Sample *sample)
+static void run_replicate(Experiment *experiment, const SelectionSample *sample)
 {
     Fits fits[CASES];
     fit_all(experiment, sample, X_TRUE, &fits[X_TRUE]);
@@ -245,7 +246,7 @@ void experiments_run(Experiment *experiments, size_t count, size_t first, size_t
     for (size_t replicate = first; replicate < end && count > 0; replicate++) {
         Sampler sampler;
         sampler_start(&sampler, experiments->design, "study", replicate);
-        Sample sample = {0};
+        SelectionSample sample = {0};
         for (size_t i = 0; i < count; i++) {
             if (sample.subjects != experiments[i].subjects)
                 sample = sampler_draw(&sampler, experiments[i].subjects);

@@ -3,7 +3,7 @@
 #define PKCOV_TESTS_FUZZ_H
 
 #include "pkcov/base/files.h"
-#include "pkcov/table/expression.h"
+#include "pkcov/expr/expression.h"
 #include "pkcov/table/reader.h"
 
 #include <math.h>

@@ -4,10 +4,9 @@
 
 static bool parse(Pool *pool, const char *text, ScenarioFile *file)
 {
-    Ini ini;
     Error error;
-    return ini_read_text(pool, "input.ini", text, &ini, &error) &&
-           scenario_parse(pool, &ini, file, &error);
+    return scenario_load(pool, fuzz_file("input.ini", NULL, (const uint8_t *)text, strlen(text)),
+                         file, &error);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

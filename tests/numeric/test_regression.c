@@ -12,7 +12,7 @@ enum {
 
 static double x[ROWS], group[ROWS], y[ROWS], level[ROWS], positive[ROWS];
 
-static Design make_design(size_t terms)
+static ModelMatrix make_design(size_t terms)
 {
     for (int row = 0; row < ROWS; row++) {
         int i = row + 1;
@@ -23,8 +23,8 @@ static Design make_design(size_t terms)
         positive[row] = level[row] > 0;
     }
     /* The third term repeats the first. */
-    Term all[] = {{x}, {group, 3}, {x, .centre = 1}};
-    return (Design){pool_copy(test_pool, all, 3, sizeof(Term)), terms, ROWS};
+    Regressor all[] = {{x}, {group, 3}, {x, .centre = 1}};
+    return (ModelMatrix){pool_copy(test_pool, all, 3, sizeof(Regressor)), terms, ROWS};
 }
 
 static void check_all(const double *actual, const double *expected, size_t count, double tolerance)
@@ -35,26 +35,27 @@ static void check_all(const double *actual, const double *expected, size_t count
 
 TEST(least_squares_agrees_with_lm_and_drops_a_collinear_term)
 {
-    Design design = make_design(3);
+    ModelMatrix design = make_design(3);
     double gram[21], coefficients[6], predictions[ROWS];
-    design_gram(&design, NULL, 0, gram);
-    design_correlate(&design, y, coefficients);
+    model_matrix_gram(&design, NULL, 0, gram);
+    model_matrix_correlate(&design, y, coefficients);
     Factor factor = factor_of(test_pool, gram, 6);
     double explained = factor_regress(&factor, coefficients);
     assert_int_equal(factor_rank(&factor), 4);
     check_all(coefficients, (double[]){-0.001453929156, 1.007558474, 0, 1.00824315, 2.004978929, 0},
               6, 1e-8);
     assert_near(vector_dot(y, y, ROWS, 0) - explained, 149.5154948, 1e-6);
-    design_predict(&design, coefficients, predictions);
+    model_matrix_predict(&design, coefficients, predictions);
     assert_near(vector_dot(predictions, y, ROWS, 0), explained, 1e-8);
 }
 
-static Multinomial fit_without_pseudo_rows(const Design *design, const double *response,
+static Multinomial fit_without_pseudo_rows(const ModelMatrix *design, const double *response,
                                            size_t levels)
 {
     PseudoRows pseudo = pseudo_rows(test_pool, design, &(double){1}, 1);
     pseudo.weight = 0;
-    Multinomial model = multinomial_new(test_pool, levels, design_width(design, design->count));
+    Multinomial model =
+        multinomial_new(test_pool, levels, model_matrix_width(design, design->count));
     multinomial_fit(test_pool, &model, design, response, &pseudo, NULL);
     return model;
 }
@@ -62,7 +63,7 @@ static Multinomial fit_without_pseudo_rows(const Design *design, const double *r
 /* The fit stops within about 0.03 standard errors of the optimum. */
 TEST(logistic_regression_agrees_with_glm)
 {
-    Design design = make_design(2);
+    ModelMatrix design = make_design(2);
     Multinomial model = fit_without_pseudo_rows(&design, positive, 2);
     check_all(model.coefficients + 5,
               (double[]){0.3414895417, 0.2082296055, 0, 0.7438420523, -0.08922997548}, 5, 0.01);
@@ -76,7 +77,7 @@ TEST(logistic_regression_agrees_with_glm)
 
 TEST(multinomial_regression_agrees_with_nnet_and_never_draws_an_absent_level)
 {
-    Design design = make_design(1);
+    ModelMatrix design = make_design(1);
     Multinomial model = fit_without_pseudo_rows(&design, level, 4);
     check_all(model.coefficients + 2,
               (double[]){-0.1406160384, 0.1010838436, -0.2157037022, 0.3164327178}, 4, 0.005);

@@ -1,6 +1,6 @@
 #include "pk/simulated.h"
 
-#include "pk/flip_flop.h"
+#include "pk/model/flip_flop.h"
 #include "pkcov/table/reader.h"
 #include "support/check.h"
 

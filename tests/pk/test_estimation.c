@@ -1,6 +1,6 @@
 /* The objective, its gradient and its minimum, on simulated studies. */
-#include "pk/flip_flop.h"
-#include "pk/objective.h"
+#include "pk/estimate/objective.h"
+#include "pk/model/flip_flop.h"
 #include "pk/simulated.h"
 #include "pkcov/select/trial.h"
 #include "support/command.h"
@@ -24,9 +24,9 @@ static double best_of_restarts(Pool *pool, const Simulated *study, const Fit *fi
     for (size_t turn = 0; turn < 12; turn++) {
         Model start = turn % 2 ? fit->model : study->truth;
         start.origin[PK_CL] = NAN;
-        Term terms[MODEL_SLOTS];
+        ModelTerm terms[MODEL_SLOTS];
         size_t count = model_terms(&start, terms);
-        for (const Term *term = terms; term < terms + count && turn > 0; term++)
+        for (const ModelTerm *term = terms; term < terms + count && turn > 0; term++)
             start.values[term->slot] *=
                 term->kind == TERM_COVARIANCE
                     ? 0

@@ -1,6 +1,6 @@
 /* The closed forms, against NONMEM's predictions and against integration. */
-#include "pk/predict.h"
 #include "pk/simulated.h"
+#include "pk/solve/predict.h"
 #include "pkcov/pk/exposure.h"
 #include "support/command.h"
 

@@ -5,15 +5,15 @@
 
 #include <gsl/gsl_cdf.h>
 
-static int choice_among(Direction direction, double level, Trial first, Trial second)
+static int choice_among(Direction direction, double level, SearchTrial first, SearchTrial second)
 {
-    Trial trials[] = {first, second};
-    return step_choice(&(Step){1, direction, trials, 2}, level);
+    SearchTrial trials[] = {first, second};
+    return step_choice(&(SearchStep){1, direction, trials, 2}, level);
 }
 
-static Trial trial(double gain, size_t df)
+static SearchTrial trial(double gain, size_t df)
 {
-    return (Trial){.gain = gain, .df = df};
+    return (SearchTrial){.gain = gain, .df = df};
 }
 
 TEST(the_lowest_p_value_wins_even_where_it_underflows)

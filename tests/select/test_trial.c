@@ -14,7 +14,8 @@ typedef struct {
     double y[MOST_SUBJECTS][MOST_OBSERVATIONS];
 } Subjects;
 
-static void simulate(Subjects *data, const Design *design, double correlation, Random *random)
+static void simulate(Subjects *data, const SelectionDesign *design, double correlation,
+                     Random *random)
 {
     for (size_t i = 0; i < data->n; i++) {
         double scale = sqrt(design->covariate_variance);
@@ -70,7 +71,8 @@ static double filtered_ofv(const Subjects *data, const Estimates *fit)
 
 TEST(the_closed_form_is_the_maximum_of_the_likelihood)
 {
-    Design design = {.covariate_variance = 0.045, .omega = 0.045, .sigma = 0.09, .effect = 1};
+    SelectionDesign design = {
+        .covariate_variance = 0.045, .omega = 0.045, .sigma = 0.09, .effect = 1};
     size_t on_the_boundary = 0;
     for (size_t trial = 0; trial < 300; trial++) {
         Random random;
@@ -97,7 +99,8 @@ TEST(the_closed_form_is_the_maximum_of_the_likelihood)
     assert_true(on_the_boundary > 0);
 }
 
-static Experiment run(const Design *design, size_t subjects, double correlation, size_t replicates)
+static Experiment run(const SelectionDesign *design, size_t subjects, double correlation,
+                      size_t replicates)
 {
     static const double prior = 0.5;
     Experiment experiment = {design, subjects, correlation, &prior, 1};
@@ -111,7 +114,7 @@ TEST(drawing_moments_equals_drawing_subjects_on_another_design)
     enum {
         REPLICATES = 20000
     };
-    Design design = {3, 0.2, 0.1, 0.3, .effect = -0.6, .significance = NAN, .seed = 5};
+    SelectionDesign design = {3, 0.2, 0.1, 0.3, .effect = -0.6, .significance = NAN, .seed = 5};
     Experiment experiment = run(&design, 15, -0.4, REPLICATES);
     double detected = 0;
     double told_apart = 0;
@@ -155,7 +158,8 @@ TEST(real_covariates_that_are_log_normal_give_the_normal_result)
     }
     const double *const *both = (const double *const *)columns;
     Pairs pairs = pairs_new(test_pool, both, COUNT, both, COUNT, 0.045);
-    Design design = {2, 0.045, 0.045, 0.09, .effect = 1, .significance = NAN, .pairs = &pairs};
+    SelectionDesign design = {
+        2, 0.045, 0.045, 0.09, .effect = 1, .significance = NAN, .pairs = &pairs};
     Experiment experiment = run(&design, 25, pairs_correlation(&pairs), REPLICATES);
     /* The rows of reference.csv for 25 subjects at 0.7, within four standard errors. */
     assert_near(experiment_power(&experiment, 0.5), 0.90196, 0.01);

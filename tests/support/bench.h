@@ -3,7 +3,7 @@
 #define PKCOV_TESTS_BENCH_H
 
 #include "support/check.h"
-#include "tui/workbench.h"
+#include "tui/core/workbench.h"
 
 Workbench *bench_start(int width, int height);
 /* Waits for the run to end, and returns the screen as text. */

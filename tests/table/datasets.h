@@ -2,7 +2,7 @@
 #ifndef PKCOV_TESTS_DATASETS_H
 #define PKCOV_TESTS_DATASETS_H
 
-#include "pkcov/table/expression.h"
+#include "pkcov/expr/expression.h"
 #include "pkcov/table/reader.h"
 #include "support/check.h"
 

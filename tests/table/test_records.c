@@ -1,8 +1,8 @@
 /* Subjects, baselines, missing codes, roles and times. */
 #include "pkcov/numeric/random.h"
+#include "table/core/numeral.h"
 #include "table/datasets.h"
-#include "table/dates.h"
-#include "table/numeral.h"
+#include "table/infer/dates.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include "support/command.h"
 
 #include "pkcov/base/files.h"
-#include "tui/course.h"
+#include "tui/lesson/course.h"
 
 static void open_lesson(Workbench *bench, const char *name)
 {
@@ -20,7 +20,7 @@ static const char *without_breaks(const char *text)
 static void assert_shown(Workbench *bench, const char *screen, const char *text)
 {
     Error error;
-    const Reading *reading =
+    const LessonReading *reading =
         step_read(test_pool, course_step(bench), bench->options, bench->page->result, &error);
     if (!reading || *bench->error.message)
         fail_msg("%s: %s", course_step(bench)->title,
@@ -33,7 +33,7 @@ static void assert_shown(Workbench *bench, const char *screen, const char *text)
 
 static void play_step(Workbench *bench)
 {
-    const Step *step = course_step(bench);
+    const LessonStep *step = course_step(bench);
     const char *screen = bench_settle(bench);
     assert_shown(bench, screen, step->text);
     if (step->question) {

@@ -11,13 +11,11 @@ typedef struct {
     const char *path;
     char *target;    /* `path` with links followed */
     char *temporary; /* NULL when writing directly */
-} Draft;
+} AtomicFile;
 
-/* A NULL path or "-" is standard output. An unfinished draft is discarded with its pool. */
-Draft *draft_open(Pool *pool, const char *path, Error *error);
-bool draft_commit(Draft *draft, Error *error);
-/* Removes every unfinished draft, before an abrupt exit. */
-void drafts_abandon(void);
+/* A NULL path or "-" is standard output. An unfinished file is discarded with its pool. */
+AtomicFile *atomic_file_open(Pool *pool, const char *path, Error *error);
+bool atomic_file_commit(AtomicFile *file, Error *error);
 
 bool file_exists(const char *path);
 /* Rather than a folder, a device or a pipe. */

@@ -22,6 +22,10 @@ char *text_trimmed(Pool *pool, const char *text, size_t length);
 Texts text_split(Pool *pool, const char *text, const char *separators);
 /* Whether a list such as "a,b" holds `item`, in any letter case. NULL holds nothing. */
 bool list_holds(const char *list, const char *item);
+/* The same for a list such as " a b c ". */
+bool word_is_in(const char *word, const char *list);
+/* Whether any word of a text, as in "100 mg IV", is in such a list. */
+bool text_mentions(const char *text, const char *list);
 
 /* Decodes one character and advances. Control characters and bad bytes become '?'. */
 wchar_t text_next(const char **text);

@@ -7,8 +7,8 @@
 #include "pkcov/table/table.h"
 
 typedef struct Absence Absence;
-typedef struct Carry Carry;
-typedef struct Gap Gap;
+typedef struct Dependence Dependence;
+typedef struct UnseenPairs UnseenPairs;
 typedef struct Published Published;
 
 /* The groups in which a column cannot exist. */
@@ -19,9 +19,9 @@ typedef struct {
 
 /* The pairs of levels that no real subject has together. */
 typedef struct {
-    Gap *items;
+    UnseenPairs *items;
     size_t count;
-} Gaps;
+} UnseenPairsList;
 
 typedef struct {
     const Table *origin;    /* every column that there was to choose from */
@@ -30,9 +30,9 @@ typedef struct {
     const Moments *moments; /* of each column */
     size_t *modelled;       /* the columns that a method draws; the others follow from them */
     size_t modelled_count;
-    Carry *carries;
-    size_t carry_count;
-    Gaps gaps;
+    Dependence *dependences;
+    size_t dependence_count;
+    UnseenPairsList unseen;
     Absences absences;
     const Published *published; /* if the table was made from published figures */
     Texts notes;

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     const Setting *setting;
     const char *value;
-} Move;
+} LessonMove;
 
 typedef struct {
     const char *title, *view;
@@ -30,14 +30,14 @@ typedef struct {
     int answer; /* the right choice, or -1 */
     LiveValue *values;
     size_t value_count;
-    Move *solution;
+    LessonMove *solution;
     size_t move_count;
     int line;
-} Step;
+} LessonStep;
 
 typedef struct {
     const char *path, *title, *summary, *source;
-    Step *steps;
+    LessonStep *steps;
     size_t count;
 } Lesson;
 
@@ -59,15 +59,15 @@ const char *lesson_find(Pool *pool, const char *name, Error *error);
 int lesson_number(Pool *pool, const Lesson *lesson);
 
 /* A step's values in one result. */
-typedef struct Reading Reading;
+typedef struct LessonReading LessonReading;
 
 /* The tables that the step reads, which the result must hold. */
-Texts step_tables(Pool *pool, const Step *step);
+Texts step_tables(Pool *pool, const LessonStep *step);
 /* Without a result every value is missing. Fails if a row or a column is not there. */
-const Reading *step_read(Pool *pool, const Step *step, const Options *options, const Result *result,
-                         Error *error);
+const LessonReading *step_read(Pool *pool, const LessonStep *step, const Options *options,
+                               const Result *result, Error *error);
 /* Replaces each {expression} or {expression:decimals}. NULL for a faulty one. */
-const char *reading_fill(const Reading *reading, const char *text, Error *error);
-bool reading_holds(const Reading *reading, const char *condition, bool *holds, Error *error);
+const char *reading_fill(const LessonReading *reading, const char *text, Error *error);
+bool reading_holds(const LessonReading *reading, const char *condition, bool *holds, Error *error);
 
 #endif

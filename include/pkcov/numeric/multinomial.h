@@ -3,8 +3,8 @@
 #define PKCOV_NUMERIC_MULTINOMIAL_H
 
 #include "pkcov/base/team.h"
-#include "pkcov/numeric/design.h"
 #include "pkcov/numeric/factor.h"
+#include "pkcov/numeric/model_matrix.h"
 
 /* An offset's coefficient that rules a level out. */
 #define MULTINOMIAL_NEVER (-300.0)
@@ -20,7 +20,7 @@ typedef struct {
 } PseudoRows;
 
 /* Half an SD about the mean, within the range, over the rows of designs with the same terms. */
-PseudoRows pseudo_rows(Pool *pool, const Design *designs, const double *shares, size_t count);
+PseudoRows pseudo_rows(Pool *pool, const ModelMatrix *designs, const double *shares, size_t count);
 
 typedef struct {
     size_t levels, width;
@@ -33,10 +33,10 @@ Multinomial multinomial_new(Pool *pool, size_t levels, size_t width);
  * Estimates all but the offsets' coefficients, which the caller sets first. A level that no row has
  * is ruled out. The commonest levels of a large design are sampled, and weighted to make up for it.
  */
-void multinomial_fit(Pool *pool, Multinomial *model, const Design *design, const double *response,
-                     const PseudoRows *pseudo, const Team *team);
+void multinomial_fit(Pool *pool, Multinomial *model, const ModelMatrix *design,
+                     const double *response, const PseudoRows *pseudo, const Team *team);
 /* Turns a uniform number for each row into a level. `scratch` holds (levels + 1) * rows numbers. */
-void multinomial_draw(const Multinomial *model, const Design *design, double *scratch,
+void multinomial_draw(const Multinomial *model, const ModelMatrix *design, double *scratch,
                       double *drawn);
 
 #endif

@@ -31,10 +31,10 @@ const double *diagnose_cwres(Pool *pool, const Fit *fit, const PkDesign *design)
 typedef struct {
     size_t count;
     double *time, *population, *individual;
-} Course;
+} TimeCourse;
 
-Course subject_course(Pool *pool, const Model *model, const Subject *subject, const double *etas,
-                      size_t points);
+TimeCourse subject_course(Pool *pool, const Model *model, const Subject *subject,
+                          const double *etas, size_t points);
 
 /* By Parameter; zero for those without a random effect. */
 void model_draw_etas(const Model *model, const double root[PK_PARAMETERS][PK_PARAMETERS],

@@ -63,7 +63,7 @@ typedef enum {
 
 /* Of the estimates, by term. Those that are fixed or at a boundary have zeros. */
 typedef struct {
-    Term terms[MODEL_SLOTS];
+    ModelTerm terms[MODEL_SLOTS];
     size_t count;
     const double *matrix;  /* NULL if the objective is flat in some direction */
     bool too_few_subjects; /* for the sandwich, so the Hessian served */

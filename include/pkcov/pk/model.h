@@ -68,7 +68,7 @@ typedef struct {
     size_t slot;
     size_t first;  /* the index of the effect, or of the later eta */
     size_t second; /* the index within the effect, or of the earlier eta */
-} Term;
+} ModelTerm;
 
 /* Without effects, random effects or values. */
 Model model_new(int compartments, bool absorbed, bool lagged, Residual residual);
@@ -92,8 +92,8 @@ size_t model_effect_slot(const Model *model, size_t index);
 size_t omega_slot(Parameter a, Parameter b);
 
 /* Lists the terms in the order of a report, and returns their number. */
-size_t model_terms(const Model *model, Term terms[MODEL_SLOTS]);
-const char *term_name(Pool *pool, const Model *model, Term term);
+size_t model_terms(const Model *model, ModelTerm terms[MODEL_SLOTS]);
+const char *term_name(Pool *pool, const Model *model, ModelTerm term);
 size_t model_estimated_count(const Model *model);
 bool model_is_complete(const Model *model);
 /* Keeps only the fixed values. */

@@ -48,18 +48,18 @@ typedef struct {
     double handicap; /* that its prior among competitors adds, for the ranking only; 0 or less */
     bool chosen;
     double discount; /* the share of its gain that the test takes off, where few subjects tell */
-} Trial;
+} SearchTrial;
 
 typedef struct {
     size_t number; /* 0 for the forced relations */
     Direction direction;
-    Trial *trials;
+    SearchTrial *trials;
     size_t count;
     bool overruled;
-} Step;
+} SearchStep;
 
 typedef struct {
-    Step *steps;
+    SearchStep *steps;
     size_t count;
     const Fit *base; /* the given one, unless a candidate has led to a better optimum of it */
     const Fit *fit;  /* of the model so far */
@@ -89,9 +89,9 @@ Search *search_run(Pool *pool, const SearchPlan *plan, FitStore *store, SearchOp
 /* The log of the p-value of a likelihood-ratio test, also where the p-value itself underflows. */
 double lrt_log_p(double gain, size_t df);
 /* With its discount, and the credit of its prior. */
-double trial_log_p(const Trial *trial);
+double trial_log_p(const SearchTrial *trial);
 /* The index of the trial that a step takes at a significance level, or -1. */
-int step_choice(const Step *step, double level);
+int step_choice(const SearchStep *step, double level);
 
 /* Whether a parameter cannot have both: one covariate in two forms, or two competitors. */
 bool effects_exclude(const SearchPlan *plan, const Effect *a, const Effect *b);

@@ -8,13 +8,13 @@
 typedef struct {
     double sum;
     size_t count;
-} Tally;
+} CoefficientSum;
 
 /* One coefficient of one candidate. */
 typedef struct {
     size_t candidate, index;
-    Tally all;      /* its estimate in the final model, or else in the last trial that had it */
-    Tally selected; /* in the final model only */
+    CoefficientSum all; /* its estimate in the final model, or else in the last trial that had it */
+    CoefficientSum selected; /* in the final model only */
 } CoefficientTally;
 
 typedef struct {

@@ -22,7 +22,7 @@ typedef struct {
     size_t validation;   /* subjects; 0 takes the exact expectation */
     size_t seed;
     const Pairs *pairs; /* NULL: normal covariates */
-} Design;
+} SelectionDesign;
 
 /* The random part of a study, which serves every correlation and either truth. */
 typedef struct {
@@ -32,11 +32,11 @@ typedef struct {
     double noise_mean; /* of eta plus the mean eps */
     double noise[3];   /* its parts along the factor's two columns, and the rest */
     double within;
-} Sample;
+} SelectionSample;
 
 /* Draws a replicate's samples. A larger one holds the subjects of the smaller ones. */
 typedef struct {
-    const Design *design;
+    const SelectionDesign *design;
     const char *purpose;
     size_t replicate;
     Random picks;
@@ -44,13 +44,14 @@ typedef struct {
     double origin[2], sums[5];
 } Sampler;
 
-void sampler_start(Sampler *sampler, const Design *design, const char *purpose, size_t replicate);
-Sample sampler_draw(Sampler *sampler, size_t subjects);
+void sampler_start(Sampler *sampler, const SelectionDesign *design, const char *purpose,
+                   size_t replicate);
+SelectionSample sampler_draw(Sampler *sampler, size_t subjects);
 /* The limit of ever larger samples. */
-Sample sample_expected(const Design *design);
+SelectionSample sample_expected(const SelectionDesign *design);
 /* The data if `truth` is the true model. Real covariates ignore `correlation`. */
-Observed sample_observe(const Design *design, const Sample *sample, double correlation,
-                        Candidate truth);
+Observed sample_observe(const SelectionDesign *design, const SelectionSample *sample,
+                        double correlation, Candidate truth);
 
 /* Logs a column that is positive throughout, centres it and scales it by the source's moments. */
 Pairs pairs_new(Pool *pool, const double *const source[2], size_t source_count,

@@ -45,7 +45,7 @@ typedef struct {
 } Picks;
 
 typedef struct {
-    const Design *design;
+    const SelectionDesign *design;
     size_t subjects;
     double correlation;
     const double *priors;
@@ -91,7 +91,7 @@ Estimate experiment_iofv(const Experiment *experiment, Belief belief, Selector s
 Estimate experiment_diofv(const Experiment *experiment, Belief belief, Selector first,
                           Selector second);
 /* The model that is true in a case. */
-Candidate design_truth(const Design *design, int which_case);
+Candidate design_truth(const SelectionDesign *design, int which_case);
 /* The paper's Eq. 5: what a prior adds to the drop in OFV of X. */
 double pacs_bonus(double prior);
 

@@ -8,7 +8,7 @@
 typedef enum {
     FORMAT_TEXT,
     FORMAT_CSV
-} Format;
+} ExportFormat;
 
 typedef struct {
     int format;

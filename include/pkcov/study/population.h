@@ -25,17 +25,17 @@ typedef struct {
     DataSettings data;
     DrawSettings draw;
     Tuning tuning;
-    TargetSettings aim;
+    TargetSettings targeting;
 } PopulationSettings;
 
 /* The setting groups of a PopulationSettings that lies at `offset`. */
-#define POPULATION_GROUPS(offset)                                           \
-    {data_settings, (offset) + offsetof(PopulationSettings, data)},         \
-        {method_settings, (offset) + offsetof(PopulationSettings, draw)},   \
-        {subjects_settings, (offset) + offsetof(PopulationSettings, draw)}, \
-        {target_settings, (offset) + offsetof(PopulationSettings, aim)},    \
-    {                                                                       \
-        tuning_settings, (offset) + offsetof(PopulationSettings, tuning)    \
+#define POPULATION_GROUPS(offset)                                              \
+    {data_settings, (offset) + offsetof(PopulationSettings, data)},            \
+        {method_settings, (offset) + offsetof(PopulationSettings, draw)},      \
+        {subjects_settings, (offset) + offsetof(PopulationSettings, draw)},    \
+        {target_settings, (offset) + offsetof(PopulationSettings, targeting)}, \
+    {                                                                          \
+        tuning_settings, (offset) + offsetof(PopulationSettings, tuning)       \
     }
 
 /*

@@ -30,7 +30,7 @@ typedef struct {
     Sink sink;
 } Request;
 
-Runner *runner_new(size_t threads);
+Runner *runner_new(const Study *const *studies, size_t threads);
 void runner_free(Runner *runner);
 /* For cancelling. A cancellation holds until it is lifted. */
 Team *runner_team(Runner *runner);

@@ -20,7 +20,9 @@ typedef struct {
     Scenario whole; /* every section's settings, with the first run's on top */
 } ScenarioFile;
 
-bool scenario_parse(Pool *pool, const Ini *ini, ScenarioFile *file, Error *error);
+/* Its sections are those of `studies`; for scenario_load, of all. */
+bool scenario_read(Pool *pool, const char *path, const Study *const *studies, ScenarioFile *file,
+                   Error *error);
 bool scenario_load(Pool *pool, const char *path, ScenarioFile *file, Error *error);
 /* Applies one `key = value` line to a study's options. */
 bool scenario_apply(Pool *pool, const Ini *ini, const IniEntry *entry, const SettingGroup *groups,

@@ -34,10 +34,12 @@ typedef struct {
     void (*summarise)(const void *state, Result *result);
 } Study;
 
-/* Every study, in the order of the help; NULL past the last. */
+/* Every study, in the order of the help, and then NULL. A study gets them from its job. */
+extern const Study *const all_studies[];
 const Study *study_at(size_t index);
 /* A NULL `error` asks for no message. */
 const Study *study_find(const char *name, Error *error);
+const Study *study_among(const Study *const *studies, const char *name, Error *error);
 const Output *study_output(const Study *study, const char *name, Error *error);
 
 /* The table of one setting, `seed`, which fills a size_t. */
@@ -49,6 +51,7 @@ extern const Setting seed_settings[];
 Pool *job_pool(Job *job);
 Team *job_team(Job *job);
 const Options *job_options(const Job *job);
+const Study *const *job_studies(const Job *job);
 /* Whether any of the outputs listed as "a,b" was asked for, so that costly ones can be skipped. */
 bool job_wants(const Job *job, const char *outputs);
 /* Reported with every result. `source` names the data set; the note is copied. */

@@ -1,5 +1,5 @@
 /* The tables with a row for each column or level. */
-#include "pkcov/table/expression.h"
+#include "pkcov/expr/expression.h"
 #include "study/data/description.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* How the file was read, and how to change that. */
-#include "pkcov/table/expression.h"
+#include "pkcov/expr/expression.h"
 #include "study/data/description.h"
 
 void describe_reading(const void *state, Figure *figure)

@@ -104,7 +104,7 @@ static bool fit_entrants(Job *job, Comparison *comparison, Error *error)
 static void add_relation(Pool *pool, Comparison *comparison, size_t x, size_t y)
 {
     const Table *real = comparison->split.real;
-    Relation relation = {x, y};
+    LoessPair relation = {x, y};
     Moments along = comparison->moments[x];
     for (size_t i = 0; i < CURVE_POINTS; i++)
         relation.at[i] = along.max - (along.max - along.min) * (double)(CURVE_POINTS - 1 - i) /
@@ -176,12 +176,12 @@ static bool run(Job *job, const void *options, const void **state, Error *error)
     return !job_wants(job, joint_outputs) || compare_run_folds(job, comparison, error);
 }
 
-static size_t add_first_samples(const Comparison *comparison, Sample *samples)
+static size_t add_first_samples(const Comparison *comparison, PlottedSample *samples)
 {
     for (size_t m = 0; m < comparison->method_count; m++) {
         const Entrant *entrant = &comparison->entrants[m];
-        samples[m] =
-            (Sample){method_label(entrant->method), ink_series(entrant->method), entrant->first};
+        samples[m] = (PlottedSample){method_label(entrant->method), ink_series(entrant->method),
+                                     entrant->first};
     }
     return comparison->method_count;
 }
@@ -190,17 +190,17 @@ static void build_histograms(const void *state, Figure *figure)
 {
     const Comparison *comparison = state;
     const Split *split = &comparison->split;
-    Sample samples[METHOD_COUNT];
+    PlottedSample samples[METHOD_COUNT];
     size_t count = add_first_samples(comparison, samples);
-    Sample real = {split->divided ? "test" : "real", INK_PLAIN, split->real};
+    PlottedSample real = {split->divided ? "test" : "real", INK_PLAIN, split->real};
     plot_sample_histograms(figure, &comparison->numbers, &real, samples, count);
 }
 
 static void build_split(const void *state, Figure *figure)
 {
     const Comparison *comparison = state;
-    Sample train = {"train", INK_PLAIN, comparison->split.train->real};
-    Sample test = {"test", INK_ACCENT, comparison->split.real};
+    PlottedSample train = {"train", INK_PLAIN, comparison->split.train->real};
+    PlottedSample test = {"test", INK_ACCENT, comparison->split.real};
     plot_sample_histograms(figure, &comparison->numbers, &train, &test, 1);
     figure->title = "Training and test subjects";
 }
@@ -208,7 +208,7 @@ static void build_split(const void *state, Figure *figure)
 static void build_scatter(const void *state, Figure *figure)
 {
     const Comparison *comparison = state;
-    Sample samples[METHOD_COUNT];
+    PlottedSample samples[METHOD_COUNT];
     size_t count = add_first_samples(comparison, samples);
     plot_sample_scatter(figure, &comparison->numbers, comparison->split.real,
                         comparison->split.whole, comparison->steered, samples, count);

@@ -38,7 +38,7 @@ bool split_load(Job *job, const DataSettings *data, SplitSettings settings, Reci
 typedef struct {
     size_t x, y;
     double at[CURVE_POINTS], real[CURVE_POINTS];
-} Relation;
+} LoessPair;
 
 /* A method, and how its replicates have fared so far. */
 typedef struct {
@@ -65,7 +65,7 @@ typedef struct {
     Statistics statistics;
     double *originals;
     Moments *moments; /* of the real subjects */
-    Relation *relations;
+    LoessPair *relations;
     size_t relation_count;
     Entrant *entrants; /* the methods, then CD with each number of donors */
     size_t method_count, entrant_count;

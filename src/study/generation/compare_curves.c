@@ -36,7 +36,7 @@ static void widen(Axis *axis, const double *values)
 
 static void add_relation(Figure *figure, const Comparison *comparison, size_t r, bool named)
 {
-    const Relation *relation = &comparison->relations[r];
+    const LoessPair *relation = &comparison->relations[r];
     const Column *x = &comparison->split.real->columns[relation->x];
     const Column *y = &comparison->split.real->columns[relation->y];
     Envelope envelopes[METHOD_COUNT];

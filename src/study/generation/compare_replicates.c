@@ -56,7 +56,7 @@ static void run_replicate(void *context, size_t unit, size_t worker)
     }
     for (size_t r = 0; subjects && ticket.replicate < MOST_CURVES && r < comparison->relation_count;
          r++) {
-        const Relation *relation = &comparison->relations[r];
+        const LoessPair *relation = &comparison->relations[r];
         loess(subjects->columns[relation->x].values, subjects->columns[relation->y].values,
               subjects->rows, relation->at, own->curves + r * CURVE_POINTS, CURVE_POINTS);
     }

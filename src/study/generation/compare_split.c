@@ -1,4 +1,4 @@
-#include "pkcov/table/expression.h"
+#include "pkcov/expr/expression.h"
 #include "study/generation/compare.h"
 
 const Setting split_settings[] = {
@@ -99,7 +99,8 @@ static const Kept *load_part(Job *job, const char *slot, const Kept *data, const
     return source;
 }
 
-static bool aim_at_test(Pool *pool, const char *name, Split *split, Recipe *recipe, Error *error)
+static bool target_test_range(Pool *pool, const char *name, Split *split, Recipe *recipe,
+                              Error *error)
 {
     const Column *column = table_find(split->real, name, error);
     if (column->levels.count || column->formula)
@@ -123,7 +124,7 @@ static bool divide(Job *job, const Kept *data, SplitSettings settings, Recipe *r
         return false;
     split->real = ((const Source *)test->value)->real;
     return !settings.extrapolate ||
-           aim_at_test(job_pool(job), settings.extrapolate, split, recipe, error);
+           target_test_range(job_pool(job), settings.extrapolate, split, recipe, error);
 }
 
 static bool load(Job *job, const Kept *data, SplitSettings settings, Recipe *recipe, Split *split,

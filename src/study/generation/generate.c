@@ -16,7 +16,7 @@ typedef struct {
     PopulationSettings population;
     size_t replicates, seed;
     Texts axes;
-    Regimen regimen;
+    DosingSettings regimen;
 } GenerateSettings;
 
 static const Setting generate_settings[] = {
@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
     Job *job;
     Generation *generation;
-    const Layout *layout;
+    const RecordLayout *layout;
     size_t replicates;
     Parcel *parcels; /* one for each worker */
     bool failed;
@@ -101,7 +101,7 @@ static bool write_parcel(void *context, size_t unit, size_t worker)
     return !writing->failed;
 }
 
-static bool stream(Job *job, Generation *generation, const Layout *layout, size_t replicates,
+static bool stream(Job *job, Generation *generation, const RecordLayout *layout, size_t replicates,
                    Error *error)
 {
     size_t workers = team_size(job_team(job));
@@ -149,9 +149,9 @@ static bool lay_out(Job *job, const GenerateSettings *settings, Generation *gene
     Pool *pool = job_pool(job);
     const Table *columns = population_columns(generation->population);
     bool replicated = settings->replicates > 1, for_nonmem = job_wants(job, "nonmem,control");
-    const Layout *layout = for_nonmem ? layout_nonmem(pool, columns, given_ids(generation),
-                                                      &settings->regimen, replicated, error)
-                                      : NULL;
+    const RecordLayout *layout = for_nonmem ? layout_nonmem(pool, columns, given_ids(generation),
+                                                            &settings->regimen, replicated, error)
+                                            : NULL;
     if (for_nonmem &&
         (!layout || !(generation->nonmem = layout_rows(pool, layout, generation->preview,
                                                        generation->ticket, 0, error))))
@@ -225,8 +225,8 @@ static void build_control(const void *state, Figure *figure)
 static void build_histograms(const void *state, Figure *figure)
 {
     const Generation *generation = state;
-    Sample own = {generation->label, INK_ACCENT, generation->preview};
-    Sample source = {"source", INK_PLAIN, generation->source->real};
+    PlottedSample own = {generation->label, INK_ACCENT, generation->preview};
+    PlottedSample source = {"source", INK_PLAIN, generation->source->real};
     plot_sample_histograms(figure, &generation->numbers,
                            generation->source->published ? NULL : &source, &own, 1);
 }
@@ -234,7 +234,7 @@ static void build_histograms(const void *state, Figure *figure)
 static void build_scatter(const void *state, Figure *figure)
 {
     const Generation *generation = state;
-    Sample sample = {generation->label, INK_ACCENT, generation->preview};
+    PlottedSample sample = {generation->label, INK_ACCENT, generation->preview};
     plot_sample_scatter(figure, &generation->numbers, generation->source->real, generation->source,
                         population_steered(generation->population), &sample, 1);
 }

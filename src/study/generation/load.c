@@ -172,7 +172,7 @@ static const Kept *load_published(Job *job, const char *name, const DataSettings
 static const Kept *load_any_source(Job *job, const PopulationSettings *settings,
                                    const Recipe *recipe, Texts needed, Error *error)
 {
-    const char *published = settings->aim.published;
+    const char *published = settings->targeting.published;
     if (!published && text_same(path_extension(settings->data.data), "ini"))
         published = settings->data.data;
     if (recipe->tuning.correlations.count > 0 && (published || recipe->method != METHOD_MVND)) {
@@ -199,8 +199,8 @@ const Population *population_load(Job *job, const PopulationSettings *settings, 
                                   size_t *subjects, Error *error)
 {
     Recipe recipe = {settings->draw.method, settings->draw.subjects, settings->tuning,
-                     settings->aim.target};
-    const char *path = settings->aim.given;
+                     settings->targeting.target};
+    const char *path = settings->targeting.given;
     const Kept *given = path ? hold_dataset(job, data_load_path(job, "given", path, error),
                                             data_path_key(job, path))
                              : NULL;

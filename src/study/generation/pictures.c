@@ -67,7 +67,7 @@ bool numbers_suffice(const Numbers *numbers, size_t needed, Figure *figure)
 }
 
 /* One scale for all facets, so that they can be compared. */
-static Axis common_axis(Pool *pool, const Table *real, size_t c, const Sample *samples,
+static Axis common_axis(Pool *pool, const Table *real, size_t c, const PlottedSample *samples,
                         size_t count)
 {
     Axis axis = {column_label(pool, &real->columns[c]), INFINITY, -INFINITY};
@@ -94,7 +94,8 @@ static Bins bins_over(Axis axis, const Column *column)
     return (Bins){start, width, (size_t)fmin(BINS, floor((axis.max - start) / width) + 1)};
 }
 
-static void add_histogram(Figure *figure, SeriesKind kind, Sample sample, size_t c, Bins bins)
+static void add_histogram(Figure *figure, SeriesKind kind, PlottedSample sample, size_t c,
+                          Bins bins)
 {
     double centres[BINS], heights[BINS] = {0};
     size_t rows = sample.table->rows;
@@ -108,8 +109,8 @@ static void add_histogram(Figure *figure, SeriesKind kind, Sample sample, size_t
                       (Series){kind, sample.ink, sample.label, bins.count, centres, heights});
 }
 
-void plot_sample_histograms(Figure *figure, const Numbers *numbers, const Sample *real,
-                            const Sample *samples, size_t count)
+void plot_sample_histograms(Figure *figure, const Numbers *numbers, const PlottedSample *real,
+                            const PlottedSample *samples, size_t count)
 {
     if (!numbers_suffice(numbers, 1, figure))
         return;
@@ -136,7 +137,7 @@ void plot_sample_histograms(Figure *figure, const Numbers *numbers, const Sample
 }
 
 /* With flags, only the rows that are odd, or only the others. */
-static void add_points(Figure *figure, const Numbers *numbers, Sample sample,
+static void add_points(Figure *figure, const Numbers *numbers, PlottedSample sample,
                        const unsigned char *flags, bool odd)
 {
     const Table *table = sample.table;
@@ -153,7 +154,7 @@ static void add_points(Figure *figure, const Numbers *numbers, Sample sample,
 }
 
 void plot_sample_scatter(Figure *figure, const Numbers *numbers, const Table *real,
-                         const Source *source, const bool *steered, const Sample *samples,
+                         const Source *source, const bool *steered, const PlottedSample *samples,
                          size_t count)
 {
     if (!numbers_suffice(numbers, 2, figure))
@@ -171,9 +172,9 @@ void plot_sample_scatter(Figure *figure, const Numbers *numbers, const Table *re
         size_t odd = source_mark_odd(source, table, steered, flags);
         figure_add_plot_facet(
             figure, pool_printf(figure->pool, "%s: %zu implausible", samples[s].label, odd), x, y);
-        add_points(figure, numbers, (Sample){"real", INK_MUTED, real}, NULL, false);
-        add_points(figure, numbers, (Sample){"virtual", INK_ACCENT, table}, flags, false);
-        add_points(figure, numbers, (Sample){"implausible", INK_BAD, table}, flags, true);
+        add_points(figure, numbers, (PlottedSample){"real", INK_MUTED, real}, NULL, false);
+        add_points(figure, numbers, (PlottedSample){"virtual", INK_ACCENT, table}, flags, false);
+        add_points(figure, numbers, (PlottedSample){"implausible", INK_BAD, table}, flags, true);
     }
 }
 

@@ -8,7 +8,7 @@ typedef struct {
     const char *label;
     Ink ink;
     const Table *table;
-} Sample;
+} PlottedSample;
 
 /* The table of one setting, `axes`, which fills a Texts. */
 extern const Setting axes_settings[];
@@ -25,11 +25,11 @@ void numbers_add_hint(const Numbers *numbers, const Table *table, Result *result
 bool numbers_suffice(const Numbers *numbers, size_t needed, Figure *figure);
 
 /* A facet for each number and sample, under the outline of `real` unless that is NULL. */
-void plot_sample_histograms(Figure *figure, const Numbers *numbers, const Sample *real,
-                            const Sample *samples, size_t count);
+void plot_sample_histograms(Figure *figure, const Numbers *numbers, const PlottedSample *real,
+                            const PlottedSample *samples, size_t count);
 /* A facet for each virtual sample, over `real`. Implausible subjects are judged by `source`. */
 void plot_sample_scatter(Figure *figure, const Numbers *numbers, const Table *real,
-                         const Source *source, const bool *steered, const Sample *samples,
+                         const Source *source, const bool *steered, const PlottedSample *samples,
                          size_t count);
 
 size_t sample_count_distinct(const Column *column, size_t rows);

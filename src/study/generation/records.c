@@ -1,7 +1,7 @@
 #include "study/generation/records.h"
 
+#include "pkcov/expr/expression.h"
 #include "pkcov/numeric/order.h"
-#include "pkcov/table/expression.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -17,14 +17,14 @@ const Setting regimen_settings[] = {
     {
         .name = "dose",
         .type = SETTING_TEXT,
-        .offset = offsetof(Regimen, dose),
+        .offset = offsetof(DosingSettings, dose),
         .argument = "EXPR",
         .help = "Adds a dose record at time 0 to the NONMEM table: an amount, such as 100 or 5*WT.",
     },
     {
         .name = "doses",
         .type = SETTING_COUNT,
-        .offset = offsetof(Regimen, doses),
+        .offset = offsetof(DosingSettings, doses),
         .initial = "1",
         .min = 1,
         .max = 10000,
@@ -34,7 +34,7 @@ const Setting regimen_settings[] = {
     {
         .name = "interval",
         .type = SETTING_REAL,
-        .offset = offsetof(Regimen, interval),
+        .offset = offsetof(DosingSettings, interval),
         .initial = "24",
         .min = 0.001,
         .max = 1e6,
@@ -44,7 +44,7 @@ const Setting regimen_settings[] = {
     {
         .name = "infusion",
         .type = SETTING_REAL,
-        .offset = offsetof(Regimen, infusion),
+        .offset = offsetof(DosingSettings, infusion),
         .initial = "0",
         .max = 1e6,
         .stops = "0|0.25|0.5|1|2|4|24",
@@ -53,7 +53,7 @@ const Setting regimen_settings[] = {
     {
         .name = "samples",
         .type = SETTING_REALS,
-        .offset = offsetof(Regimen, samples),
+        .offset = offsetof(DosingSettings, samples),
         .max = 1e9,
         .help = "Adds a sampling record to the NONMEM table at each of these times after the first "
                 "dose, as in 1,2,4,8. One at a dose's time is a trough.",
@@ -95,19 +95,19 @@ typedef struct {
     size_t doses; /* with the additional ones; 0 for a sample */
 } Visit;
 
-struct Layout {
+struct RecordLayout {
     const Table *columns;
     const Column *ids;
     bool coded;
     Field *fields;
     Texts names;
-    Regimen regimen;
+    DosingSettings regimen;
     const Expression *dose;
     Visit *visits; /* each subject's records */
     size_t records;
 };
 
-static void add_field(Pool *pool, Layout *layout, Field field, const char *name)
+static void add_field(Pool *pool, RecordLayout *layout, Field field, const char *name)
 {
     size_t count = layout->names.count;
     PUSH(pool, layout->fields, count) = field;
@@ -140,7 +140,7 @@ static bool is_reserved(Pool *pool, const char *label)
 }
 
 /* A name that no other field has, and that NONMEM takes as a label if the layout is for it. */
-static const char *free_name(Pool *pool, const Layout *layout, const char *name)
+static const char *free_name(Pool *pool, const RecordLayout *layout, const char *name)
 {
     const char *label = layout->coded ? nonmem_label(pool, name) : name;
     if (layout->coded && strncmp(label, "MU_", 3) == 0 && isdigit((unsigned char)label[3]))
@@ -153,17 +153,17 @@ static const char *free_name(Pool *pool, const Layout *layout, const char *name)
     return unique;
 }
 
-static Layout *layout_new(Pool *pool, const Table *columns, bool replicated)
+static RecordLayout *layout_new(Pool *pool, const Table *columns, bool replicated)
 {
-    Layout *layout = POOL_NEW(pool, Layout, 1);
-    *layout = (Layout){columns, .records = 1};
+    RecordLayout *layout = POOL_NEW(pool, RecordLayout, 1);
+    *layout = (RecordLayout){columns, .records = 1};
     if (replicated)
         add_field(pool, layout, (Field){FIELD_REP}, field_names[FIELD_REP]);
     add_field(pool, layout, (Field){FIELD_ID}, field_names[FIELD_ID]);
     return layout;
 }
 
-static void add_covariates(Pool *pool, Layout *layout)
+static void add_covariates(Pool *pool, RecordLayout *layout)
 {
     for (size_t c = 0; c < layout->columns->width; c++) {
         const Column *column = &layout->columns->columns[c];
@@ -173,9 +173,10 @@ static void add_covariates(Pool *pool, Layout *layout)
     }
 }
 
-const Layout *layout_plain(Pool *pool, const Table *columns, const Column *ids, bool replicated)
+const RecordLayout *layout_plain(Pool *pool, const Table *columns, const Column *ids,
+                                 bool replicated)
 {
-    Layout *layout = layout_new(pool, columns, replicated);
+    RecordLayout *layout = layout_new(pool, columns, replicated);
     layout->ids = ids;
     add_covariates(pool, layout);
     return layout;
@@ -185,9 +186,9 @@ const Layout *layout_plain(Pool *pool, const Table *columns, const Column *ids, 
  * A sample at a dose's time is a trough. NONMEM would give an additional dose first, so that dose
  * gets a record of its own, after the sample.
  */
-static void schedule(Pool *pool, Layout *layout)
+static void schedule(Pool *pool, RecordLayout *layout)
 {
-    const Regimen *regimen = &layout->regimen;
+    const DosingSettings *regimen = &layout->regimen;
     const double *samples = order_sorted(pool, regimen->samples.items, regimen->samples.count);
     size_t doses = layout->dose ? regimen->doses : 0, next = 0, series = 0;
     layout->records = 0;
@@ -207,10 +208,10 @@ static void schedule(Pool *pool, Layout *layout)
     }
 }
 
-const Layout *layout_nonmem(Pool *pool, const Table *columns, const Column *ids,
-                            const Regimen *regimen, bool replicated, Error *error)
+const RecordLayout *layout_nonmem(Pool *pool, const Table *columns, const Column *ids,
+                                  const DosingSettings *regimen, bool replicated, Error *error)
 {
-    Layout *layout = layout_new(pool, columns, replicated);
+    RecordLayout *layout = layout_new(pool, columns, replicated);
     layout->ids = ids && ids->levels.count == 0 && !replicated ? ids : NULL;
     layout->coded = true;
     layout->regimen = *regimen;
@@ -242,7 +243,7 @@ static void add_wrapped(Pool *pool, Texts *lines, const char *indent, const char
         texts_printf(pool, lines, "%s%s", i ? indent : "", wrapped.items[i]);
 }
 
-Texts layout_control(Pool *pool, const Layout *layout, const char *file)
+Texts layout_control(Pool *pool, const RecordLayout *layout, const char *file)
 {
     Texts lines = {0};
     add_wrapped(pool, &lines, "       ",
@@ -270,14 +271,14 @@ Texts layout_control(Pool *pool, const Layout *layout, const char *file)
 }
 
 typedef struct {
-    const Layout *layout;
+    const RecordLayout *layout;
     const Table *subjects;
     Ticket ticket;
     size_t first;
     double *amounts;
 } Page;
 
-static Cell covariate_cell(const Layout *layout, const Column *column, size_t row)
+static Cell covariate_cell(const RecordLayout *layout, const Column *column, size_t row)
 {
     double value = column->values[row];
     if (isnan(value))
@@ -291,7 +292,7 @@ static Cell covariate_cell(const Layout *layout, const Column *column, size_t ro
 
 static Cell event_cell(const Page *page, FieldKind kind, size_t subject, size_t record)
 {
-    const Layout *layout = page->layout;
+    const RecordLayout *layout = page->layout;
     Visit visit = layout->visits[record];
     bool dose = visit.doses > 0;
     const double values[] = {
@@ -312,7 +313,7 @@ static Cell event_cell(const Page *page, FieldKind kind, size_t subject, size_t 
 static Cell look_up(const void *source, size_t row, size_t column)
 {
     const Page *page = source;
-    const Layout *layout = page->layout;
+    const RecordLayout *layout = page->layout;
     Field field = layout->fields[column];
     size_t subject = layout->records == 1 ? row : row / layout->records;
     if (field.kind == FIELD_COVARIATE)
@@ -328,7 +329,7 @@ static Cell look_up(const void *source, size_t row, size_t column)
     return cell_count(before + page->first + subject + 1);
 }
 
-Grid *layout_rows(Pool *pool, const Layout *layout, const Table *subjects, Ticket ticket,
+Grid *layout_rows(Pool *pool, const RecordLayout *layout, const Table *subjects, Ticket ticket,
                   size_t first, Error *error)
 {
     Page page = {layout, subjects, ticket, first};

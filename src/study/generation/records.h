@@ -9,21 +9,22 @@ typedef struct {
     size_t doses;
     double interval, infusion;
     Reals samples;
-} Regimen;
+} DosingSettings;
 
 extern const Setting regimen_settings[];
 
-typedef struct Layout Layout;
+typedef struct RecordLayout RecordLayout;
 
 /* `ids` names the subjects, or is NULL to number them. */
-const Layout *layout_plain(Pool *pool, const Table *columns, const Column *ids, bool replicated);
-const Layout *layout_nonmem(Pool *pool, const Table *columns, const Column *ids,
-                            const Regimen *regimen, bool replicated, Error *error);
+const RecordLayout *layout_plain(Pool *pool, const Table *columns, const Column *ids,
+                                 bool replicated);
+const RecordLayout *layout_nonmem(Pool *pool, const Table *columns, const Column *ids,
+                                  const DosingSettings *regimen, bool replicated, Error *error);
 /* The $INPUT and $DATA records that read a NONMEM layout from `file`, and the key to its codes. */
-Texts layout_control(Pool *pool, const Layout *layout, const char *file);
+Texts layout_control(Pool *pool, const RecordLayout *layout, const char *file);
 
 /* The rows of the subjects from `first` on in one replicate. Fails unless doses are positive. */
-Grid *layout_rows(Pool *pool, const Layout *layout, const Table *subjects, Ticket ticket,
+Grid *layout_rows(Pool *pool, const RecordLayout *layout, const Table *subjects, Ticket ticket,
                   size_t first, Error *error);
 
 #endif

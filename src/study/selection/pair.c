@@ -115,11 +115,12 @@ static bool check_pair(const Table *subjects, Texts names, Error *error)
     return true;
 }
 
-static bool draw_pair(Job *job, const Population *population, Texts names, const Design *typed,
-                      Selection *selection, LoadedPair *pair, Error *error)
+static bool draw_pair(Job *job, const Population *population, Texts names,
+                      const SelectionDesign *typed, Selection *selection, LoadedPair *pair,
+                      Error *error)
 {
     Pool *pool = job_pool(job);
-    Design *design = &selection->design;
+    SelectionDesign *design = &selection->design;
     Ticket ticket = {.seed = design->seed, .subjects = VIRTUAL_SUBJECTS};
     const Table *source = population_source(population)->real;
     const Table *drawn =
@@ -149,7 +150,7 @@ static bool draw_pair(Job *job, const Population *population, Texts names, const
                 pair->names[0], pair->names[1]);
 }
 
-bool selection_load_pair(Job *job, Selection *selection, const Design *typed,
+bool selection_load_pair(Job *job, Selection *selection, const SelectionDesign *typed,
                          const DataSettings *data, const PairSettings *settings, Error *error)
 {
     Pool *pool = job_pool(job);
@@ -181,7 +182,7 @@ bool selection_load_pair(Job *job, Selection *selection, const Design *typed,
 
 void selection_add_design_hints(const Selection *selection, Result *result)
 {
-    const Design *design = &selection->design;
+    const SelectionDesign *design = &selection->design;
     result_add_hint(result, "effect", number_text(result->pool, design->effect, 3), (Texts){0});
     result_add_hint(result, "covariate-variance",
                     number_text(result->pool, design->covariate_variance, 3), (Texts){0});

@@ -83,7 +83,7 @@ void selection_verdict_figure(const void *state, Figure *figure)
     const Selection *selection = state;
     Advice advice = selection_advice(selection);
     advice_verdict(&advice, figure);
-    const Design *design = &selection->design;
+    const SelectionDesign *design = &selection->design;
     double explained = design->effect * design->effect * design->covariate_variance;
     if (explained > 0)
         figure_add_paragraph(figure,

@@ -1,13 +1,13 @@
 /* What `select` and `advise` share: settings, the simulation, and the outputs about one scenario.
  */
-#ifndef PKCOV_STUDY_SELECTION_H
-#define PKCOV_STUDY_SELECTION_H
+#ifndef PKCOV_STUDY_SELECTION_SELECTION_H
+#define PKCOV_STUDY_SELECTION_SELECTION_H
 
 #include "pkcov/study/advice.h"
 #include "pkcov/study/data.h"
 
 typedef struct {
-    Design design;
+    SelectionDesign design;
     size_t replicates;
     int rival; /* an index into its choices: a covariate, or none */
 } DesignSettings;
@@ -31,7 +31,7 @@ typedef struct {
 } LoadedPair;
 
 typedef struct {
-    Design design;
+    SelectionDesign design;
     const LoadedPair *pair;                      /* NULL for simulated covariates */
     Reals sizes, correlations, priors, p_trues;  /* of the grid */
     double subjects, correlation, prior, p_true; /* of the scenario in focus */
@@ -52,10 +52,10 @@ typedef struct {
 /* The paper's covariate, which with a coefficient of 1 explains half the variability. */
 #define PAPERS_VARIANCE 0.045
 
-Design design_from(const DesignSettings *settings);
+SelectionDesign design_from(const DesignSettings *settings);
 void selection_add_design_hints(const Selection *selection, Result *result);
 /* Sets the pair, and the correlation to its own. */
-bool selection_load_pair(Job *job, Selection *selection, const Design *typed,
+bool selection_load_pair(Job *job, Selection *selection, const SelectionDesign *typed,
                          const DataSettings *data, const PairSettings *settings, Error *error);
 bool selection_run(Job *job, Selection *selection, Parts parts, size_t replicates, Error *error);
 Advice selection_advice(const Selection *selection);

@@ -109,9 +109,9 @@ const Setting design_settings[] = {
     {0},
 };
 
-Design design_from(const DesignSettings *settings)
+SelectionDesign design_from(const DesignSettings *settings)
 {
-    Design design = settings->design;
+    SelectionDesign design = settings->design;
     design.lone = settings->rival == 1;
     design.effect = isnan(design.effect) ? 1 : design.effect;
     design.covariate_variance =
@@ -128,7 +128,7 @@ typedef struct {
 static void add_curve(Pool *pool, const Selection *selection, Experiments *list)
 {
     static const double rungs[] = {10, 12, 15, 20, 25, 30, 40, 50, 60, 80};
-    const Design *design = &selection->design;
+    const SelectionDesign *design = &selection->design;
     double signal = design->effect * design->effect * design->covariate_variance;
     double noise = design->omega + design->sigma / (double)design->observations;
     double alike = design->lone ? 0 : fabs(selection->correlation);

@@ -1,0 +1,166 @@
+/*
+ * Sequential synthesis: one pass over the columns, each drawn given those before it. The order is
+ * the steered columns, the leading one (age, if there is one), the categories, then the numbers.
+ */
+#include "generate/methods/seq.h"
+
+#include "generate/columns.h"
+#include "pkcov/numeric/order.h"
+
+#include <math.h>
+#include <strings.h>
+
+enum {
+    SAMPLE_ROWS = 20000
+};
+
+/* As shares of a steered column's range. */
+static const double FAINT_REACH = 0.05, STRONG_REACH = 0.5;
+
+typedef struct {
+    const StepKind *kind; /* NULL for a given column */
+    const void *model;
+} Step;
+
+typedef struct {
+    Pool *pool;
+    Turn turn; /* with every column among the earlier ones */
+    Step *steps;
+    size_t steered; /* how many of the first steps are */
+} Sequence;
+
+/* The number that goes most with the others. */
+static int most_central(const Turn *turn, bool steered)
+{
+    const Table *table = turn->sample;
+    size_t rows = table->rows < 2000 ? table->rows : 2000;
+    int best = NO_COLUMN;
+    double most = -1;
+    for (size_t c = 0; c < table->width; c++) {
+        if (!turn->sorted[c] || steered != (turn->frame->steers[c].kind != STEER_FREE))
+            continue;
+        double shared = is_lumpy(turn->sorted[c], table->rows) ? 0 : (double)table->width;
+        for (size_t other = 0; other < table->width; other++) {
+            double r =
+                stats_correlation(table->columns[c].values, table->columns[other].values, rows);
+            shared += turn->sorted[other] && !isnan(r) ? r * r : 0;
+        }
+        if (shared > most + 1e-9) {
+            most = shared;
+            best = (int)c;
+        }
+    }
+    return best;
+}
+
+static int choose_lead(const Turn *turn)
+{
+    int age = columns_find_age(turn->sample);
+    if (age >= 0 && turn->frame->steers[age].kind != STEER_FREE)
+        return age;
+    int steered = most_central(turn, true);
+    if (steered != NO_COLUMN)
+        return steered;
+    return age >= 0 ? age : most_central(turn, false);
+}
+
+static int precedence(const Turn *turn, size_t c)
+{
+    const Column *column = &turn->sample->columns[c];
+    if (turn->frame->steers[c].kind != STEER_FREE)
+        return 0;
+    if ((int)c == turn->lead)
+        return 1;
+    if (!is_category(column))
+        return 4;
+    return strncasecmp(column->name, "SEX", 3) == 0 || text_same(column->name, "GENDER") ? 2 : 3;
+}
+
+/*
+ * How far a trend is followed beyond the source. One that explains most of a column, as growth
+ * does, goes further than a faint one, which is as likely to turn as to go on.
+ */
+static const double *find_reaches(Pool *pool, const Turn *turn, size_t column)
+{
+    const Table *sample = turn->sample;
+    double *reaches = POOL_NEW(pool, double, sample->width);
+    for (size_t c = 0; c < sample->width; c++) {
+        if (turn->frame->steers[c].kind == STEER_FREE)
+            continue;
+        double r = stats_correlation(sample->columns[c].values, sample->columns[column].values,
+                                     sample->rows);
+        reaches[c] = FAINT_REACH + (STRONG_REACH - FAINT_REACH) * (isnan(r) ? 0 : r * r);
+    }
+    return reaches;
+}
+
+static void fit_step(void *context, size_t unit, size_t worker)
+{
+    (void)worker;
+    Sequence *sequence = context;
+    Turn turn = sequence->turn;
+    size_t column = turn.earlier[unit];
+    turn.earlier_count = unit;
+    turn.reaches = find_reaches(sequence->pool, &turn, column);
+    turn.lead = NO_COLUMN;
+    for (size_t k = 0; k < unit; k++)
+        turn.lead = (int)turn.earlier[k] == sequence->turn.lead ? sequence->turn.lead : turn.lead;
+
+    Step *step = &sequence->steps[unit];
+    SteerKind steer = turn.frame->steers[column].kind;
+    if (steer == STEER_GIVEN)
+        return;
+    step->kind = steer == STEER_RANGED ? &range_step
+                 : turn.sorted[column] ? &number_step
+                                       : &level_step;
+    step->model = step->kind->fit(sequence->pool, &turn, column);
+}
+
+static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)
+{
+    (void)error;
+    size_t width = frame->table->width;
+    Sequence *sequence = POOL_NEW(pool, Sequence, 1);
+    *sequence = (Sequence){pool, .steps = POOL_NEW(pool, Step, width)};
+    Turn *turn = &sequence->turn;
+    *turn = (Turn){.frame = frame,
+                   .sample = columns_thinned(pool, frame->table, SAMPLE_ROWS),
+                   .moments = columns_moments(pool, frame->table),
+                   .sorted = POOL_NEW(pool, double *, width),
+                   .unseen = unseen_pairs_find(pool, frame->table),
+                   .team = team};
+    for (size_t c = 0; c < width; c++) {
+        const Column *column = &turn->sample->columns[c];
+        if (!is_category(column))
+            turn->sorted[c] = order_sorted(pool, column->values, turn->sample->rows);
+        sequence->steered += frame->steers[c].kind != STEER_FREE;
+    }
+    turn->lead = choose_lead(turn);
+    size_t *order = POOL_NEW(pool, size_t, width);
+    for (int rank = 0; turn->earlier_count < width; rank++) {
+        for (size_t c = 0; c < width; c++) {
+            if (precedence(turn, c) == rank)
+                order[turn->earlier_count++] = c;
+        }
+    }
+    turn->earlier = order;
+    return team_run(team, &(Work){width, fit_step, .context = sequence}) ? sequence : NULL;
+}
+
+static void draw_rows(const void *model, const Draw *draw, Table *rows)
+{
+    const Sequence *sequence = model;
+    const Turn *turn = &sequence->turn;
+    bool *beyond = POOL_NEW(draw->scratch, bool, rows->rows);
+    for (size_t k = 0; k < turn->earlier_count; k++) {
+        const Step *step = &sequence->steps[k];
+        if (step->kind)
+            step->kind->draw(step->model, draw, beyond, rows);
+        const double *values = rows->columns[turn->earlier[k]].values;
+        Moments moments = turn->moments[turn->earlier[k]];
+        for (size_t i = 0; k < sequence->steered && i < rows->rows; i++)
+            beyond[i] |= values[i] < moments.min || values[i] > moments.max;
+    }
+}
+
+const Method seq_method = {.label = "seq", .steers = true, .fit = fit, .draw = draw_rows};

@@ -1,0 +1,253 @@
+/*
+ * A number: a regression on the earlier columns, plus the residual of a source subject who is near
+ * in the most telling category, in the leading column and in the prediction. A lumpy number takes
+ * such a subject's own value instead, so that zeros, counts and scores stay what they are.
+ * Other numbers are then moved, rank for rank, onto the source's distribution, which restores the
+ * bounds and ceilings that a sum knows nothing of.
+ */
+#include "generate/columns.h"
+#include "generate/methods/donors.h"
+#include "generate/methods/seq.h"
+#include "pkcov/numeric/vector.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    NEIGHBOURS = 50,
+    LUMPY_NEIGHBOURS = 10,
+    SMALLEST_GROUP = 20,
+    TRIAL_DRAWS = 6000,
+};
+
+/* The source subjects of one group within a slab of the leading column. */
+typedef struct {
+    Donors donors; /* their values are places in `gifts` */
+    double *gifts; /* residuals or values, rising, with the two ends repeated */
+} Slab;
+
+typedef struct {
+    Ladder cuts;
+    Slab *slabs;
+    Ladder drawn;           /* the quantiles of prediction plus residual */
+    const double *real;     /* the same quantiles of the response */
+    double lowest, highest; /* of the prediction */
+} Group;
+
+typedef struct {
+    Regression model;
+    int lead;
+    bool whole;
+    double floor; /* keeps the source's sign */
+    const Group **groups;
+} NumberStep;
+
+/* The sample under the chosen model. */
+typedef struct {
+    const double *lead, *response, *predictions;
+    size_t rows;
+} Fitted;
+
+static Slab slab_new(Pool *pool, const NumberStep *step, Fitted fitted, const size_t *rows,
+                     size_t count)
+{
+    Pool *scratch = pool_new();
+    const double *predictions = order_take(scratch, fitted.predictions, rows, count);
+    double *gifts = order_take(scratch, fitted.response, rows, count);
+    if (!step->model.lumpy)
+        vector_add(gifts, predictions, count, -1, 0);
+    uint32_t *order = POOL_NEW(scratch, uint32_t, count);
+    order_rising(gifts, count, order);
+    double *places = POOL_NEW(scratch, double, count);
+    Slab slab = {.gifts = POOL_NEW(pool, double, count + 2)};
+    for (size_t i = 0; i < count; i++) {
+        places[order[i]] = (double)i + 1;
+        slab.gifts[i + 1] = gifts[order[i]];
+    }
+    slab.gifts[0] = slab.gifts[1];
+    slab.gifts[count + 1] = slab.gifts[count];
+    slab.donors = donors_new(pool, predictions, places, count,
+                             step->model.lumpy ? LUMPY_NEIGHBOURS : NEIGHBOURS);
+    pool_free(scratch);
+    return slab;
+}
+
+/* A point up to halfway to the next gift: a new value, from the same distribution. */
+static inline double gift_near(const Slab *slab, double place)
+{
+    const double *gift = &slab->gifts[(int)place];
+    return gift[0] + (place - (int)place) * (gift[1] - gift[0]);
+}
+
+static inline const Slab *slab_at(const Group *group, const double *lead, size_t row)
+{
+    return &group->slabs[lead ? ladder_rank(&group->cuts, lead[row]) : 0];
+}
+
+static inline double add_residual(const Slab *slab, double prediction, Random *random)
+{
+    double place = donors_pick(&slab->donors, prediction, random);
+    return prediction + gift_near(slab, place + random_uniform(random) - 0.5);
+}
+
+/* Draws for the group's own subjects, to learn which real value has the rank of each drawn one. */
+static void match_quantiles(Pool *pool, Group *group, Fitted fitted, const size_t *rows,
+                            size_t count, size_t turns)
+{
+    Pool *scratch = pool_new();
+    Random random;
+    random_start(&random, 0, "seq quantiles", 0);
+    double *drawn = POOL_NEW(scratch, double, (count * turns));
+    for (size_t i = 0; i < count; i++) {
+        const Slab *slab = slab_at(group, fitted.lead, rows[i]);
+        for (size_t turn = 0; turn < turns; turn++)
+            drawn[i * turns + turn] = add_residual(slab, fitted.predictions[rows[i]], &random);
+    }
+    drawn = order_sorted(scratch, drawn, count * turns);
+    for (size_t i = 0; i < count; i++)
+        drawn[i] = drawn[i * turns + turns / 2];
+    group->drawn = ladder_new(pool, drawn, count);
+    group->real = order_sorted(pool, order_take(scratch, fitted.response, rows, count), count);
+    pool_free(scratch);
+}
+
+static inline double real_quantile(const Group *group, double value)
+{
+    size_t rank = ladder_rank(&group->drawn, value);
+    if (rank == 0 || rank == group->drawn.count)
+        return group->real[rank ? rank - 1 : 0];
+    const double *drawn = group->drawn.rungs + rank - 1, *real = group->real + rank - 1;
+    return real[0] + (value - drawn[0]) / (drawn[1] - drawn[0]) * (real[1] - real[0]);
+}
+
+/* `rows` are by rising lead. The slabs make a neighbourhood about as wide one way as the other. */
+static const Group *group_new(Pool *pool, const NumberStep *step, Fitted fitted, const size_t *rows,
+                              size_t count)
+{
+    size_t wanted = fitted.lead ? (size_t)fmax(1, sqrt((double)count / NEIGHBOURS)) : 1;
+    Group *group = POOL_NEW(pool, Group, 1);
+    *group =
+        (Group){.slabs = POOL_NEW(pool, Slab, wanted), .lowest = INFINITY, .highest = -INFINITY};
+    double *cuts = POOL_NEW(pool, double, wanted);
+    size_t made = 0;
+    for (size_t first = 0, end; first < count; first = end, made++) {
+        end = first + (count - first) / (wanted - made);
+        while (fitted.lead && end < count && fitted.lead[rows[end]] == fitted.lead[rows[end - 1]])
+            end++;
+        end = count - end < NEIGHBOURS ? count : end;
+        if (fitted.lead && end < count)
+            cuts[made] = (fitted.lead[rows[end - 1]] + fitted.lead[rows[end]]) / 2;
+        group->slabs[made] = slab_new(pool, step, fitted, rows + first, end - first);
+        group->lowest = fmin(group->lowest, group->slabs[made].donors.lowest);
+        group->highest = fmax(group->highest, group->slabs[made].donors.highest);
+    }
+    group->cuts = ladder_new(pool, cuts, made - 1);
+    if (!step->model.lumpy && step->model.inputs.count > 0)
+        match_quantiles(pool, group, fitted, rows, count, 1 + TRIAL_DRAWS / (fitted.rows + 1));
+    return group;
+}
+
+/* A level with too few subjects draws on all of them. */
+static void make_groups(Pool *pool, Pool *scratch, const Turn *turn, NumberStep *step,
+                        Fitted fitted)
+{
+    size_t count = turn->sample->rows;
+    uint32_t *order = POOL_NEW(scratch, uint32_t, count);
+    order_rising(fitted.lead ? fitted.lead : fitted.response, count, order);
+    size_t *everyone = POOL_NEW(scratch, size_t, count),
+           *members = POOL_NEW(scratch, size_t, count);
+    for (size_t i = 0; i < count; i++)
+        everyone[i] = order[i];
+    const Column *by =
+        step->model.grouped_by == NO_COLUMN ? NULL : &turn->sample->columns[step->model.grouped_by];
+    size_t levels = by ? by->levels.count : 1;
+    step->groups = POOL_NEW(pool, const Group *, levels);
+    const Group *pooled = NULL;
+    for (size_t level = 0; level < levels; level++) {
+        size_t size = 0;
+        for (size_t i = 0; by && i < count; i++) {
+            if (by->values[everyone[i]] == (double)level)
+                members[size++] = everyone[i];
+        }
+        bool own = size >= (step->model.lumpy ? 1 : SMALLEST_GROUP);
+        if (!own && !pooled)
+            pooled = group_new(pool, step, fitted, everyone, count);
+        step->groups[level] = own ? group_new(pool, step, fitted, members, size) : pooled;
+    }
+}
+
+static const void *fit_step(Pool *pool, const Turn *turn, size_t column)
+{
+    Pool *scratch = pool_new();
+    const Table *sample = turn->sample;
+    NumberStep *step = POOL_NEW(pool, NumberStep, 1);
+    *step = (NumberStep){{column}, turn->lead, .whole = sample->columns[column].decimals == 0};
+    step->model.lumpy = is_lumpy(turn->sorted[column], sample->rows);
+    Fitted fitted = {.response = seq_choose(pool, scratch, turn, &step->model),
+                     .rows = sample->rows};
+    double min = turn->moments[column].min;
+    step->floor = min < 0 || step->model.logged ? -INFINITY : min / 4;
+    fitted.lead = turn->lead == NO_COLUMN ? NULL : sample->columns[turn->lead].values;
+    double *predictions = POOL_NEW(scratch, double, sample->rows);
+    ModelMatrix design = inputs_design(scratch, step->model.inputs, sample);
+    model_matrix_predict(&design, step->model.coefficients, predictions);
+    fitted.predictions = predictions;
+    make_groups(pool, scratch, turn, step, fitted);
+    pool_free(scratch);
+    return step;
+}
+
+/* With nothing to go by, every source subject is a neighbour. */
+static void draw_margin(const NumberStep *step, const Draw *draw, double *values, size_t rows)
+{
+    const Slab *slab = step->groups[0]->slabs;
+    seq_uniforms(draw, values, rows);
+    for (size_t i = 0; i < rows; i++) {
+        double place = 0.5 + values[i] * (double)slab->donors.count;
+        values[i] = step->model.lumpy ? slab->gifts[(int)(place + 0.5)]
+                                      : step->model.coefficients[0] + gift_near(slab, place);
+    }
+}
+
+static void draw_conditional(const NumberStep *step, Random *random, const bool *beyond,
+                             Table *rows)
+{
+    const Regression *model = &step->model;
+    double *values = rows->columns[model->column].values;
+    Pool *pool = pool_new();
+    ModelMatrix design = inputs_design(pool, model->inputs, rows);
+    model_matrix_predict(&design, model->coefficients, values);
+    pool_free(pool);
+    const double *lead = step->lead == NO_COLUMN ? NULL : rows->columns[step->lead].values;
+    const double *by =
+        model->grouped_by == NO_COLUMN ? NULL : rows->columns[model->grouped_by].values;
+    for (size_t i = 0; i < rows->rows; i++) {
+        const Group *group = step->groups[by ? (int)by[i] : 0];
+        const Slab *slab = slab_at(group, lead, i);
+        double prediction = values[i];
+        double value = model->lumpy
+                           ? slab->gifts[(int)donors_pick(&slab->donors, prediction, random)]
+                           : add_residual(slab, prediction, random);
+        /* Where extrapolation has outrun every real prediction, the source's bounds do not hold. */
+        bool outrun = beyond[i] && (prediction < group->lowest || prediction > group->highest);
+        if (!model->lumpy && !outrun)
+            value = real_quantile(group, value);
+        values[i] = value > step->floor ? value : step->floor;
+    }
+}
+
+static void draw_step(const void *model, const Draw *draw, const bool *beyond, Table *rows)
+{
+    const NumberStep *step = model;
+    Column *column = &rows->columns[step->model.column];
+    if (step->model.inputs.count == 0)
+        draw_margin(step, draw, column->values, rows->rows);
+    else
+        draw_conditional(step, draw->random, beyond, rows);
+    if (step->model.logged)
+        vector_exp(column->values, rows->rows);
+    if (step->whole)
+        column_round(column, rows->rows, step->model.logged || step->floor > 0);
+}
+
+const StepKind number_step = {fit_step, draw_step};

@@ -1,0 +1,331 @@
+#include "generate/target/target.h"
+
+#include "generate/columns.h"
+#include "generate/target/quota.h"
+#include "pkcov/base/number.h"
+#include "pkcov/expr/expression.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MAX_DECIMALS = 6,
+    ADULT = 18,
+    NEARLY_ADULT = 16,
+    OLDEST = 125, /* beyond this, age is not in years */
+};
+
+static bool parse_range(Pool *pool, const char *text, const Table *table, Range *range,
+                        Error *error)
+{
+    const char *equals = strchr(text, '=');
+    const char *colon = equals ? strchr(equals, ':') : NULL;
+    if (!equals)
+        return FAIL_USAGE(error, "range '%s' should read COL=LOW:HIGH, as in AGE=55:77", text);
+    const char *low =
+        text_trimmed(pool, equals + 1, colon ? (size_t)(colon - equals - 1) : strlen(equals + 1));
+    const char *high = colon ? text_trimmed(pool, colon + 1, strlen(colon + 1)) : low;
+    *range = (Range){text, .low = -INFINITY, .high = INFINITY};
+    if ((!*low && !*high) || (*low && !number_parse(low, &range->low)) ||
+        (*high && !number_parse(high, &range->high)))
+        return FAIL_USAGE(error, "range '%s' should read COL=LOW:HIGH, as in AGE=55:77%s", text,
+                          strchr(colon ? colon : "", '=') ? "; repeat --range for another column"
+                                                          : "");
+    if (range->low > range->high)
+        return FAIL_USAGE(error, "range '%s' runs backwards; put the lower number first", text);
+    const Column *column =
+        table_find(table, text_trimmed(pool, text, (size_t)(equals - text)), error);
+    if (!column)
+        return FAIL_WITHIN(error, "range '%s': ", text);
+    if (is_category(column))
+        return FAIL(error, "range '%s': %s is a category; use --require or --quota", text,
+                    column->name);
+    range->column = (size_t)(column - table->columns);
+    return true;
+}
+
+static bool parse_correlation(Pool *pool, const char *text, const Table *table,
+                              Correlation *correlation, Error *error)
+{
+    Texts parts = text_split(pool, text, ":=");
+    if (parts.count != 3 || !number_parse(parts.items[2], &correlation->value))
+        return FAIL_USAGE(error, "correlation '%s' should read COL:COL=R, as in WT:SCR=0.6", text);
+    if (fabs(correlation->value) > 1)
+        return FAIL_USAGE(error, "correlation '%s' must lie from -1 to 1", text);
+    size_t *places[] = {&correlation->first, &correlation->second};
+    for (size_t i = 0; i < 2; i++) {
+        const Column *column = table_find(table, parts.items[i], error);
+        if (!column)
+            return FAIL_WITHIN(error, "correlation '%s': ", text);
+        if (column->formula)
+            return FAIL(error,
+                        "correlation '%s': %s is derived, so its correlations follow from "
+                        "those of its inputs",
+                        text, column->name);
+        *places[i] = (size_t)(column - table->columns);
+    }
+    return correlation->first != correlation->second ||
+           FAIL_USAGE(error, "correlation '%s' needs two different columns", text);
+}
+
+static bool is_given(const Column *column)
+{
+    return column->role != ROLE_IDENTIFIER && !text_same(column->name, "REP");
+}
+
+static void add_names(Pool *pool, Texts *names, Texts more)
+{
+    for (size_t i = 0; i < more.count; i++)
+        texts_add(pool, names, more.items[i]);
+}
+
+bool recipe_needs(Pool *pool, const Recipe *recipe, const Table *subjects, SourceOptions *options,
+                  Error *error)
+{
+    const Target *target = &recipe->target;
+    options->drop_incomplete = recipe->tuning.drop_incomplete;
+    if (recipe->tuning.strata && !table_find(subjects, recipe->tuning.strata, error))
+        return FAIL_WITHIN(error, "strata: ");
+    if (recipe->tuning.strata)
+        texts_add(pool, &options->steered, recipe->tuning.strata);
+    for (size_t i = 0; i < target->ranges.count; i++) {
+        Range range;
+        if (!parse_range(pool, target->ranges.items[i], subjects, &range, error))
+            return false;
+        texts_add(pool, &options->steered, subjects->columns[range.column].name);
+    }
+    for (size_t i = 0; i < recipe->tuning.correlations.count; i++) {
+        Correlation pair;
+        if (!parse_correlation(pool, recipe->tuning.correlations.items[i], subjects, &pair, error))
+            return false;
+        texts_add(pool, &options->steered, subjects->columns[pair.first].name);
+        texts_add(pool, &options->steered, subjects->columns[pair.second].name);
+    }
+    for (size_t c = 0; target->given && c < target->given->width; c++) {
+        const Column *column = &target->given->columns[c];
+        if (is_given(column) && !table_find(subjects, column->name, error))
+            return FAIL_WITHIN(error, "the given file does not match the source: ");
+        if (is_given(column))
+            texts_add(pool, &options->steered, column->name);
+    }
+    for (size_t i = 0; i < target->requirements.count; i++) {
+        const Expression *condition =
+            condition_parse(pool, target->requirements.items[i], subjects, error);
+        if (!condition)
+            return FAIL_WITHIN(error, "require: ");
+        add_names(pool, &options->needed, expression_columns(condition));
+    }
+    Quotas quotas;
+    if (!quotas_read(pool, target->quotas, subjects, &quotas, error))
+        return false;
+    add_names(pool, &options->needed, quotas.columns);
+    return true;
+}
+
+size_t range_count_within(const Source *source, Range range)
+{
+    const double *values = source->table->columns[range.column].values;
+    size_t count = 0;
+    for (size_t i = 0; i < source->table->rows; i++)
+        count += values[i] >= range.low && values[i] <= range.high;
+    return count;
+}
+
+/* Towards zero, distance says little: 5 kg is nearer to the lightest adult than 250 kg to the
+ * heaviest. */
+static bool is_dwarfed(const Source *source, Range range)
+{
+    Moments seen = source->moments[range.column];
+    bool shuns_zero = seen.min > 0 && 4 * seen.min > seen.mean;
+    bool loose_limit = range.text && range_count_within(source, range) >= FEW_SUBJECTS;
+    return shuns_zero && 2 * range.low < seen.min && !loose_limit;
+}
+
+/* A few teenagers, or one mistyped age, do not make a source of children. */
+static bool asks_adults_for_children(const Source *source, Range ages)
+{
+    const char *unit = source->table->columns[ages.column].unit;
+    Moments seen = source->moments[ages.column];
+    if (seen.max > OLDEST || (unit && strchr("mwdMWD", *unit)) || ages.low >= ADULT)
+        return false;
+    if (seen.min >= NEARLY_ADULT)
+        return ages.low < seen.min;
+    return seen.mean >= ADULT &&
+           (ages.low < seen.min - 2 ||
+            (ages.high < NEARLY_ADULT && range_count_within(source, ages) < 3));
+}
+
+bool target_check_reach(Pool *pool, const Source *source, const Recipe *recipe, Range range,
+                        Texts *notes, Error *error)
+{
+    const char *name = source->table->columns[range.column].name;
+    Moments seen = source->moments[range.column];
+    double below = seen.min - range.low, above = range.high - seen.max;
+    double distance = fmax(below, above), width = seen.max - seen.min;
+    bool is_age = (int)range.column == columns_find_age(source->table);
+    if (!recipe->raw && is_age && asks_adults_for_children(source, range))
+        return FAIL(error,
+                    "%s %g is a child's, and the source holds %s (%s %g to %g). "
+                    "Children are not small adults: use a source with children, such as the "
+                    "bundled 'children'",
+                    name, range.low,
+                    seen.min >= NEARLY_ADULT ? "adults only"
+                                             : "mostly adults, and too few so young",
+                    name, seen.min, seen.max);
+    if (!(distance > 0))
+        return true;
+    double far_end = above > below ? range.high : range.low;
+    if (!recipe->raw && distance > width)
+        return FAIL(error,
+                    "%s %g lies %g outside the source (%g to %g), which is further than the "
+                    "source's own width of %g; narrow the target, or use a source nearer to it",
+                    name, far_end, distance, seen.min, seen.max, width);
+    if (!recipe->raw && !is_age && is_dwarfed(source, range))
+        return FAIL(error,
+                    "%s %g is under half of the source's lowest (%g to %g); check its unit, "
+                    "narrow the target, or use a source nearer to it",
+                    name, range.low, seen.min, seen.max);
+    if (recipe->method == METHOD_BS || source->published)
+        return true;
+    texts_printf(
+        pool, notes, "Extrapolating: %s %g lies %.3g outside the source's range (%g to %g)%s.",
+        name, far_end, distance, seen.min, seen.max,
+        width > 0 ? pool_printf(pool, ", %.0f%% of its width", 100 * distance / width) : "");
+    return true;
+}
+
+static void widen_decimals(Column *column, double value)
+{
+    double scaled = value * pow(10, column->decimals);
+    while (column->decimals < MAX_DECIMALS && isfinite(scaled) &&
+           fabs(scaled - rint(scaled)) > 1e-7) {
+        column->decimals++;
+        scaled *= 10;
+    }
+}
+
+static bool read_range(Pool *pool, const Source *source, const Recipe *recipe, const char *text,
+                       CheckedTarget *checked, Error *error)
+{
+    Range range;
+    if (!parse_range(pool, text, source->table, &range, error))
+        return false;
+    Column *column = &checked->columns->columns[range.column];
+    Moments seen = source->moments[range.column];
+    for (size_t i = 0; i < checked->range_count; i++) {
+        if (checked->ranges[i].column == range.column)
+            return FAIL_USAGE(error, "%s has two ranges; give one", column->name);
+    }
+    if (checked->given && checked->given->columns[range.column].values)
+        return FAIL_USAGE(error, "%s is both given and in a range; drop one", column->name);
+    widen_decimals(column, range.low);
+    widen_decimals(column, range.high);
+    range.low = isinf(range.low) ? fmin(seen.min, range.high) : range.low;
+    range.high = isinf(range.high) ? fmax(seen.max, range.low) : range.high;
+    if (!column->formula &&
+        !target_check_reach(pool, source, recipe, range, &checked->notes, error))
+        return false;
+    if (seen.min > 0 && range.high <= 0)
+        return FAIL(error, "range '%s': %s is above 0 throughout the source", text, column->name);
+    if (seen.min >= 0 && range.low <= 0)
+        range.low = fmin(seen.min, fmin(range.high, pow(10, -column->decimals)));
+    PUSH(pool, checked->ranges, checked->range_count) = range;
+    return true;
+}
+
+static bool read_given_value(const Column *from, size_t row, const Column *to, const double *counts,
+                             double *value, Error *error)
+{
+    if (isnan(from->values[row]))
+        return FAIL(error, "it has no %s; fill it in, or drop the column", to->name);
+    *value = column_number(from, row);
+    char number[NUMBER_SIZE];
+    number_full(number, *value);
+    const char *text = is_category(from) ? from->levels.items[(size_t)from->values[row]] : number;
+    if (!is_category(to))
+        return !isnan(*value) || number_parse(text, value) ||
+               FAIL(error, "%s is '%s', which is not a number", to->name, text);
+    size_t level;
+    if (!level_find(to, text, &level, error))
+        return false;
+    *value = (double)level;
+    return counts[level] > 0 || FAIL(error, "no source subject has %s = %s", to->name, text);
+}
+
+static bool read_given_column(Pool *pool, const Source *source, const Recipe *recipe,
+                              const Column *from, CheckedTarget *checked, Error *error)
+{
+    Column *to = table_find(checked->columns, from->name, error);
+    if (!to)
+        return false;
+    if (to->formula)
+        return FAIL(error,
+                    "%s is derived, so it cannot be given; give what it is computed from, or "
+                    "use --require",
+                    to->name);
+    size_t c = (size_t)(to - checked->columns->columns), rows = checked->given->rows;
+    const double *counts = is_category(to) ? column_counts(pool, to, source->table->rows) : NULL;
+    double *values = checked->given->columns[c].values = POOL_NEW(pool, double, rows);
+    to->used = true;
+    for (size_t i = 0; i < rows; i++) {
+        if (!read_given_value(from, i, to, counts, &values[i], error))
+            return FAIL_WITHIN(error, "subject %zu of the given file: ", i + 1);
+    }
+    if (is_category(to))
+        return true;
+    to->decimals = from->decimals > to->decimals ? from->decimals : to->decimals;
+    Moments given = stats_moments(values, rows);
+    if (!target_check_reach(pool, source, recipe, (Range){NULL, c, given.min, given.max},
+                            &checked->notes, error))
+        return false;
+    return source->moments[c].min <= 0 || given.min > 0 ||
+           FAIL(error, "the given file has %s = %g, but it is above 0 throughout the source",
+                to->name, given.min);
+}
+
+static bool read_given(Pool *pool, const Source *source, const Recipe *recipe,
+                       CheckedTarget *checked, Error *error)
+{
+    const Table *file = recipe->target.given;
+    checked->given = table_like(pool, source->table, 0);
+    checked->given->rows = file->rows;
+    for (size_t c = 0; c < checked->given->width; c++)
+        checked->given->columns[c].values = NULL;
+    size_t count = 0;
+    for (size_t c = 0; c < file->width && file->rows > 0; c++) {
+        if (!is_given(&file->columns[c]))
+            continue;
+        count++;
+        if (!read_given_column(pool, source, recipe, &file->columns[c], checked, error))
+            return false;
+    }
+    return count > 0 || FAIL(error, "the given file holds no covariate values");
+}
+
+bool target_read(Pool *pool, const Source *source, const Recipe *recipe, CheckedTarget *checked,
+                 Error *error)
+{
+    *checked = (CheckedTarget){.columns = pool_copy(pool, source->table, 1, sizeof(Table))};
+    checked->columns->columns =
+        pool_copy(pool, source->table->columns, source->table->width, sizeof(Column));
+    bool invents = recipe->method == METHOD_SEQ || recipe->method == METHOD_MVND;
+    for (size_t k = 0; invents && !source->published && k < source->modelled_count; k++) {
+        Column *column = &checked->columns->columns[source->modelled[k]];
+        if (!is_category(column))
+            column->decimals = column_usual_decimals(column, source->table->rows);
+    }
+    if (recipe->target.given && !read_given(pool, source, recipe, checked, error))
+        return false;
+    for (size_t i = 0; i < recipe->target.ranges.count; i++) {
+        if (!read_range(pool, source, recipe, recipe->target.ranges.items[i], checked, error))
+            return false;
+    }
+    for (size_t i = 0; i < recipe->tuning.correlations.count; i++) {
+        Correlation pair;
+        if (!parse_correlation(pool, recipe->tuning.correlations.items[i], source->table, &pair,
+                               error))
+            return false;
+        PUSH(pool, checked->correlations, checked->correlation_count) = pair;
+    }
+    return true;
+}

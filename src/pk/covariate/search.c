@@ -1,0 +1,314 @@
+#include "pk/covariate/search_rules.h"
+#include "pkcov/pk/diagnose.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const bool *included;
+    const Fit *fit;
+    bool confirmed, stale;
+} Stored;
+
+static const double negligible = 0.01; /* in OFV */
+
+struct FitStore {
+    Pool *pool;
+    const Fit *base;
+    const PkDesign *design;
+    Stored *fits;
+    size_t count;
+};
+
+FitStore *fit_store_new(Pool *pool, const Fit *base, const PkDesign *design)
+{
+    return pool_copy(pool, &(FitStore){pool, base, design}, 1, sizeof(FitStore));
+}
+
+static Stored *store_find(const FitStore *store, const bool *included, size_t count)
+{
+    for (size_t i = 0; i < store->count; i++) {
+        if (!store->fits[i].stale && memcmp(store->fits[i].included, included, count) == 0)
+            return &store->fits[i];
+    }
+    return NULL;
+}
+
+static void store_add(FitStore *store, const bool *included, size_t count, const Fit *fit)
+{
+    PUSH(store->pool, store->fits, store->count) =
+        (Stored){pool_copy(store->pool, included, count, sizeof(bool)), fit};
+}
+
+static Model changed(const Model *parent, const Effect *removed, const Effect *added)
+{
+    Model model = *parent;
+    int index = removed ? model_find_effect(&model, removed->parameter, removed->column->name) : -1;
+    double slope = 0;
+    if (index >= 0) {
+        if (removed->form == FORM_LINEAR && added && added->form == FORM_HOCKEY)
+            slope = model.values[model_effect_slot(&model, (size_t)index)];
+        model_remove_effect(&model, (size_t)index);
+    }
+    size_t slot = model_effect_slot(&model, model.effect_count);
+    if (added && model_add_effect(&model, added, NULL) && slope != 0)
+        model.values[slot] = model.values[slot + 1] = slope;
+    return model;
+}
+
+/* From the parent and from each of its rivals, since a covariate may favour any of them. */
+static Fit *refit(Pool *pool, const Fit *parent, const Effect *removed, const Effect *added,
+                  const PkDesign *design, FitOptions options)
+{
+    Pool *scratch = pool_new();
+    for (size_t i = 0; i <= parent->rival_count; i++) {
+        const Fit *start = i ? &parent->rivals[i - 1] : parent;
+        Model model = changed(&start->model, removed, added);
+        options.etas = start->etas;
+        options.incumbent = fit_model(scratch, &model, design, options);
+    }
+    Fit *fit = fit_copy(pool, options.incumbent, design);
+    pool_free(scratch);
+    return fit;
+}
+
+Fit *fit_changed(Pool *pool, const Fit *parent, const Effect *removed, const Effect *added,
+                 const PkDesign *design, Team *team)
+{
+    return refit(pool, parent, removed, added, design, (FitOptions){team});
+}
+
+typedef struct {
+    Pool *pool;
+    const SearchPlan *plan;
+    FitStore *store;
+    SearchOptions options;
+    Search *search;
+    SearchStep *step; /* the one under way */
+    size_t *awaited;  /* its trials that need a new fit */
+    const Fit **fits;
+} Walk;
+
+/* Turns the current set of relations into the trial's, and back. */
+static void toggle(bool *included, const SearchTrial *trial)
+{
+    included[trial->candidate] = !included[trial->candidate];
+    if (trial->linear != NO_CANDIDATE)
+        included[trial->linear] = !included[trial->linear];
+}
+
+static void record(const Walk *walk, SearchTrial *trial, const Fit *fit)
+{
+    double fall = walk->search->fit->ofv - fit->ofv;
+    trial->fit = fit;
+    /* Beside a parent that did not converge either, a stalled fit is the best evidence there is. */
+    bool usable = fit_succeeded(fit) ||
+                  (fit->status == FIT_STALLED && walk->search->fit->status == FIT_STALLED);
+    if (usable)
+        trial->gain = walk->step->direction == DIRECTION_BACKWARD ? -fall : fall;
+}
+
+static void trial_change(const Walk *walk, const SearchTrial *trial, const Effect **removed,
+                         const Effect **added)
+{
+    const Relation *candidates = walk->plan->candidates;
+    const Effect *own = candidates[trial->candidate].effect;
+    const Effect *linear = trial->linear == NO_CANDIDATE ? NULL : candidates[trial->linear].effect;
+    bool forward = walk->step->direction == DIRECTION_FORWARD;
+    *removed = forward ? linear : own;
+    *added = forward ? own : linear;
+}
+
+static void fit_trial(void *context, size_t unit, size_t worker)
+{
+    (void)worker;
+    const Walk *walk = context;
+    const Effect *removed, *added;
+    trial_change(walk, &walk->step->trials[walk->awaited[unit]], &removed, &added);
+    walk->fits[unit] = fit_changed(walk->store->pool, walk->search->fit, removed, added,
+                                   walk->store->design, walk->options.team);
+}
+
+static bool keep_trial(void *context, size_t unit, size_t worker)
+{
+    (void)worker;
+    const Walk *walk = context;
+    Search *search = walk->search;
+    SearchTrial *trial = &walk->step->trials[walk->awaited[unit]];
+    record(walk, trial, walk->fits[unit]);
+    toggle(search->included, trial);
+    store_add(walk->store, search->included, walk->plan->count, trial->fit);
+    toggle(search->included, trial);
+    search->new_fits++;
+    if (walk->options.watch)
+        walk->options.watch(walk->options.context, search);
+    return true;
+}
+
+static bool fit_trials(Walk *walk)
+{
+    Search *search = walk->search;
+    size_t count = 0;
+    for (size_t i = 0; i < walk->step->count; i++) {
+        SearchTrial *trial = &walk->step->trials[i];
+        toggle(search->included, trial);
+        const Stored *stored = store_find(walk->store, search->included, walk->plan->count);
+        toggle(search->included, trial);
+        if (stored)
+            record(walk, trial, stored->fit);
+        else
+            walk->awaited[count++] = i;
+    }
+    return team_run(walk->options.team, &(Work){count, fit_trial, keep_trial, walk});
+}
+
+/*
+ * A gain may only be a better optimum that the parent has too. So the chosen model is fitted as
+ * `fit` would, and the parent again from there. Returns whether the parent fell.
+ */
+static bool confirm(Walk *walk, SearchTrial *trial)
+{
+    Search *search = walk->search;
+    FitStore *store = walk->store;
+    toggle(search->included, trial);
+    Stored *child = store_find(store, search->included, walk->plan->count);
+    toggle(search->included, trial);
+    if (child->confirmed || !walk->options.thorough)
+        return false;
+    FitOptions options = {walk->options.team};
+    const Fit *fit = fit_thoroughly(store->pool, child->fit, store->design, options);
+    const Effect *removed, *added;
+    trial_change(walk, trial, &removed, &added);
+    options.incumbent = search->fit;
+    const Fit *parent = refit(store->pool, fit, added, removed, store->design, options);
+    if (team_cancelled(options.team))
+        return false;
+    *child = (Stored){child->included, fit, true};
+    record(walk, trial, fit);
+    if (!(parent->ofv < search->fit->ofv - negligible))
+        return false;
+    /* The other trials started from the worse optimum, so they are forgotten with it. */
+    for (size_t i = 0; i < walk->step->count; i++) {
+        toggle(search->included, &walk->step->trials[i]);
+        Stored *other = store_find(store, search->included, walk->plan->count);
+        toggle(search->included, &walk->step->trials[i]);
+        other->stale = !other->confirmed;
+    }
+    store_find(store, search->included, walk->plan->count)->fit = search->fit = parent;
+    search->base = store->fits[0].fit;
+    return true;
+}
+
+static int choose(const SearchPlan *plan, SearchStep *step)
+{
+    int choice =
+        step_choice(step, step->direction == DIRECTION_FORWARD ? plan->forward : plan->backward);
+    for (const Overruling *ruling = plan->overrulings;
+         ruling && ruling < plan->overrulings + plan->overruling_count; ruling++) {
+        if (ruling->step != step->number)
+            continue;
+        if (ruling->candidate == NO_CANDIDATE) {
+            step->overruled = true;
+            choice = -1;
+        }
+        for (size_t i = 0; i < step->count; i++) {
+            if ((int)step->trials[i].candidate == ruling->candidate &&
+                !isnan(step->trials[i].gain)) {
+                step->overruled = true;
+                choice = (int)i;
+            }
+        }
+    }
+    return choice;
+}
+
+/* Takes steps in one direction until none changes the model. False if it stops before that. */
+static bool take_steps(Walk *walk, Direction direction)
+{
+    Search *search = walk->search;
+    while (true) {
+        SearchStep step = step_plan(walk->pool, walk->plan, search, walk->store->design, direction);
+        step.number = search->count > 0 ? search->steps[search->count - 1].number + 1 : 1;
+        if (step.count == 0)
+            return true;
+        if (walk->plan->most_steps > 0 && step.number > walk->plan->most_steps)
+            return false;
+        PUSH(walk->pool, search->steps, search->count) = step;
+        walk->step = &search->steps[search->count - 1];
+        int choice;
+        do {
+            if (!fit_trials(walk))
+                return false;
+            choice = choose(walk->plan, walk->step);
+        } while (choice >= 0 && confirm(walk, &step.trials[choice]));
+        if (team_cancelled(walk->options.team))
+            return false;
+        if (choice < 0)
+            return true;
+        SearchTrial *trial = &step.trials[choice];
+        trial->chosen = true;
+        toggle(search->included, trial);
+        search->fit = trial->fit;
+    }
+}
+
+/* Puts in the relations whose prior is 1, all at once. Of two that exclude each other, the first.
+ */
+static bool force(Walk *walk)
+{
+    const SearchPlan *plan = walk->plan;
+    Search *search = walk->search;
+    SearchStep step = {.trials = POOL_NEW(walk->pool, SearchTrial, plan->count)};
+    Model model = search->fit->model;
+    for (size_t i = 0; i < plan->count; i++) {
+        const Effect *effect = plan->candidates[i].effect;
+        bool wanted = plan->candidates[i].prior == 1;
+        for (size_t j = 0; j < model.effect_count && wanted; j++)
+            wanted = !effects_exclude(plan, model.effects[j], effect);
+        search->included[i] = wanted && model_add_effect(&model, effect, NULL);
+        if (search->included[i])
+            step.trials[step.count++] =
+                (SearchTrial){i, NO_CANDIDATE, .gain = NAN, .df = effect->size, .chosen = true};
+    }
+    if (step.count == 0)
+        return true;
+    const Stored *stored = store_find(walk->store, search->included, plan->count);
+    const Fit *fit = stored ? stored->fit : NULL;
+    if (!fit) {
+        fit = fit_model(walk->store->pool, &model, walk->store->design,
+                        (FitOptions){walk->options.team, search->fit->etas});
+        if (walk->options.thorough)
+            fit = fit_thoroughly(walk->store->pool, fit, walk->store->design,
+                                 (FitOptions){walk->options.team});
+        if (team_cancelled(walk->options.team))
+            return false;
+        store_add(walk->store, search->included, plan->count, fit);
+        search->new_fits++;
+    }
+    for (size_t i = 0; i < step.count; i++)
+        step.trials[i].fit = fit;
+    PUSH(walk->pool, search->steps, search->count) = step;
+    search->fit = fit;
+    return fit->status != FIT_FAILED;
+}
+
+Search *search_run(Pool *pool, const SearchPlan *plan, FitStore *store, SearchOptions options)
+{
+    Search *search = POOL_NEW(pool, Search, 1);
+    search->included = POOL_NEW(pool, bool, plan->count);
+    if (store->count == 0)
+        store_add(store, search->included, plan->count, store->base);
+    store->fits[0].confirmed = true;
+    search->base = search->fit = store->fits[0].fit;
+    diagnose_informed(store->base, store->design, search->informed);
+    Walk walk = {pool,
+                 plan,
+                 store,
+                 options,
+                 search,
+                 .awaited = POOL_NEW(pool, size_t, plan->count),
+                 .fits = POOL_NEW(pool, const Fit *, plan->count)};
+    search->finished = force(&walk) && take_steps(&walk, DIRECTION_FORWARD) &&
+                       take_steps(&walk, DIRECTION_BACKWARD);
+    return search;
+}

@@ -1,0 +1,121 @@
+/* Standard errors, from differences of the gradient and the delta method. */
+#include "pk/estimate/cholesky.h"
+#include "pk/estimate/objective.h"
+#include "pkcov/pk/fit.h"
+
+#include <math.h>
+#include <string.h>
+
+/* In the unknowns' scale: large beside the gradient's noise, small beside a standard error. */
+static const double reach = 2e-3;
+
+static bool find_hessian(Pool *pool, Objective *objective, double *x, double *hessian)
+{
+    size_t n = objective->count;
+    double *gradient = POOL_NEW(pool, double, n);
+    for (size_t i = 0; i < n; i++) {
+        const Unknown *unknown = &objective->unknowns[i];
+        double centre = x[i];
+        double step = fmin(reach, fmin(centre - unknown->low, unknown->high - centre) / 10);
+        for (int side = -1; side <= 1; side += 2) {
+            x[i] = centre + side * step;
+            if (!isfinite(objective_value(objective, x)))
+                return false;
+            objective_gradient(objective, x, gradient);
+            for (size_t j = 0; j < n; j++) {
+                hessian[i * n + j] += side * gradient[j] / (4 * step);
+                hessian[j * n + i] += side * gradient[j] / (4 * step);
+            }
+        }
+        x[i] = centre;
+    }
+    return true;
+}
+
+/* A row for each term, of its derivatives by x. */
+static double *find_jacobian(Pool *pool, Objective *objective, double *x,
+                             const Covariance *covariance)
+{
+    const double step = 1e-6;
+    size_t n = objective->count;
+    double *jacobian = POOL_NEW(pool, double, covariance->count *n);
+    for (size_t i = 0; i < n; i++) {
+        double centre = x[i];
+        for (int side = -1; side <= 1; side += 2) {
+            x[i] = centre + side * step;
+            objective_decode(objective, x);
+            for (size_t t = 0; t < covariance->count; t++)
+                jacobian[t * n + i] +=
+                    side * objective->point.model.values[covariance->terms[t].slot];
+        }
+        for (size_t t = 0; t < covariance->count; t++)
+            jacobian[t * n + i] /= 2 * step;
+        x[i] = centre;
+    }
+    return jacobian;
+}
+
+/* Whether each unknown keeps some curvature once the earlier ones have followed it. */
+static bool is_determined(const double *factor, const double *hessian, size_t n)
+{
+    for (size_t i = 0; i < n; i++) {
+        if (1 / factor[i * n + i] < 1e-4 + 1e-6 * hessian[i * n + i])
+            return false;
+    }
+    return true;
+}
+
+static const double *estimate(Pool *pool, Pool *scratch, Objective *objective, const Fit *fit,
+                              CovarianceMethod method, const Covariance *covariance)
+{
+    size_t n = objective->count;
+    double *x = POOL_NEW(scratch, double, n);
+    double *row = POOL_NEW(scratch, double, n);
+    double *middle = POOL_NEW(scratch, double, n *n);
+    double *hessian = POOL_NEW(scratch, double, n *n);
+    objective_encode(objective, &fit->model, x);
+    if (!isfinite(objective_start(objective, x, fit->etas)))
+        return NULL;
+    objective_gradient(objective, x, row);
+    objective_outer_product(objective, middle);
+    if (!find_hessian(scratch, objective, x, hessian))
+        return NULL;
+    double *factor = pool_copy(scratch, hessian, n * n, sizeof *factor);
+    if (!cholesky_factor(factor, n, n) || !is_determined(factor, hessian, n))
+        return NULL;
+
+    /* The OFV is -2 ln L, so the covariance of x is 2 H^-1 M H^-1, with M the scores' or H. */
+    const double *inner = method == COVARIANCE_HESSIAN ? hessian : middle;
+    size_t count = covariance->count;
+    double *solved = find_jacobian(scratch, objective, x, covariance);
+    double *matrix = POOL_NEW(pool, double, count *count);
+    for (size_t s = 0; s < count; s++) {
+        cholesky_solve(factor, n, n, &solved[s * n]);
+        for (size_t i = 0; i < n; i++)
+            row[i] = 2 * dot(&inner[i * n], &solved[s * n], n);
+        for (size_t t = 0; t <= s; t++)
+            matrix[s * count + t] = matrix[t * count + s] = dot(row, &solved[t * n], n);
+    }
+    return matrix;
+}
+
+const Covariance *fit_covariance(Pool *pool, const Fit *fit, const PkDesign *design,
+                                 CovarianceMethod method, Team *team)
+{
+    Covariance *covariance = POOL_NEW(pool, Covariance, 1);
+    covariance->count = model_terms(&fit->model, covariance->terms);
+    if (fit->status == FIT_FAILED || fit->rough)
+        return covariance;
+    Model held = fit->model;
+    for (size_t slot = 0; slot < MODEL_SLOTS; slot++)
+        held.fixed[slot] |= fit->at_boundary[slot];
+    Pool *scratch = pool_new();
+    Objective *objective = objective_new(scratch, &held, design, team);
+    /* The subjects' scores sum to zero, so too few of them would give errors of zero. */
+    covariance->too_few_subjects =
+        method == COVARIANCE_SANDWICH && design->count <= objective->count;
+    method = covariance->too_few_subjects ? COVARIANCE_HESSIAN : method;
+    covariance->matrix = estimate(pool, scratch, objective, fit, method, covariance);
+    pool_free(scratch);
+    return covariance;
+}

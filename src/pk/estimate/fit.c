@@ -1,0 +1,274 @@
+#include "pkcov/pk/fit.h"
+
+#include "pk/estimate/cholesky.h"
+#include "pk/estimate/minimise.h"
+#include "pk/estimate/start.h"
+#include "pk/model/flip_flop.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_ETA_ROUNDS = 20
+};
+
+/* An optimum within this much OFV of the best could overtake it once a covariate enters. */
+static const double close_behind = 12;
+static const double negligible_sd = 0.005; /* of a random effect */
+
+typedef struct {
+    Pool *pool; /* for the duration of the fit */
+    const PkDesign *design;
+    FitOptions options;
+    Fit best;
+    Fit stray; /* the best that ended as the wrong twin of a flip-flop */
+    Fit rivals[MAX_RIVALS];
+    size_t rival_count;
+    size_t iterations;
+} Attempts;
+
+bool fit_succeeded(const Fit *fit)
+{
+    return fit->status < FIT_STALLED;
+}
+
+static Fit snapshot(const Minimiser *minimiser, double *etas)
+{
+    Objective *objective = minimiser->objective;
+    objective_decode(objective, minimiser->x);
+    const Point *point = &objective->point;
+    size_t n = point->model.eta_count;
+    for (size_t i = 0; i < objective->design->count; i++) {
+        for (size_t a = 0; a < n; a++)
+            etas[i * n + a] = dot(point->root[a], objective->accepted[i].u, n);
+    }
+    return (Fit){point->model, FIT_RUNNING, minimiser->value, .etas = etas,
+                 .flipped = model_is_flipped(&point->model, objective->design)};
+}
+
+static bool is_at_boundary(const Minimiser *minimiser, size_t index)
+{
+    const Point *point = &minimiser->objective->point;
+    const Unknown *unknown = &minimiser->objective->unknowns[index];
+    ModelTerm term = unknown->term;
+    double x = minimiser->x[index];
+    if (term.kind == TERM_RESIDUAL)
+        return x < 0.05 + unknown->low;
+    if (fmin(x - unknown->low, unknown->high - x) < 1e-4)
+        return true;
+    if (term.kind == TERM_TYPICAL)
+        return fabs(model_drift(&point->model, term.parameter)) > log(1000);
+    return term.kind == TERM_VARIANCE && fabs(point->root[term.first][term.first]) < negligible_sd;
+}
+
+static void judge(const Minimiser *minimiser, Fit *fit)
+{
+    fit->rough = minimiser->cornered;
+    fit->status = minimiser_has_converged(minimiser) ? FIT_CONVERGED : FIT_STALLED;
+    for (size_t i = 0; i < minimiser->objective->count; i++) {
+        bool at_boundary = is_at_boundary(minimiser, i);
+        fit->at_boundary[minimiser->objective->terms[i].slot] = at_boundary;
+        if (at_boundary && fit->status == FIT_CONVERGED)
+            fit->status = FIT_BOUNDARY;
+    }
+}
+
+/* Of two fits that tie, one that converged stands. */
+static double ranked_ofv(const Fit *fit)
+{
+    return fit->ofv + (fit->status == FIT_STALLED ? 0.005 : 0);
+}
+
+static void keep_better(Fit *best, const Fit *fit)
+{
+    if (ranked_ofv(fit) < ranked_ofv(best))
+        *best = *fit;
+}
+
+/* Whether a typical value or an SD differs by a third or more. */
+static bool is_distinct(const Fit *a, const Fit *b)
+{
+    ModelTerm terms[MODEL_SLOTS];
+    size_t count = model_terms(&a->model, terms);
+    for (const ModelTerm *term = terms; term < terms + count; term++) {
+        double x = a->model.values[term->slot], y = b->model.values[term->slot];
+        if (term->kind == TERM_TYPICAL
+                ? fabs(log(x / y)) > 0.3
+                : term->kind == TERM_VARIANCE && fabs(log((x + 0.01) / (y + 0.01))) > 0.6)
+            return fabs(a->ofv - b->ofv) > 0.01;
+    }
+    return false;
+}
+
+/* Keeps the best fit, and the next few distinct ones. */
+static void rank(Attempts *attempts, const Fit *fit)
+{
+    Fit all[MAX_RIVALS + 2] = {attempts->best, *fit};
+    memcpy(all + 2, attempts->rivals, attempts->rival_count * sizeof *all);
+    size_t count = attempts->rival_count + 2;
+    keep_better(&attempts->best, fit);
+    for (attempts->rival_count = 0; attempts->rival_count < MAX_RIVALS;) {
+        const Fit *next = NULL;
+        for (const Fit *other = all; other < all + count; other++) {
+            bool novel = other->ofv < (next ? next->ofv : attempts->best.ofv + close_behind) &&
+                         is_distinct(other, &attempts->best);
+            for (size_t i = 0; i < attempts->rival_count && novel; i++)
+                novel = is_distinct(other, &attempts->rivals[i]);
+            next = novel ? other : next;
+        }
+        if (!next)
+            break;
+        attempts->rivals[attempts->rival_count] = *next;
+        attempts->rivals[attempts->rival_count++].rival_count = 0;
+    }
+}
+
+/* Whether a start is all but finished, and far behind the ceiling or an earlier, sound one. */
+static bool is_hopeless(const Attempts *attempts, const Minimiser *minimiser, double last_fall)
+{
+    double goal =
+        fmin(attempts->best.ofv, attempts->options.ceiling ? *attempts->options.ceiling : INFINITY);
+    return minimiser->iterations >= 5 &&
+           minimiser->value - goal > close_behind + 50 * fmax(minimiser->promise, last_fall);
+}
+
+static void attempt(Attempts *attempts, const Model *start, const double *guesses)
+{
+    const FitOptions *options = &attempts->options;
+    double *etas = POOL_NEW(attempts->pool, double, attempts->design->count * start->eta_count);
+    Pool *pool = pool_new();
+    Objective *objective = objective_new(pool, start, attempts->design, options->team);
+    Minimiser *minimiser = minimiser_new(pool, objective, start, guesses);
+    if (isfinite(minimiser->value) && model_eta(start, PK_LAG) >= 0 &&
+        objective_improve_etas(objective, minimiser->x))
+        minimiser_resume(minimiser);
+    bool hopeless = false;
+    for (int round = 1; isfinite(minimiser->value); round++) {
+        while (!minimiser->ended && !hopeless) {
+            double before = minimiser->value;
+            minimiser_step(minimiser);
+            hopeless = is_hopeless(attempts, minimiser, before - minimiser->value);
+            if (options->watch) {
+                Fit fit = attempts->best.ofv < minimiser->value ? attempts->best
+                                                                : snapshot(minimiser, etas);
+                fit.status = FIT_RUNNING;
+                fit.iterations = attempts->iterations + minimiser->iterations;
+                options->watch(options->context, &fit);
+            }
+        }
+        if (hopeless || round == MOST_ETA_ROUNDS ||
+            !objective_improve_etas(objective, minimiser->x))
+            break;
+        minimiser_resume(minimiser);
+    }
+    attempts->iterations += minimiser->iterations;
+    if (isfinite(minimiser->value) && !hopeless) {
+        Fit fit = snapshot(minimiser, etas);
+        judge(minimiser, &fit);
+
+        bool strayed = !options->evaluate && model_is_wrong_twin(&fit.model, attempts->design);
+        if (strayed)
+            keep_better(&attempts->stray, &fit);
+        else
+            rank(attempts, &fit);
+    }
+    pool_free(pool);
+}
+
+/* A variance of zero is a stationary point, which a search could never leave. */
+static Model loosened(const Model *model, double least_sd)
+{
+    Model loose = *model;
+    Square root;
+    model_omega_root(model, root);
+    for (size_t a = 0; a < model->eta_count; a++) {
+        size_t slot = omega_slot(model->etas[a], model->etas[a]);
+        if (!model->fixed[slot])
+            loose.values[slot] += fmax(0, least_sd * least_sd - root[a][a] * root[a][a]);
+    }
+    return loose;
+}
+
+static void attempt_from_data(Attempts *attempts, const Model *model)
+{
+    Model *starts = POOL_NEW(attempts->pool, Model, MAX_STARTS);
+    size_t count = start_models(model, attempts->design, attempts->options.team, starts);
+    for (size_t i = 0; i < count; i++)
+        attempt(attempts, &starts[i], NULL);
+}
+
+/* Starts at a stray's twin. If that slides back, there is only one optimum, and it stands. */
+static void follow_stray(Attempts *attempts)
+{
+    Fit stray = attempts->stray;
+    if (!(stray.ofv < attempts->best.ofv))
+        return;
+    Model twin = model_twin(&stray.model, attempts->design);
+    twin = loosened(&twin, 0.2);
+    attempts->stray = (Fit){.status = FIT_FAILED, .ofv = INFINITY};
+    attempt(attempts, &twin, NULL);
+    if (attempts->stray.status == FIT_FAILED && attempts->best.status != FIT_FAILED)
+        return;
+    keep_better(&stray, &attempts->stray);
+    rank(attempts, &stray);
+}
+
+static void evaluate(Attempts *attempts, const Model *model)
+{
+    Model fixed = *model;
+    memset(fixed.fixed, true, sizeof fixed.fixed);
+    attempt(attempts, &fixed, NULL);
+    attempts->best.model = *model;
+    if (attempts->best.status != FIT_FAILED)
+        attempts->best.status = FIT_EVALUATED;
+}
+
+Fit *fit_copy(Pool *pool, const Fit *fit, const PkDesign *design)
+{
+    Fit *copy = pool_copy(pool, fit, 1, sizeof *fit);
+    size_t count = design->count * fit->model.eta_count;
+    copy->etas = fit->etas ? pool_copy(pool, fit->etas, count, sizeof(double))
+                           : POOL_NEW(pool, double, count);
+    Fit *rivals = POOL_NEW(pool, Fit, fit->rival_count);
+    for (size_t i = 0; i < fit->rival_count; i++)
+        rivals[i] = *fit_copy(pool, &fit->rivals[i], design);
+    copy->rivals = rivals;
+    return copy;
+}
+
+Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOptions options)
+{
+    Attempts attempts = {pool_new(), design, options, .best = {*model, FIT_FAILED, INFINITY},
+                         .stray = {.status = FIT_FAILED, .ofv = INFINITY}};
+    if (options.incumbent) {
+        attempts.best = *options.incumbent;
+        attempts.iterations = options.incumbent->iterations;
+        for (size_t i = 0; i < options.incumbent->rival_count; i++)
+            attempts.rivals[attempts.rival_count++] = options.incumbent->rivals[i];
+    }
+    if (options.evaluate) {
+        evaluate(&attempts, model);
+    } else if (model_is_complete(model)) {
+        Model start = loosened(model, 0.05);
+        attempt(&attempts, &start, options.etas);
+    } else {
+        attempt_from_data(&attempts, model);
+    }
+    follow_stray(&attempts);
+    if (attempts.best.status == FIT_STALLED) {
+        Model start = loosened(&attempts.best.model, 0.3);
+        attempt(&attempts, &start, NULL);
+    }
+    bool sound = fit_succeeded(&attempts.best);
+    if (!options.evaluate && !options.incumbent && model_is_complete(model) && !sound) {
+        Model blank = model_without_values(model);
+        attempt_from_data(&attempts, &blank);
+        follow_stray(&attempts);
+    }
+    attempts.best.rivals = attempts.rivals;
+    attempts.best.rival_count = attempts.rival_count;
+    Fit *fit = fit_copy(pool, &attempts.best, design);
+    fit->iterations = attempts.iterations;
+    pool_free(attempts.pool);
+    return fit;
+}

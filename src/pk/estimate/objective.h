@@ -1,0 +1,50 @@
+/* The objective of a whole design, as a function of a vector x of well-scaled unknowns. */
+#ifndef PKCOV_PK_ESTIMATE_OBJECTIVE_H
+#define PKCOV_PK_ESTIMATE_OBJECTIVE_H
+
+#include "pk/estimate/individual.h"
+#include "pkcov/base/team.h"
+
+/* Typical values go by their logs, SDs by asinh(SD / scale), and the rest by value / scale. */
+typedef struct {
+    ModelTerm term;
+    double scale;
+    double low, high; /* of x */
+} Unknown;
+
+typedef struct {
+    const PkDesign *design;
+    Team *team;
+    Unknown *unknowns;
+    ModelTerm *terms; /* of the unknowns */
+    size_t count;
+    Point point;           /* last evaluated */
+    Individual *accepted;  /* where the searches for random effects start from */
+    Individual *evaluated; /* at `point` */
+    double *scores;        /* each subject's gradient */
+    Predictor *predictors; /* for each worker */
+    size_t subjects_per_unit;
+} Objective;
+
+/* `model` gives the structure, the fixed values and the scale of the others. */
+Objective *objective_new(Pool *pool, const Model *model, const PkDesign *design, Team *team);
+/* The x of a model with the same structure, moved within the bounds. */
+void objective_encode(const Objective *objective, const Model *model, double *x);
+/* Sets the point without evaluating it. */
+void objective_decode(Objective *objective, const double *x);
+
+/* Evaluates a first x. `etas` holds eta_count guesses per subject, or is NULL. */
+double objective_start(Objective *objective, const double *x, const double *etas);
+/* Infinite where the model cannot predict, and after a cancellation. */
+double objective_value(Objective *objective, const double *x);
+/* Accepts the x that was evaluated last, and fills the gradient and the scores. */
+void objective_gradient(Objective *objective, const double *x, double *gradient);
+/*
+ * Searches each subject's random effects afresh, at the accepted x. Of two optima it keeps the one
+ * that holds more of the likelihood. Returns whether any changed.
+ */
+bool objective_improve_etas(Objective *objective, const double *x);
+/* Half the sum of the scores' outer products, which is near the Hessian at the optimum. */
+void objective_outer_product(const Objective *objective, double *matrix);
+
+#endif

@@ -1,0 +1,198 @@
+#include "pk/solve/kinetics.h"
+
+#include "pk/solve/advance.h"
+
+/* The roots of x^2 - sum x + product. The smaller comes from the product, to keep its digits. */
+static void solve_quadratic(Dual sum, Dual product, Mode roots[2])
+{
+    Dual gap = dual_sqrt(dual_sub(dual_mul(sum, sum), dual_scale(product, 4)));
+    roots[0].rate = dual_scale(dual_add(sum, gap), 0.5);
+    roots[1].rate = dual_div(product, roots[0].rate);
+}
+
+/* The largest root of x^3 - a x^2 + b x - c. A Newton step from it yields its derivatives. */
+static Dual largest_cubic_root(Dual a, Dual b, Dual c)
+{
+    double mean = a.value / 3;
+    double radius = sqrt(mean * mean - b.value / 3);
+    double cosine = (mean * mean * mean + (c.value - mean * b.value) / 2) / pow(radius, 3);
+    double x = mean + 2 * radius * cos(acos(fmax(-1, fmin(cosine, 1))) / 3);
+    Dual rest = dual_sub(dual_scale(dual_add(dual_scale(dual_sub(dual(x), a), x), b), x), c);
+    double slope = (3 * x - 2 * a.value) * x + b.value;
+    return dual_sub(dual(x), dual_scale(rest, 1 / slope));
+}
+
+static void find_rates(Kinetics *kinetics, Dual k10)
+{
+    if (kinetics->count == 1) {
+        kinetics->modes[0].rate = k10;
+        return;
+    }
+    Dual k21 = kinetics->inward[0];
+    Dual sum = dual_add(k10, dual_add(kinetics->outward[0], k21));
+    Dual product = dual_mul(k10, k21);
+    if (kinetics->count == 3) {
+        Dual k13 = kinetics->outward[1];
+        Dual k31 = kinetics->inward[1];
+        Dual a = dual_add(sum, dual_add(k13, k31));
+        Dual b = dual_add(product, dual_add(dual_mul(sum, k31), dual_mul(k13, k21)));
+        Dual c = dual_mul(product, k31);
+        Dual largest = kinetics->modes[2].rate = largest_cubic_root(a, b, c);
+        product = dual_div(c, largest);
+        sum = dual_div(dual_sub(b, product), largest);
+    }
+    solve_quadratic(sum, product, kinetics->modes);
+}
+
+static Dual share_of(const Kinetics *kinetics, size_t m)
+{
+    Dual rate = kinetics->modes[m].rate;
+    Dual share = dual(1);
+    for (size_t i = 0; i + 1 < kinetics->count; i++) {
+        Dual other = kinetics->modes[i < m ? i : i + 1].rate;
+        share =
+            dual_mul(share, dual_div(dual_sub(kinetics->inward[i], rate), dual_sub(other, rate)));
+    }
+    return share;
+}
+
+void kinetics_start(Kinetics *kinetics, const Model *model, const Dual logs[PK_PARAMETERS])
+{
+    kinetics->count = (size_t)model->compartments;
+    kinetics->per_volume = dual_scale(dual_exp(dual_scale(logs[PK_V], -1)), model->scale);
+    kinetics->available = model->bioavailable ? dual_exp(logs[PK_F]) : dual(1);
+    kinetics->ka = model->absorbed ? dual_exp(logs[PK_KA]) : dual(0);
+    kinetics->lag = model->lagged ? dual_exp(logs[PK_LAG]) : dual(0);
+    for (size_t i = 0; i + 1 < kinetics->count; i++) {
+        kinetics->outward[i] = dual_exp(dual_sub(logs[PK_Q + 2 * i], logs[PK_V]));
+        kinetics->inward[i] = dual_exp(dual_sub(logs[PK_Q + 2 * i], logs[PK_V2 + 2 * i]));
+    }
+    /* Two peripheral compartments with one rate would hide a mode from kinetics_convert. */
+    if (kinetics->count == 3 &&
+        fabs(kinetics->inward[1].value / kinetics->inward[0].value - 1) < 1e-8)
+        kinetics->inward[1] = dual_scale(kinetics->inward[1], 1 + 1e-7);
+    find_rates(kinetics, dual_exp(dual_sub(logs[PK_CL], logs[PK_V])));
+
+    for (size_t m = 0; m < kinetics->count; m++) {
+        Mode *mode = &kinetics->modes[m];
+        mode->share = share_of(kinetics, m);
+        mode->plateau = dual_div(mode->share, mode->rate);
+        if (model->absorbed)
+            mode->transfer =
+                dual_div(dual_mul(mode->share, kinetics->ka), dual_sub(kinetics->ka, mode->rate));
+    }
+}
+
+void kinetics_convert(const Kinetics *from, const Kinetics *to, Amounts *amounts)
+{
+    size_t count = from->count;
+    Dual central = dual(0);
+    Dual peripheral[MAX_MODES - 1] = {0};
+    for (size_t m = 0; m < count; m++) {
+        central = dual_add(central, amounts->modes[m]);
+        for (size_t i = 0; i + 1 < count; i++) {
+            Dual ratio = dual_div(from->outward[i], dual_sub(from->inward[i], from->modes[m].rate));
+            peripheral[i] = dual_add(peripheral[i], dual_mul(amounts->modes[m], ratio));
+        }
+    }
+    for (size_t m = 0; m < count; m++) {
+        Dual sum = central;
+        for (size_t i = 0; i + 1 < count; i++) {
+            Dual ratio = dual_div(to->inward[i], dual_sub(to->inward[i], to->modes[m].rate));
+            sum = dual_add(sum, dual_mul(peripheral[i], ratio));
+        }
+        amounts->modes[m] = dual_mul(sum, to->modes[m].share);
+    }
+}
+
+static void kinetics_advance(const Kinetics *kinetics, Amounts *amounts, Dual time)
+{
+    bool absorbing = amounts->depot.value != 0 || amounts->depot_rate != 0;
+    Span span;
+    span_set(&span, kinetics, time, kinetics->count, absorbing);
+    span_pass(&span, kinetics, amounts, kinetics->count, absorbing);
+}
+
+void kinetics_change_rate(Amounts *amounts, bool depot, double change)
+{
+    double *rate = depot ? &amounts->depot_rate : &amounts->central_rate;
+    *rate += change;
+    if (fabs(*rate) < 1e-10 * fabs(change))
+        *rate = 0; /* what rounding leaves when the last infusion stops */
+}
+
+double dose_overlaps(const Record *dose)
+{
+    return floor(dose->amount / dose->rate / dose->interval);
+}
+
+void kinetics_dose(const Kinetics *kinetics, Amounts *amounts, bool depot, const Record *dose,
+                   Dual time)
+{
+    double background = 0;
+    if (dose->rate > 0) {
+        double overlaps = dose_overlaps(dose);
+        double duration = dose->amount / dose->rate - overlaps * dose->interval;
+        Dual running = time.value < duration ? time : dual(duration);
+        background = overlaps * dose->rate;
+        kinetics_change_rate(amounts, depot, background + dose->rate);
+        kinetics_advance(kinetics, amounts, running);
+        kinetics_change_rate(amounts, depot, -dose->rate);
+        time = dual_sub(time, running);
+    } else {
+        kinetics_bolus(kinetics, amounts, kinetics->count, depot, dose->amount);
+    }
+    kinetics_advance(kinetics, amounts, time);
+    kinetics_change_rate(amounts, depot, -background);
+}
+
+static Amounts constant_infusion(const Kinetics *kinetics, bool depot, double rate)
+{
+    Amounts amounts = {.depot = depot ? dual_div(dual(rate), kinetics->ka) : dual(0)};
+    for (size_t m = 0; m < kinetics->count; m++)
+        amounts.modes[m] = dual_scale(kinetics->modes[m].plateau, rate);
+    return amounts;
+}
+
+/* Sums the geometric series of what one interval leaves. */
+Amounts kinetics_steady(const Kinetics *kinetics, bool depot, const Record *dose, Dual phase)
+{
+    if (dose->amount == 0)
+        return constant_infusion(kinetics, depot, dose->rate);
+    Dual interval = dual(dose->interval);
+    Amounts trough = {0};
+    kinetics_dose(kinetics, &trough, depot, dose, interval);
+    Amounts carried = {0}; /* what the depot's trough adds to the modes within an interval */
+    if (depot) {
+        Dual decay = decay_over(kinetics->ka, interval);
+        carried.depot = trough.depot =
+            dual_div(trough.depot, rise_over(kinetics->ka, interval, decay));
+        kinetics_advance(kinetics, &carried, interval);
+    }
+    for (size_t m = 0; m < kinetics->count; m++) {
+        Dual rate = kinetics->modes[m].rate;
+        trough.modes[m] = dual_div(dual_add(trough.modes[m], carried.modes[m]),
+                                   rise_over(rate, interval, decay_over(rate, interval)));
+    }
+    if (phase.value < dose->interval)
+        kinetics_dose(kinetics, &trough, depot, dose, phase);
+    return trough;
+}
+
+void amounts_add(Amounts *amounts, const Amounts *other, size_t modes, double factor)
+{
+    amounts->depot = dual_add(amounts->depot, dual_scale(other->depot, factor));
+    for (size_t m = 0; m < modes; m++)
+        amounts->modes[m] = dual_add(amounts->modes[m], dual_scale(other->modes[m], factor));
+}
+
+/* Endless doses, less the endless ones that came before these. */
+Amounts kinetics_run(const Kinetics *kinetics, bool depot, const Record *dose, double count)
+{
+    Amounts trough = kinetics_steady(kinetics, depot, dose, dual(dose->interval));
+    Amounts earlier = trough;
+    Dual span = dual(count * dose->interval);
+    kinetics_advance(kinetics, &earlier, span);
+    amounts_add(&trough, &earlier, kinetics->count, -1);
+    return trough;
+}

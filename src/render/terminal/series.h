@@ -1,0 +1,17 @@
+#ifndef PKCOV_RENDER_TERMINAL_SERIES_H
+#define PKCOV_RENDER_TERMINAL_SERIES_H
+
+#include "pkcov/render/canvas.h"
+#include "render/layout/scale.h"
+
+void facet_draw_series(Area area, const PlotFacet *facet, FacetScales scales);
+/* What stands for the series in a legend. Without colour, series differ by glyph. */
+wchar_t series_glyph(const Series *series, Look look);
+/* A background that later marks keep, or with few colours the glyph. */
+void put_band(Area area, int x, int y, Ink ink, wchar_t glyph);
+/* Keeps any band behind it. */
+void put_mark(Area area, int x, int y, Ink ink, wchar_t glyph);
+/* The cell, out of `cells`, at a place from 0 to 1; outside them if the place is. */
+int cell_at(double place, int cells);
+
+#endif

@@ -1,0 +1,287 @@
+/* pkcov exposure: a virtual population under a model and a regimen. */
+#include "pkcov/study/studies.h"
+#include "study/exposure/state.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    USUAL_SUBJECTS = 1000,
+    MOST_SUBJECTS = 5000000,
+};
+
+typedef struct {
+    TreatmentSettings regimen;
+    ModelSettings model;
+    PopulationSettings population;
+    size_t seed;
+} Settings;
+
+static const SettingGroup groups[] = {
+    {treatment_settings, offsetof(Settings, regimen)},
+    {model_settings, offsetof(Settings, model)},
+    POPULATION_GROUPS(offsetof(Settings, population)),
+    {seed_settings, offsetof(Settings, seed)},
+    {0},
+};
+
+static bool has_typical_values(const Model *model)
+{
+    for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
+        if (isnan(model->values[parameter]))
+            return false;
+    }
+    return true;
+}
+
+/* A typed model has no variability but what is typed. */
+static bool complete_typed(Pool *pool, Model *model, Error *error)
+{
+    ModelTerm terms[MODEL_SLOTS];
+    size_t count = model_terms(model, terms);
+    for (const ModelTerm *term = terms; term < terms + count; term++) {
+        if (!isnan(model->values[term->slot]))
+            continue;
+        if (term->kind == TERM_COEFFICIENT)
+            return FAIL(error, "the model has no value for %s; give it with --value",
+                        term_name(pool, model, *term));
+        model->values[term->slot] = 0;
+    }
+    double root[PK_PARAMETERS][PK_PARAMETERS];
+    return model_omega_root(model, root) ||
+           FAIL_USAGE(error, "the given omega values imply a correlation beyond 1");
+}
+
+/* What was typed stands as it is, and the rest is estimated as if it had not been. */
+static bool fit_untyped(Job *job, ExposureState *state, Error *error)
+{
+    Analysis *analysis = &state->analysis;
+    Model *untyped = pool_copy(job_pool(job), analysis->model, 1, sizeof *untyped);
+    for (size_t slot = 0; slot < MODEL_SLOTS; slot++) {
+        bool estimated = analysis->typed[slot] && !untyped->fixed[slot];
+        untyped->values[slot] = estimated                               ? NAN
+                                : analysis->typed[slot] && slot == PK_F ? 1
+                                                                        : untyped->values[slot];
+    }
+    if (memchr(analysis->typed, true, MODEL_SLOTS))
+        analysis->key = pool_printf(job_pool(job), "%s\nuntyped", analysis->key);
+    analysis->model = untyped;
+    if (!analysis_fit(job, analysis, NULL, error))
+        return false;
+    Model typed = state->model;
+    state->model = state->studied = analysis->fit->model;
+    for (size_t slot = 0; slot < MODEL_SLOTS; slot++)
+        state->model.values[slot] =
+            analysis->typed[slot] ? typed.values[slot] : state->model.values[slot];
+    return true;
+}
+
+static bool find_model(Job *job, const Settings *settings, ExposureState *state, Error *error)
+{
+    Pool *pool = job_pool(job);
+    Analysis *analysis = &state->analysis;
+    if (!analysis_open(job, &settings->population.data, &settings->model, analysis, error))
+        return false;
+    state->model = *analysis->model;
+    bool typed = has_typical_values(&state->model);
+    if (typed) {
+        /* The records then only suggest a regimen, so they need not suit the model. */
+        Error ignored;
+        analysis_lay_out(job, analysis, &ignored);
+    } else if (!analysis_has_records(analysis)) {
+        return FAIL(error,
+                    "%s has no PK records to fit a model to. Open a saved model with --model "
+                    "FILE, or type one in, as in --value CL=5,V=50,omega2_CL=0.09. In the "
+                    "workbench, the key d opens a bundled PK set",
+                    analysis->dataset->name);
+    } else if (!fit_untyped(job, state, error)) {
+        return false;
+    }
+    if (!complete_typed(pool, &state->model, error))
+        return false;
+    state->studied = typed ? state->model : state->studied;
+    Texts facts =
+        origin_describe(pool, analysis->dataset, analysis->design, &state->model, analysis->units);
+    for (size_t i = 0; typed && i < analysis->facts.count; i++)
+        texts_add(pool, &facts, analysis->facts.items[i]);
+    return origin_parse(pool, facts, &state->origin, error);
+}
+
+static bool treat(Job *job, const Settings *settings, MethodKind method, ExposureState *state,
+                  Error *error)
+{
+    PopulationSettings wanted = settings->population;
+    wanted.data = state->analysis.data;
+    wanted.draw.method = (int)method;
+    if (wanted.draw.subjects == 0 && !wanted.targeting.given)
+        wanted.draw.subjects = USUAL_SUBJECTS;
+    Ticket ticket = {settings->seed};
+    const Population *population =
+        population_load(job, &wanted, state->treatment.needed, &ticket.subjects, error);
+    if (!population)
+        return false;
+    if (ticket.subjects > MOST_SUBJECTS)
+        return FAIL(error, "exposure takes up to %d subjects", MOST_SUBJECTS);
+    state->source = population_source(population);
+    state->default_subjects = wanted.targeting.given ? ticket.subjects : USUAL_SUBJECTS;
+    return treatment_give(job, state, population, ticket, error);
+}
+
+/* Beyond this share, subjects that the model says nothing about would sway the result. */
+static const double few = 0.01;
+
+static bool check_reach(const ExposureState *state, const Outcome *outcome, Error *error)
+{
+    size_t count = 0;
+    int index = 0;
+    for (size_t i = 0; i < outcome->count; i++) {
+        count += outcome->subjects[i].beyond >= 0;
+        index = outcome->subjects[i].beyond >= 0 ? outcome->subjects[i].beyond : index;
+    }
+    if ((double)count <= few * (double)outcome->count)
+        return true;
+    const Effect *effect = state->model.effects[index];
+    const Fact *range = origin_range(state->origin, effect->column->name);
+    Pool *pool = pool_new();
+    error_set(error, false,
+              "%s was estimated %s, and %.0f%% of these subjects lie far outside that. Keep to "
+              "those within it with --require, or fix the effect at what is known, as with "
+              "--effect %s, or give --extrapolate",
+              effect->name,
+              range ? pool_printf(pool, "on %s from %g to %g", effect->column->name,
+                                  range->numbers[0], range->numbers[2])
+                    : pool_printf(pool, "around %s %g", effect->column->name, effect->reference),
+              100 * (double)count / (double)outcome->count,
+              text_for_shell(pool, pool_printf(pool, "%s:%s:power=NUMBER",
+                                               parameter_names[effect->parameter],
+                                               column_name_in_list(pool, effect->column))));
+    pool_free(pool);
+    return false;
+}
+
+static bool check_outcome(Job *job, const Outcome *outcome, bool extrapolate, Error *error)
+{
+    static const char *const reason = "a linear effect falls to zero or below at their covariates, "
+                                      "their dose is unknown, or a parameter overflows";
+    size_t lost = 0;
+    for (size_t i = 0; i < outcome->count; i++)
+        lost += isnan(outcome->subjects[i].exposure.metrics[METRIC_AUC]) != 0;
+    if (lost == outcome->count)
+        return FAIL(error, "the model holds for no subject: %s", reason);
+    if ((double)lost > few * (double)outcome->count && !extrapolate)
+        return FAIL(error,
+                    "the model does not hold for %zu of %zu subjects: %s. Use another form, or "
+                    "leave them out with --require or --extrapolate",
+                    lost, outcome->count, reason);
+    if (lost > 0)
+        job_note(job, "%zu subjects are left out: %s.", lost, reason);
+    return true;
+}
+
+static bool run(Job *job, const void *given, const void **result, Error *error)
+{
+    const Settings *settings = given;
+    ExposureState *state = POOL_NEW(job_pool(job), ExposureState, 1);
+    state->method = (MethodKind)settings->population.draw.method;
+    if (!find_model(job, settings, state, error) ||
+        !treatment_plan(job, &settings->regimen, state, error) ||
+        !treat(job, settings, state->method, state, error) ||
+        !check_reach(state, &state->outcomes[state->method], error) ||
+        !check_outcome(job, &state->outcomes[state->method], settings->regimen.extrapolate, error))
+        return false;
+    if (state->treatment.rule_count > 1)
+        job_note(job, "The doses are %s.", exposure_doses(job_pool(job), state));
+    bool compared = job_wants(job, "methods,method-ranges");
+    if (compared && state->treatment.needed.count == 0)
+        job_note(job, "The methods cannot differ until the model has a covariate effect.");
+    for (MethodKind method = 0; method < METHOD_COUNT && compared; method++) {
+        Error failure = {0};
+        if (method != state->method && !treat(job, settings, method, state, &failure)) {
+            state->outcomes[method].count = 0;
+            job_note(job, "%s is left out: %s.", method_label(method), failure.message);
+        }
+    }
+    *result = state;
+    return true;
+}
+
+/* Round numbers around a value, about a quarter apart. */
+static Texts stops_around(Pool *pool, double value)
+{
+    static const double rungs[] = {1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7.5};
+    Texts stops = {0};
+    for (int decade = -2; decade <= 2 && value > 0 && isfinite(value); decade++) {
+        for (size_t i = 0; i < COUNT_OF(rungs); i++)
+            texts_add(pool, &stops,
+                      number_text(pool, rungs[i] * pow(10, floor(log10(value)) + decade), 3));
+    }
+    return stops;
+}
+
+static void add_number_hint(Result *result, const char *setting, double value, double scale)
+{
+    Pool *pool = result->pool;
+    result_add_hint(result, setting, isfinite(value) ? number_text(pool, value, 4) : "none",
+                    stops_around(pool, scale));
+}
+
+static void summarise(const void *data, Result *result)
+{
+    const ExposureState *state = data;
+    const Treatment *treatment = &state->treatment;
+    const Table *subjects = state->analysis.dataset->subjects;
+    Pool *pool = result->pool;
+    result->headline = exposure_sentence(pool, state);
+    analysis_summarise(&state->analysis, result);
+    population_add_hints(state->source, state->default_subjects, result);
+    double dose = treatment->usual_dose;
+    number_parse(expression_text(treatment->rules[treatment->rule_count - 1].dose), &dose);
+    add_number_hint(result, "dose", treatment->usual_dose, dose);
+    const Outcome *outcome = &state->outcomes[state->method];
+    double level = treatment->typical > 0 || !outcome->count
+                       ? treatment->typical
+                       : outcome->subjects[0].exposure.metrics[treatment->metric];
+    add_number_hint(result, "low", treatment->judged ? treatment->low : NAN, level);
+    add_number_hint(result, "high", treatment->high, level);
+    add_number_hint(result, "interval", treatment->regimen.interval, 0);
+    add_number_hint(result, "infusion", treatment->regimen.duration, 0);
+    Texts by = {0}, per = {0};
+    texts_add(pool, &by, "");
+    texts_add(pool, &per, "");
+    for (size_t i = 0; i < state->analysis.covariates.count; i++) {
+        const Column *column = table_find(subjects, state->analysis.covariates.items[i], NULL);
+        if (column)
+            texts_add(pool, &by, column->name);
+        if (column && column->role == ROLE_CONTINUOUS)
+            texts_add(pool, &per, column->name);
+    }
+    const char *grouped =
+        treatment->by ? texts_join(pool, expression_columns(treatment->by), ",") : "none";
+    result_add_hint(result, "by", treatment->category ? treatment->category : grouped, by);
+    result_add_hint(result, "per", NULL, per);
+}
+
+static const Output outputs[] = {
+    {"exposure", true, exposure_table_build,
+     "AUC, Cmax and trough by subgroup, with the shares below, within and above the window."},
+    {"summary", true, exposure_summary_build, "Their medians, and the percentage within."},
+    {"subjects", true, exposure_subjects_build, "Each virtual subject's dose and exposure."},
+    {"methods", true, exposure_methods_build, "The same question put to each generation method."},
+    {"bands", false, exposure_bands_build, "Concentrations over the dosing interval."},
+    {"ranges", false, exposure_groups_build, "Each subgroup against the window."},
+    {"method-ranges", false, exposure_method_bars_build, "Each method against the window."},
+    {0},
+};
+
+const Study exposure_study = {
+    .name = "exposure",
+    .summary = "exposure of a virtual population under a model",
+    .groups = groups,
+    .settings_size = sizeof(Settings),
+    .needs_data = true,
+    .outputs = outputs,
+    .report = "exposure",
+    .figure = "bands",
+    .run = run,
+    .summarise = summarise,
+};

@@ -1,0 +1,319 @@
+/* The tables and figures of the exposure study. */
+#include "study/fit/outputs.h"
+#include "pkcov/numeric/stats.h"
+#include "study/exposure/state.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const metric_labels[] = {"AUC", "Cmax", "trough"};
+static const size_t everyone = SIZE_MAX;
+
+typedef struct {
+    size_t count;
+    double mean, low, median, high; /* low and high are the 5th and 95th percentiles */
+    double below, within, above;    /* shares, against the window */
+} Spread;
+
+static bool belongs(const Treated *treated, size_t group)
+{
+    return (group == everyone || treated->group == group) && !isnan(treated->exposure.metrics[0]);
+}
+
+static Spread spread_of(const Treatment *treatment, const Outcome *outcome, size_t group,
+                        Metric metric)
+{
+    Pool *pool = pool_new();
+    double *values = POOL_NEW(pool, double, outcome->count);
+    Spread spread = {0};
+    for (const Treated *treated = outcome->subjects;
+         treated && treated < outcome->subjects + outcome->count; treated++) {
+        if (!belongs(treated, group))
+            continue;
+        double value = values[spread.count++] = treated->exposure.metrics[metric];
+        spread.mean += value;
+        *(value < treatment->low    ? &spread.below
+          : value > treatment->high ? &spread.above
+                                    : &spread.within) += 1;
+    }
+    double per_subject = spread.count ? 1 / (double)spread.count : NAN;
+    spread.mean *= per_subject;
+    spread.below *= per_subject;
+    spread.within *= per_subject;
+    spread.above *= per_subject;
+    spread.low = stats_quantile(values, spread.count, 0.05);
+    spread.median = stats_quantile(values, spread.count, 0.5);
+    spread.high = stats_quantile(values, spread.count, 0.95);
+    pool_free(pool);
+    return spread;
+}
+
+/* Row 0 is everyone, and the subgroups follow. */
+static Spread row_spread(const ExposureState *state, size_t row, Metric metric)
+{
+    return spread_of(&state->treatment, &state->outcomes[state->method], row ? row - 1 : everyone,
+                     metric);
+}
+
+static const char *row_name(const ExposureState *state, size_t row)
+{
+    return row ? state->treatment.groups.items[row - 1] : "all";
+}
+
+static const char *window_text(Pool *pool, const Treatment *treatment)
+{
+    const char *low = number_text(pool, treatment->low, 4);
+    const char *metric = metric_labels[treatment->metric];
+    return isinf(treatment->high) ? pool_printf(pool, "%s from %s", metric, low)
+                                  : pool_printf(pool, "%s %s to %s", metric, low,
+                                                number_text(pool, treatment->high, 4));
+}
+
+static void add_spread(Grid *grid, Spread spread, bool judged)
+{
+    grid_add(grid, cell_count(spread.count));
+    const double values[] = {spread.median, spread.low, spread.high, spread.mean};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        grid_add(grid, cell_number(values[i], 4));
+    const double shares[] = {spread.below, spread.within, spread.above};
+    for (size_t i = 0; i < COUNT_OF(shares); i++)
+        grid_add(grid, judged ? cell_rounded(shares[i], 3) : cell_blank());
+}
+
+void exposure_table_build(const void *data, Figure *figure)
+{
+    const ExposureState *state = data;
+    Grid *grid =
+        figure_table(figure, "Exposure", "group,metric,n,median,p5,p95,mean,below,within,above");
+    for (size_t row = 0; row <= state->treatment.groups.count; row++) {
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+            grid_add(grid, cell_text(row_name(state, row)));
+            grid_add(grid, cell_text(metric_names[metric]));
+            add_spread(grid, row_spread(state, row, metric),
+                       metric == state->treatment.metric && state->treatment.judged);
+        }
+    }
+}
+
+void exposure_summary_build(const void *data, Figure *figure)
+{
+    const ExposureState *state = data;
+    Pool *pool = figure->pool;
+    Grid *grid =
+        figure_table(figure,
+                     state->treatment.judged ? pool_printf(pool, "Medians, and %% with %s",
+                                                           window_text(pool, &state->treatment))
+                                             : "Medians",
+                     "group,n,AUC,Cmax,trough,within");
+    for (size_t row = 0; row <= state->treatment.groups.count; row++) {
+        Spread judged = row_spread(state, row, state->treatment.metric);
+        if (judged.count == 0)
+            continue;
+        grid_add(grid,
+                 cell_inked(cell_text(row_name(state, row)), row ? ink_series(row) : INK_PLAIN));
+        grid_add(grid, cell_count(judged.count));
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+            grid_add(grid, cell_number(row_spread(state, row, metric).median, 3));
+        grid_add(grid,
+                 state->treatment.judged ? cell_rounded(100 * judged.within, 0) : cell_blank());
+        grid_tag(
+            grid, row_name(state, row),
+            !state->treatment.judged
+                ? NULL
+                : pool_printf(pool,
+                              "%s: %.0f%% below the window, %.0f%% within it and %.0f%% above it.",
+                              row_name(state, row), 100 * judged.below, 100 * judged.within,
+                              100 * judged.above));
+    }
+}
+
+static Cell subject_cell(const void *source, size_t row, size_t column)
+{
+    const ExposureState *state = source;
+    const Treated *treated = &state->outcomes[state->method].subjects[row];
+    if (column == 0)
+        return cell_count(row + 1);
+    if (column == 1)
+        return treated->group == NO_GROUP ? cell_blank()
+                                          : cell_text(row_name(state, treated->group + 1));
+    return cell_number(column == 2 ? treated->dose : treated->exposure.metrics[column - 3], 4);
+}
+
+void exposure_subjects_build(const void *data, Figure *figure)
+{
+    const ExposureState *state = data;
+    Grid *grid = figure_table(figure, "Each virtual subject", "ID,group,dose,auc,cmax,trough");
+    grid->rows = state->outcomes[state->method].count;
+    grid->look_up = subject_cell;
+    grid->source = state;
+}
+
+void exposure_methods_build(const void *data, Figure *figure)
+{
+    const ExposureState *state = data;
+    const Treatment *treatment = &state->treatment;
+    Grid *grid = figure_table(
+        figure,
+        pool_printf(figure->pool, "%s by generation method", metric_labels[treatment->metric]),
+        "method,n,median,p5,p95,mean,below,within,above");
+    grid->frozen = 1;
+    for (MethodKind method = 0; method < METHOD_COUNT; method++) {
+        grid_add(grid, cell_text(method_names[method]));
+        add_spread(grid,
+                   spread_of(treatment, &state->outcomes[method], everyone, treatment->metric),
+                   treatment->judged);
+    }
+}
+
+static void begin_ranges(const Treatment *treatment, const char *title, Figure *figure)
+{
+    Bars *bars = figure_bars(figure, title, (Axis){metric_labels[treatment->metric]});
+    bars->forest = true;
+    if (isfinite(treatment->high)) {
+        bars->band_low = treatment->low;
+        bars->band_high = treatment->high;
+    } else {
+        bars->reference = treatment->low;
+    }
+    figure->caption = !treatment->judged ? NULL
+                                         : pool_printf(figure->pool, "Window: %s.",
+                                                       window_text(figure->pool, treatment));
+}
+
+static void add_range(Figure *figure, const char *label, Spread spread, Ink ink)
+{
+    if (spread.count > 0)
+        figure_add_bar(figure,
+                       (Bar){label, spread.median, spread.low, spread.high, ink,
+                             figure->caption ? pool_printf(figure->pool, "%.0f%% within",
+                                                           round(100 * spread.within))
+                                             : number_text(figure->pool, spread.median, 3)});
+}
+
+void exposure_groups_build(const void *data, Figure *figure)
+{
+    const ExposureState *state = data;
+    begin_ranges(&state->treatment, "Median and 90% of each subgroup", figure);
+    for (size_t row = 0; row <= state->treatment.groups.count; row++)
+        add_range(figure, row_name(state, row), row_spread(state, row, state->treatment.metric),
+                  ink_series(row));
+}
+
+void exposure_method_bars_build(const void *data, Figure *figure)
+{
+    const ExposureState *state = data;
+    const Treatment *treatment = &state->treatment;
+    begin_ranges(treatment, "Median and 90%, by generation method", figure);
+    for (MethodKind method = 0; method < METHOD_COUNT; method++)
+        add_range(figure, method_label(method),
+                  spread_of(treatment, &state->outcomes[method], everyone, treatment->metric),
+                  ink_series(method));
+}
+
+/* False if the group is empty. */
+static bool percentile_curve(const Outcome *outcome, size_t group, double probability,
+                             double *values, double curve[CURVE_POINTS])
+{
+    size_t count = 0;
+    for (size_t point = 0; point < CURVE_POINTS; point++) {
+        count = 0;
+        for (size_t i = 0; i < outcome->count && i < MOST_CURVES; i++) {
+            if (belongs(&outcome->subjects[i], group))
+                values[count++] = outcome->curves[i][point];
+        }
+        curve[point] = stats_quantile(values, count, probability);
+    }
+    return count > 0;
+}
+
+void exposure_bands_build(const void *data, Figure *figure)
+{
+    const ExposureState *state = data;
+    const Treatment *treatment = &state->treatment;
+    const Outcome *outcome = &state->outcomes[state->method];
+    Pool *pool = figure->pool;
+    size_t doses = treatment->regimen.doses;
+    figure_plot(figure, doses ? pool_printf(pool, "Concentrations after dose %zu", doses)
+                              : "Concentrations at steady state");
+    double *values = POOL_NEW(pool, double, MOST_CURVES);
+    double times[CURVE_POINTS], low[CURVE_POINTS], high[CURVE_POINTS];
+    for (size_t i = 0; i < CURVE_POINTS; i++)
+        times[i] = treatment->regimen.interval * (double)i / (CURVE_POINTS - 1);
+    percentile_curve(outcome, everyone, 0.05, values, low);
+    percentile_curve(outcome, everyone, 0.95, values, high);
+    /* An AUC window is drawn as the mean concentration that it implies. */
+    double scale = treatment->metric == METRIC_AUC ? 1 / treatment->regimen.interval : 1;
+    const double window[] = {treatment->low * scale, treatment->high * scale};
+    Axis axis = concentration_axis(pool, &state->analysis, false);
+    axis.max =
+        1.05 * fmax(stats_moments(high, CURVE_POINTS).max, window[isfinite(window[1]) ? 1 : 0]);
+    figure_add_plot_facet(figure, NULL,
+                          (Axis){time_label(pool, &state->analysis, "time after dose")}, axis);
+    figure_add_series(
+        figure, (Series){SERIES_BAND, ink_series(0), "90% of all", CURVE_POINTS, times, low, high});
+    if (treatment->judged)
+        figure_add_series(
+            figure, (Series){SERIES_HORIZONTAL, INK_MUTED,
+                             treatment->metric == METRIC_AUC ? "window for the mean" : "window",
+                             isfinite(treatment->high) ? 2 : 1, .y = window});
+    bool split = treatment->groups.count > 0 && treatment->groups.count < SERIES_INKS;
+    for (size_t row = split; row <= (split ? treatment->groups.count : 0); row++) {
+        if (percentile_curve(outcome, row ? row - 1 : everyone, 0.5, values, low))
+            figure_add_series(figure, (Series){SERIES_LINE, row ? ink_series(row) : INK_PLAIN,
+                                               row ? row_name(state, row) : "median", CURVE_POINTS,
+                                               times, low});
+    }
+}
+
+static const char *with_unit(Pool *pool, const char *number, const char *unit)
+{
+    return unit ? pool_printf(pool, "%s %s", number, unit) : number;
+}
+
+const char *exposure_doses(Pool *pool, const ExposureState *state)
+{
+    const Treatment *treatment = &state->treatment;
+    const char *per = "", *unit = state->analysis.units.amount;
+    if (treatment->per) {
+        Texts names = expression_columns(treatment->per);
+        const Column *size =
+            names.count == 1 && strchr(expression_text(treatment->per), '`')
+                ? table_find(state->analysis.dataset->subjects, names.items[0], NULL)
+                : NULL;
+        per = size && size->unit ? pool_printf(pool, "%s%s", unit ? "/" : " per ", size->unit)
+                                 : pool_printf(pool, " per %s",
+                                               size ? size->name : expression_text(treatment->per));
+    }
+    Texts rules = {0};
+    for (size_t i = 0; i < treatment->rule_count; i++) {
+        const DoseRule *rule = &treatment->rules[i];
+        texts_printf(pool, &rules, "%s%s%s%s%s", i > 0 && !rule->condition ? "else " : "",
+                     with_unit(pool, expression_text(rule->dose), unit), per,
+                     rule->condition ? " if " : "",
+                     rule->condition ? expression_text(rule->condition) : "");
+    }
+    return texts_join(pool, rules, ", ");
+}
+
+const char *exposure_sentence(Pool *pool, const ExposureState *state)
+{
+    const Treatment *treatment = &state->treatment;
+    Spread spread = row_spread(state, 0, treatment->metric);
+    if (spread.count == 0)
+        return NULL;
+    const char *regimen =
+        pool_printf(pool, "%s every %s", exposure_doses(pool, state),
+                    with_unit(pool, number_text(pool, treatment->regimen.interval, 4),
+                              state->analysis.units.time));
+    if (treatment->regimen.duration > 0)
+        regimen = pool_printf(pool, "%s, infused over %s", regimen,
+                              with_unit(pool, number_text(pool, treatment->regimen.duration, 4),
+                                        state->analysis.units.time));
+    if (!treatment->judged)
+        return pool_printf(pool, "%s: the median %s is %s, and 90%% have %s to %s.", regimen,
+                           metric_labels[treatment->metric], number_text(pool, spread.median, 3),
+                           number_text(pool, spread.low, 3), number_text(pool, spread.high, 3));
+    return pool_printf(pool, "%s: %.0f%% have %s; %.0f%% below, %.0f%% above.", regimen,
+                       round(100 * spread.within), window_text(pool, treatment),
+                       round(100 * spread.below), round(100 * spread.above));
+}

@@ -1,0 +1,253 @@
+/* The tables of a fit. */
+#include "pkcov/pk/diagnose.h"
+#include "study/fit/outputs.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double normal_975 = 1.959963984540054;
+
+static const char *term_meaning(Pool *pool, const Model *model, ModelTerm term)
+{
+    static const char *const typical[] = {
+        "clearance",
+        "central volume",
+        "clearance between the central and the second compartment",
+        "volume of the second compartment",
+        "clearance between the central and the third compartment",
+        "volume of the third compartment",
+        "rate constant of absorption",
+        "delay before a dose starts to act",
+        "share of an absorbed dose that reaches the blood",
+    };
+    const char *parameter = parameter_names[term.parameter];
+    if (term.kind == TERM_TYPICAL)
+        return pool_printf(pool, "The typical %s.", typical[term.parameter]);
+    if (term.kind == TERM_VARIANCE)
+        return pool_printf(pool,
+                           "The variance of log %s between subjects. High shrinkage means that "
+                           "the data say little about each one.",
+                           parameter);
+    if (term.kind == TERM_COVARIANCE)
+        return pool_printf(pool, "The covariance of log %s and log %s between subjects.",
+                           parameter_names[model->etas[term.second]], parameter);
+    if (term.kind == TERM_RESIDUAL)
+        return term.slot == SLOT_ADDITIVE && model->residual != RESIDUAL_LOG
+                   ? "The SD of an observation about the subject's curve, in units of "
+                     "concentration."
+                   : "The SD of an observation about the subject's curve, as a share of it.";
+
+    const Effect *effect = model->effects[term.first];
+    const char *name = effect->column->name;
+    const char *value = number_text(pool, model->values[term.slot], 3);
+    const char *reference = number_text(pool, effect->reference, 5);
+    if (effect->form == FORM_CATEGORICAL)
+        return pool_printf(pool, "%s is %+.1f%% at %s = %s, against %s.", parameter,
+                           100 * model->values[term.slot], name,
+                           effect->levels.items[term.second + 1], effect->levels.items[0]);
+    if (effect->form == FORM_POWER)
+        return pool_printf(pool, "%s is multiplied by (%s / %s)^%s.", parameter, name, reference,
+                           value);
+    if (effect->form == FORM_EXPONENTIAL)
+        return pool_printf(pool, "%s is multiplied by exp(%s (%s - %s)).", parameter, value, name,
+                           reference);
+    return pool_printf(pool, "%s is multiplied by 1 + %s (%s - %s)%s.", parameter, value, name,
+                       reference,
+                       effect->form == FORM_LINEAR ? ""
+                       : term.second               ? ", above that value"
+                                                   : ", up to that value");
+}
+
+/* What a coefficient is measured from, or NULL. */
+static const char *term_reference(Pool *pool, const Model *model, ModelTerm term)
+{
+    if (term.kind != TERM_COEFFICIENT)
+        return NULL;
+    const Effect *effect = model->effects[term.first];
+    return effect->levels.count ? effect->levels.items[0] : number_text(pool, effect->reference, 6);
+}
+
+static const char *term_unit(Pool *pool, const Analysis *analysis, ModelTerm term)
+{
+    const Model *model = &analysis->fit->model;
+    if (term.kind == TERM_TYPICAL)
+        return units_of_parameter(pool, analysis->units, term.parameter);
+    if (term.kind == TERM_RESIDUAL && term.slot == SLOT_ADDITIVE && model->residual != RESIDUAL_LOG)
+        return analysis->units.concentration;
+    const Effect *effect = term.kind == TERM_COEFFICIENT ? model->effects[term.first] : NULL;
+    if (!effect || !effect->column->unit || effect->form >= FORM_POWER)
+        return NULL;
+    return pool_printf(pool, strchr(effect->column->unit, '/') ? "1/(%s)" : "1/%s",
+                       effect->column->unit);
+}
+
+static Cell text_or_blank(const char *text)
+{
+    return text ? cell_text(text) : cell_blank();
+}
+
+static Cell term_remark(Pool *pool, const Fit *fit, const Diagnostics *diagnostics, ModelTerm term)
+{
+    const Model *model = &fit->model;
+    double value = model->values[term.slot];
+    if (fit->at_boundary[term.slot])
+        return cell_inked(cell_text("boundary"), INK_BAD);
+    const char *remark = model->fixed[term.slot] ? "fixed" : NULL;
+    const char *reference = term_reference(pool, model, term);
+    if (reference)
+        remark = pool_printf(pool, "%sreference %s", remark ? "fixed; " : "", reference);
+    if (!remark && term.kind == TERM_VARIANCE && isfinite(diagnostics->eta_shrinkage[term.first]))
+        remark = pool_printf(pool, "CV %s%%; shrinkage %.0f%%",
+                             number_text(pool, 100 * sqrt(expm1(fmin(value, 100))), 2),
+                             fmax(0, 100 * diagnostics->eta_shrinkage[term.first]));
+    if (!remark && term.kind == TERM_COVARIANCE && value != 0) {
+        Parameter other = model->etas[term.second];
+        double product = model->values[omega_slot(term.parameter, term.parameter)] *
+                         model->values[omega_slot(other, other)];
+        remark = pool_printf(pool, "correlation %.2f", value / sqrt(product));
+    }
+    if (!remark && term.kind == TERM_RESIDUAL && isfinite(diagnostics->residual_shrinkage))
+        remark =
+            pool_printf(pool, "shrinkage %.0f%%", fmax(0, 100 * diagnostics->residual_shrinkage));
+    return remark ? cell_inked(cell_text(remark), INK_MUTED) : cell_blank();
+}
+
+/* What cannot be negative gets its interval on the log scale. */
+static void add_uncertainty(Grid *grid, ModelTerm term, double value, double se)
+{
+    bool positive = term.kind != TERM_COEFFICIENT && term.kind != TERM_COVARIANCE;
+    grid_add(grid, cell_number(se, 3));
+    for (int side = -1; side <= 1; side += 2) {
+        double reach = side * normal_975 * se;
+        double limit = positive ? value * exp(reach / value) : value + reach;
+        grid_add(grid, cell_number(isfinite(limit) ? limit : NAN, 3));
+    }
+}
+
+static void add_criterion(Grid *grid, const char *name, double value, Cell remark,
+                          const char *about)
+{
+    grid_add(grid, cell_text(name));
+    grid_add(grid, cell_rounded(value, 3));
+    for (int i = 0; i < 3; i++)
+        grid_add(grid, cell_blank());
+    grid_add(grid, remark);
+    grid_add(grid, cell_blank());
+    grid_tag(grid, name, about);
+}
+
+static Cell status_cell(const Analysis *analysis)
+{
+    const char *status = analysis_status(analysis);
+    bool good = text_same(status, fit_status_name(FIT_CONVERGED));
+    return cell_inked(cell_text(status), good                                  ? INK_GOOD
+                                         : analysis->fit->status < FIT_RUNNING ? INK_BAD
+                                                                               : INK_MUTED);
+}
+
+void estimates_build(const void *state, Figure *figure)
+{
+    const Analysis *analysis = state;
+    const Fit *fit = analysis->fit;
+    Pool *pool = figure->pool;
+    const Diagnostics *diagnostics = diagnose(pool, fit, analysis->design);
+    const double *matrix = analysis->covariance ? analysis->covariance->matrix : NULL;
+    Grid *grid = figure_table(figure, "Estimates, with 95% intervals",
+                              "parameter,estimate,se,low,high,remark,unit");
+    grid->frozen = 1;
+    ModelTerm terms[MODEL_SLOTS];
+    size_t count = model_terms(&fit->model, terms);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = term_name(pool, &fit->model, terms[i]);
+        double value = fit->model.values[terms[i].slot];
+        double variance = matrix && !fit->at_boundary[terms[i].slot] ? matrix[i * count + i] : 0;
+        grid_add(grid, cell_text(name));
+        grid_add(grid, cell_number(value, 4));
+        add_uncertainty(grid, terms[i], value, variance > 0 ? sqrt(variance) : NAN);
+        grid_add(grid, term_remark(pool, fit, diagnostics, terms[i]));
+        grid_add(grid, text_or_blank(term_unit(pool, analysis, terms[i])));
+        grid_tag(grid, name, term_meaning(pool, &fit->model, terms[i]));
+    }
+    add_criterion(grid, "OFV", fit->ofv, status_cell(analysis),
+                  "-2 log likelihood, as NONMEM reports it. One more value is worth having at "
+                  "p = 0.05 if this drops by 3.84.");
+    add_criterion(grid, "AIC", diagnostics->aic, cell_blank(),
+                  "The OFV plus 2 for each estimated value. Lower is better, also between error "
+                  "models.");
+    add_criterion(grid, "BIC", diagnostics->bic, cell_blank(),
+                  "The OFV plus ln(observations) for each estimated value. It asks more of an "
+                  "added value than the AIC.");
+}
+
+void overview_build(const void *state, Figure *figure)
+{
+    const Analysis *analysis = state;
+    const Diagnostics *diagnostics = diagnose(figure->pool, analysis->fit, analysis->design);
+    Grid *grid = figure_table(figure, "Fit", "item,value");
+    const Cell cells[] = {
+        cell_text("OFV"),      cell_rounded(analysis->fit->ofv, 3),
+        cell_text("AIC"),      cell_rounded(diagnostics->aic, 3),
+        cell_text("BIC"),      cell_rounded(diagnostics->bic, 3),
+        cell_text("status"),   status_cell(analysis),
+        cell_text("subjects"), cell_count(analysis->design->count),
+        cell_text("samples"),  cell_count(analysis->design->sample_count),
+    };
+    for (size_t i = 0; i < COUNT_OF(cells); i++)
+        grid_add(grid, cells[i]);
+}
+
+void individuals_build(const void *state, Figure *figure)
+{
+    const Analysis *analysis = state;
+    const Model *model = &analysis->fit->model;
+    Pool *pool = figure->pool;
+    Grid *grid = figure_table(figure, "Each subject's random effects and first parameters", NULL);
+    grid->frozen = 1;
+    grid_add_heading(grid, "ID", NULL);
+    for (size_t a = 0; a < model->eta_count; a++)
+        grid_add_heading(grid, pool_printf(pool, "eta_%s", parameter_names[model->etas[a]]), NULL);
+    for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
+        if (model_has(model, parameter))
+            grid_add_heading(grid, parameter_names[parameter], NULL);
+    }
+    for (size_t i = 0; i < analysis->design->count; i++) {
+        const Subject *subject = &analysis->design->subjects[i];
+        double logs[PK_PARAMETERS];
+        model_log_typical(model, subject->first_row, logs);
+        grid_add(grid, cell_text(analysis_subject_name(pool, analysis, subject)));
+        for (size_t a = 0; a < model->eta_count; a++) {
+            double eta = analysis->fit->etas[i * model->eta_count + a];
+            logs[model->etas[a]] += eta;
+            grid_add(grid, cell_rounded(eta, 3));
+        }
+        for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
+            if (model_has(model, parameter))
+                grid_add(grid, cell_number(exp(logs[parameter]), 4));
+        }
+    }
+}
+
+void predictions_build(const void *state, Figure *figure)
+{
+    const Analysis *analysis = state;
+    const Diagnostics *diagnostics = diagnose(figure->pool, analysis->fit, analysis->design);
+    Grid *grid =
+        figure_table(figure, "Predictions and residuals", "ID,TIME,TAD,DV,PRED,IPRED,IWRES,CWRES");
+    grid->frozen = 1;
+    const double *cwres = diagnose_cwres(figure->pool, analysis->fit, analysis->design);
+    size_t j = 0;
+    for (size_t i = 0; i < analysis->design->count; i++) {
+        const Subject *subject = &analysis->design->subjects[i];
+        const char *name = analysis_subject_name(figure->pool, analysis, subject);
+        for (size_t end = j + subject->sample_count; j < end; j++) {
+            grid_add(grid, cell_text(name));
+            grid_add(grid, cell_rounded(diagnostics->time[j], 2));
+            grid_add(grid, cell_rounded(diagnostics->since_dose[j], 2));
+            grid_add(grid, cell_number(diagnostics->observed[j], 4));
+            grid_add(grid, cell_number(diagnostics->population[j], 4));
+            grid_add(grid, cell_number(diagnostics->individual[j], 4));
+            grid_add(grid, cell_rounded(diagnostics->iwres[j], 2));
+            grid_add(grid, cell_rounded(cwres[j], 2));
+        }
+    }
+}

@@ -1,0 +1,152 @@
+/* pkcov fit: a population PK model. */
+#include "pkcov/study/studies.h"
+#include "study/fit/outputs.h"
+#include "study/model/model_file.h"
+
+#include <stdint.h>
+
+typedef struct {
+    DataSettings data;
+    ModelSettings model;
+    int covariance;
+    ViewSettings view;
+    size_t seed;
+} FitSettings;
+
+#define FIELD(name) .offset = offsetof(ViewSettings, name)
+
+static const Setting view_settings[] = {
+    {
+        .name = "subject",
+        .type = SETTING_COUNT,
+        FIELD(subject),
+        .initial = "1",
+        .min = 1,
+        .max = UINT32_MAX,
+        .step = 1,
+        .help = "Whose curves are drawn, or drawn first: a subject's place in the file, counted "
+                "from 1.",
+    },
+    {
+        .name = "log-scale",
+        .label = "log scale",
+        .type = SETTING_FLAG,
+        FIELD(log),
+        .help = "Draws concentrations on a log axis, where each compartment shows as a straight "
+                "stretch of the decline.",
+    },
+    {
+        .name = "against",
+        .type = SETTING_TEXT,
+        FIELD(against),
+        .argument = "COL",
+        .unset = "the strongest",
+        .help = "The covariate to plot the random effects against. A trend suggests an effect "
+                "that the model lacks.",
+    },
+    {
+        .name = "simulations",
+        .type = SETTING_COUNT,
+        FIELD(simulations),
+        .initial = "200",
+        .min = 20,
+        .max = 100000,
+        .help = "How often the predictive check simulates the study. More make its bands "
+                "steadier, but not narrower.",
+    },
+    {
+        .name = "corrected",
+        .type = SETTING_FLAG,
+        FIELD(corrected),
+        .initial = "yes",
+        .help = "Scales each sample in the predictive check by its population prediction, so that "
+                "different doses and covariates can share a bin.",
+    },
+    {0},
+};
+
+static const SettingGroup groups[] = {
+    {data_settings, offsetof(FitSettings, data)},
+    {model_settings, offsetof(FitSettings, model)},
+    {covariance_settings, offsetof(FitSettings, covariance)},
+    {view_settings, offsetof(FitSettings, view)},
+    {seed_settings, offsetof(FitSettings, seed)},
+    {0},
+};
+
+static bool run(Job *job, const void *given, const void **result, Error *error)
+{
+    const FitSettings *settings = given;
+    FitState *state = POOL_NEW(job_pool(job), FitState, 1);
+    Analysis *analysis = &state->analysis;
+    state->view = settings->view;
+    if (!analysis_open(job, &settings->data, &settings->model, analysis, error))
+        return false;
+    if (state->view.against && job_wants(job, "etas") &&
+        !table_find(analysis->dataset->subjects, state->view.against, error))
+        return FAIL_WITHIN(error, "--against: ");
+    if (!analysis_fit(job, analysis, state, error))
+        return false;
+    if (job_wants(job, "estimates,overview,effects,forest,model")) {
+        job_progress(job, state, analysis->fit->iterations, 0, "iterations");
+        analysis_add_covariance(job, analysis, settings->covariance, "");
+    }
+    if (job_wants(job, "vpc,percentiles"))
+        vpc_run(job, state, settings->seed);
+    *result = state;
+    return true;
+}
+
+static void summarise(const void *data, Result *result)
+{
+    const FitState *state = data;
+    const Analysis *analysis = &state->analysis;
+    Pool *pool = result->pool;
+    result->headline =
+        pool_printf(pool, "%s: %zu subject%s, %zu samples, %zu estimated values.",
+                    analysis_verdict(pool, analysis), analysis->design->count,
+                    analysis->design->count == 1 ? "" : "s", analysis->design->sample_count,
+                    model_estimated_count(&analysis->fit->model));
+    analysis_summarise(analysis, result);
+    const Column *against = result_figure(result, "etas") ? etas_covariate(state) : NULL;
+    result_add_hint(result, "against", against ? against->name : NULL, analysis->covariates);
+}
+
+static const Output outputs[] = {
+    {"estimates", true, estimates_build,
+     "Each estimate with its standard error and interval, then OFV, AIC and BIC."},
+    {"individuals", true, individuals_build, "Each subject's random effects and parameters."},
+    {"predictions", true, predictions_build, "PRED, IPRED, IWRES and CWRES of each sample."},
+    {"effects", true, forest_table_build, "The numbers of the forest plot."},
+    {"percentiles", true, vpc_table_build, "The numbers of the predictive check."},
+    {"overview", true, overview_build, "OFV, AIC, BIC and whether the fit converged."},
+    {"records", true, account_build,
+     "What became of every row: doses, samples and those set aside."},
+    {"model", true, model_file_build,
+     "The fitted model as an INI file, for pkcov run, the workbench or --model.", "ini"},
+    {"concentrations", false, concentrations_build,
+     "All samples, with one subject's population and individual curves."},
+    {"profiles", false, many_subjects_build, "Nine subjects' samples and curves."},
+    {"two-profiles", false, few_subjects_build, "Two subjects' samples and curves."},
+    {"goodness", false, goodness_build, "Observed against predicted."},
+    {"residuals", false, residuals_build, "CWRES against time and prediction."},
+    {"etas", false, etas_build, "The random effects against a covariate."},
+    {"eta-correlations", false, eta_correlations_build,
+     "The correlation of each random effect with each covariate."},
+    {"vpc", false, vpc_build, "A visual predictive check."},
+    {"forest", false, forest_build, "Each covariate's effect on the parameters, AUC and Cmax."},
+    {0},
+};
+
+const Study fit_study = {
+    .name = "fit",
+    .summary = "a population PK model",
+    .groups = groups,
+    .settings_size = sizeof(FitSettings),
+    .needs_data = true,
+    .outputs = outputs,
+    .report = "estimates",
+    .figure = "goodness",
+    .run = run,
+    .summarise = summarise,
+};

@@ -1,0 +1,86 @@
+/* The forest plot of a fit's covariate effects. */
+#include "pkcov/pk/forest.h"
+
+#include "study/fit/outputs.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double band_low = 0.8;
+static const double band_high = 1.25;
+
+static Forest forest_for(Pool *pool, const Analysis *analysis, Regimen *regimen)
+{
+    double amount;
+    *regimen = regimen_of(analysis->design, &amount);
+    return forest_of(pool, &analysis->fit->model, analysis->covariance, analysis->design, regimen);
+}
+
+static Bar bar_of(Pool *pool, const ForestRow *row)
+{
+    bool known = row->low < row->high;
+    double low = known ? row->low : row->ratio;
+    double high = known ? row->high : row->ratio;
+    return (Bar){
+        .label = pool_printf(pool, "%s %s vs %s", row->covariate, row->at, row->reference),
+        .value = row->ratio,
+        .low = low,
+        .high = high,
+        .ink = low >= band_low && high <= band_high ? INK_GOOD
+               : high < band_low || low > band_high ? INK_BAD
+                                                    : INK_ACCENT,
+        .text = known ? pool_printf(pool, "%.2f (%.2f-%.2f)", row->ratio, low, high)
+                      : pool_printf(pool, "%.2f", row->ratio),
+    };
+}
+
+void forest_build(const void *state, Figure *figure)
+{
+    Pool *pool = figure->pool;
+    Regimen regimen;
+    Forest forest = forest_for(pool, state, &regimen);
+    if (forest.count == 0) {
+        figure_prose(figure, "Covariate effects");
+        figure_add_paragraph(figure,
+                             "The model has no covariate effect yet. Turn the setting effect, "
+                             "or type one, such as CL:WT:power.");
+        figure_add_paragraph(figure, "Or run the covariate search. In the workbench, its key a "
+                                     "brings the chosen relations here.");
+        return;
+    }
+    Bars *bars = figure_bars(figure, "Covariate effects, with 90% intervals",
+                             (Axis){"ratio to the typical subject", .log = true});
+    bars->forest = true;
+    bars->reference = 1;
+    bars->band_low = band_low;
+    bars->band_high = band_high;
+    for (const ForestRow *row = forest.rows; row < forest.rows + forest.count; row++) {
+        if (row == forest.rows || strcmp(row->quantity, row[-1].quantity) != 0)
+            figure_add_bar(figure, (Bar){row->quantity, NAN});
+        if (isfinite(row->ratio))
+            figure_add_bar(figure, bar_of(pool, row));
+    }
+    figure->caption =
+        pool_printf(pool, "5th and 95th percentiles; band 0.8 to 1.25. Equal doses; Cmax %s.",
+                    regimen.doses ? "after one"
+                                  : pool_printf(pool, "at steady state, II %s",
+                                                number_text(pool, regimen.interval, 3)));
+}
+
+void forest_table_build(const void *state, Figure *figure)
+{
+    Regimen regimen;
+    Forest forest = forest_for(figure->pool, state, &regimen);
+    Grid *grid = figure_table(figure, "Covariate effects as ratios, with 90% intervals",
+                              "quantity,covariate,at,percentile,reference,ratio,low,high");
+    for (const ForestRow *row = forest.rows; row < forest.rows + forest.count; row++) {
+        grid_add(grid, cell_text(row->quantity));
+        grid_add(grid, cell_text(row->covariate));
+        grid_add(grid, cell_text(row->at));
+        grid_add(grid, row->percentile ? cell_text(row->percentile) : cell_blank());
+        grid_add(grid, cell_text(row->reference));
+        grid_add(grid, cell_rounded(row->ratio, 3));
+        grid_add(grid, cell_rounded(row->low, 3));
+        grid_add(grid, cell_rounded(row->high, 3));
+    }
+}

@@ -1,0 +1,53 @@
+/* The tables and figures of a fit. Each takes a state that begins with an Analysis. */
+#ifndef PKCOV_STUDY_FIT_OUTPUTS_H
+#define PKCOV_STUDY_FIT_OUTPUTS_H
+
+#include "study/model/analysis.h"
+
+void estimates_build(const void *state, Figure *figure);
+void account_build(const void *state, Figure *figure);
+void overview_build(const void *state, Figure *figure);
+void individuals_build(const void *state, Figure *figure);
+void predictions_build(const void *state, Figure *figure);
+void residuals_build(const void *state, Figure *figure);
+void forest_build(const void *state, Figure *figure);
+void forest_table_build(const void *state, Figure *figure);
+
+/* These take a FitState. */
+
+typedef struct {
+    size_t subject;
+    bool log;
+    const char *against;
+    size_t simulations;
+    bool corrected;
+} ViewSettings;
+
+typedef struct Vpc Vpc;
+
+typedef struct {
+    Analysis analysis;
+    ViewSettings view;
+    const Vpc *vpc;
+} FitState;
+
+void concentrations_build(const void *data, Figure *figure);
+void few_subjects_build(const void *state, Figure *figure);
+void many_subjects_build(const void *state, Figure *figure);
+void goodness_build(const void *data, Figure *figure);
+void etas_build(const void *state, Figure *figure);
+void eta_correlations_build(const void *state, Figure *figure);
+void vpc_build(const void *data, Figure *figure);
+void vpc_table_build(const void *data, Figure *figure);
+
+/* The covariate that the random effects are plotted against, or NULL if there is none. */
+const Column *etas_covariate(const FitState *state);
+void vpc_run(Job *job, FitState *state, size_t seed);
+
+/* What the plots share. */
+Axis concentration_axis(Pool *pool, const Analysis *analysis, bool log);
+const char *time_label(Pool *pool, const Analysis *analysis, const char *name);
+/* Adds a loess curve through the points, to the last facet. */
+void figure_add_trend(Figure *figure, const double *x, const double *y, size_t count);
+
+#endif

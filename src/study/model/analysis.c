@@ -1,0 +1,368 @@
+#include "study/model/analysis.h"
+
+#include "pkcov/base/files.h"
+#include "pkcov/numeric/stats.h"
+#include "pkcov/pk/diagnose.h"
+#include "pkcov/pk/structure.h"
+#include "pkcov/table/unit.h"
+#include "study/model/model_file.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const covariance_names[] = {"sandwich", "hessian", "none", NULL};
+
+const Setting covariance_settings[] = {
+    {
+        .name = "covariance",
+        .type = SETTING_CHOICE,
+        .initial = "sandwich",
+        .choices = covariance_names,
+        .help = "Where standard errors come from. The sandwich, NONMEM's default, also holds if "
+                "the distributions are not quite normal.",
+    },
+    {0},
+};
+
+static Texts find_covariates(Pool *pool, const Dataset *dataset)
+{
+    Texts names = {0};
+    for (size_t i = 0; i < dataset->records->width; i++) {
+        const Column *column = &dataset->records->columns[i];
+        if (column->used && !column->fault &&
+            (!column->meaning || column->meaning > MEANING_ROUTE || column->meaning == MEANING_OCC))
+            texts_add(pool, &names, column->name);
+    }
+    return names;
+}
+
+static void note_values(Job *job, const Effect *effect)
+{
+    if (effect->varies)
+        job_note(job, "A fit follows %s from record to record.", effect->column->name);
+    if (effect->missing > 0)
+        job_note(job, "Subjects without any %s, who get the factor 1: %zu.", effect->column->name,
+                 effect->missing);
+    if (effect->carried > 0)
+        job_note(job, "Records without %s, which take the subject's last value: %zu.",
+                 effect->column->name, effect->carried);
+}
+
+bool analysis_has_records(const Analysis *analysis)
+{
+    return records_present(analysis->dataset->records);
+}
+
+static bool declares_censored_gaps(const ReadOptions *read)
+{
+    for (size_t i = 0; i < read->missing.count; i++) {
+        const char *word = read->missing.items[i];
+        if (word_says_censored(word) || strchr(word, '<'))
+            return true;
+    }
+    return false;
+}
+
+/* The records, and what plain fits say of them. Neither depends on most of a model's settings. */
+typedef struct {
+    const Records *records;
+    Error refusal;
+    Structure structure;
+} Groundwork;
+
+static const Groundwork *lay_groundwork(Job *job, const Analysis *analysis,
+                                        const ModelSettings *settings, const Outline *outline,
+                                        bool fits)
+{
+    Pool *pool = job_pool(job);
+    Units units = analysis->units;
+    bool additive = settings->error >= 0 ? settings->error != RESIDUAL_PROPORTIONAL &&
+                                               settings->error != RESIDUAL_LOG
+                                         : settings->dv_scale <= DV_PLAIN;
+    RecordOptions options = {settings->dv_scale,
+                             settings->dosing,
+                             outline->route != ROUTE_UNKNOWN,
+                             additive,
+                             declares_censored_gaps(&analysis->data.read),
+                             units};
+    const char *key =
+        pool_printf(pool, "%s\n%s\n%d %d %d %d %d %d", data_key(job, &analysis->data),
+                    texts_join(pool, settings->fitted, "\n"), options.dv_scale, options.dosing,
+                    outline->route, outline->compartments, fits, additive);
+    Groundwork *work = job_recall(job, "pk records", key);
+    if (work)
+        return work;
+    work = POOL_NEW(pool, Groundwork, 1);
+    work->records = records_read(pool, analysis->dataset, &options, &work->refusal);
+    work->structure.gain = NAN;
+    if (work->records && fits) {
+        StructureQuestion question = {
+            outline->compartments, outline->route ? outline->route : work->records->route,
+            outline->scale, options.dv_scale < 0 && !units.concentration, job_team(job)};
+        work->structure = structure_find(work->records, question);
+    }
+    if (work->structure.logged) {
+        work->records = NULL;
+        error_set(&work->refusal, false,
+                  "%s: %s fits far better as the logarithm of a concentration. Give --dv-scale log "
+                  "or log10 if it is one, or --dv-scale plain if it is not",
+                  analysis->dataset->name,
+                  table_meant(analysis->dataset->records, MEANING_DV)->name);
+    }
+    if (!team_cancelled(job_team(job)))
+        job_remember(job, "pk records", key, work, pool);
+    return work;
+}
+
+/* The user's word stands, then the records', and else the fits decide. */
+static void settle_route(Job *job, Analysis *analysis, const ModelSettings *settings,
+                         Outline *outline)
+{
+    Pool *pool = job_pool(job);
+    analysis->route_reason = "as given";
+    if (!analysis_has_records(analysis))
+        return;
+    const Groundwork *work = lay_groundwork(job, analysis, settings, outline, !settings->evaluate);
+    const Records *records = analysis->records = work->records;
+    analysis->refusal = &work->refusal;
+    outline->both_routes = records && records_mix_routes(records);
+    if (!records || outline->route != ROUTE_UNKNOWN)
+        return;
+    double gain = work->structure.gain;
+    outline->route = records->route != ROUTE_UNKNOWN               ? records->route
+                     : work->structure.absorbed || outline->lagged ? ROUTE_ABSORBED
+                                                                   : ROUTE_INTRAVENOUS;
+    if (records->route != ROUTE_UNKNOWN)
+        analysis->route_reason = pool_printf(pool, "going by %s", records->why);
+    else if (work->structure.absorbed)
+        analysis->route_reason =
+            isfinite(gain)
+                ? pool_printf(pool, "which fits better than a bolus by %.0f points of OFV", gain)
+                : "as a bolus cannot be fitted";
+    else if (!outline->lagged)
+        analysis->route_reason =
+            settings->evaluate ? "as no KA is given" : "as absorption fits no better";
+}
+
+static bool check_covariate_units(const Model *model, Origin origin, Error *error)
+{
+    for (size_t i = 0; i < model->effect_count; i++) {
+        const Column *column = model->effects[i]->column;
+        const Fact *range = origin_range(origin, column->name);
+        if (range && range->unit && column->unit && unit_ratio(column->unit, range->unit) != 1)
+            return FAIL(error, "%s is in %s here, but in %s in the model; convert it with --derive",
+                        column->name, column->unit, range->unit);
+    }
+    return true;
+}
+
+bool analysis_open(Job *job, const DataSettings *data, const ModelSettings *given,
+                   Analysis *analysis, Error *error)
+{
+    Pool *pool = job_pool(job);
+    ModelSettings settings = *given;
+    analysis->options = options_copy(pool, job_options(job));
+    analysis->data = *data;
+    Outline outline;
+    Origin origin;
+    if (!model_file_merge(job, analysis, &settings, error) ||
+        !(analysis->dataset = data_inspect(job, &analysis->data, error)) ||
+        !origin_parse(pool, settings.fitted, &origin, error) ||
+        !model_outline(pool, &settings, job_options(job), &outline, error))
+        return false;
+    analysis->facts = settings.fitted;
+    analysis->units = units_of(analysis->dataset->records, origin_units(origin));
+    outline.scale = units_scale(analysis->units);
+    settle_route(job, analysis, &settings, &outline);
+
+    Model *model = POOL_NEW(pool, Model, 1);
+    Texts notes = {0};
+    if (!model_build(pool, &settings, &outline, analysis->dataset, model, analysis->typed, &notes,
+                     error)) {
+        if (analysis->refusal && !analysis->records && outline.route == ROUTE_UNKNOWN)
+            *error = *analysis->refusal;
+        return false;
+    }
+    for (size_t i = 0; i < notes.count; i++)
+        job_note(job, "%s", notes.items[i]);
+
+    analysis->model = model;
+    analysis->evaluate = settings.evaluate;
+    analysis->saved = given->file;
+    analysis->covariates = find_covariates(pool, analysis->dataset);
+    analysis->key = pool_printf(pool, "%s\n%s\n%s", data_key(job, &analysis->data),
+                                job_key(job, model_settings),
+                                given->file ? data_path_key(job, given->file) : "");
+    return check_covariate_units(model, origin, error);
+}
+
+static bool explain_absence(Pool *pool, const Dataset *dataset, Error *error)
+{
+    Texts lacking = {0};
+    for (Meaning item = MEANING_TIME; item <= MEANING_AMT; item++) {
+        if (!table_meant(dataset->records, item))
+            texts_add(pool, &lacking, meaning_names[item]);
+    }
+    error_set(error, false,
+              "%s has no PK records. Take a bundled PK set (in the workbench, press d): %s. "
+              "Or, if the columns %s go by other names, map them, as in --map %s=COLUMN%s",
+              dataset->name, texts_join(pool, share_list(pool, "models", "ini"), ", "),
+              texts_join(pool, lacking, ", "), lacking.count ? lacking.items[0] : "",
+              lacking.count == 1 && !table_meant(dataset->records, MEANING_AMT)
+                  ? ". For one dose at time 0, give its size, as in --derive AMT=100"
+                  : "");
+    dataset_advise(dataset, error);
+    return false;
+}
+
+bool analysis_lay_out(Job *job, Analysis *analysis, Error *error)
+{
+    Pool *pool = job_pool(job);
+    if (!analysis_has_records(analysis))
+        return explain_absence(pool, analysis->dataset, error);
+    if (!analysis->records) {
+        *error = *analysis->refusal;
+        return false;
+    }
+    const PkDesign *design = job_recall(job, "pk design", analysis->key);
+    if (!design) {
+        design = design_new(pool, analysis->records, analysis->model, error);
+        if (!design)
+            return false;
+        job_remember(job, "pk design", analysis->key, (void *)design, pool);
+    }
+    analysis->design = design;
+    if (analysis->model->lagged && analysis->model->values[PK_LAG] > design->shortest_interval)
+        return FAIL(error,
+                    "the lag is longer than the steady-state interval II = %g; list those "
+                    "doses with ADDL instead of SS",
+                    design->shortest_interval);
+    return true;
+}
+
+Model analysis_start(const Analysis *analysis)
+{
+    Model model = *analysis->model;
+    for (size_t slot = SLOT_COEFFICIENTS; slot < MODEL_SLOTS; slot++)
+        model.values[slot] = isnan(model.values[slot]) ? 0 : model.values[slot];
+    return model;
+}
+
+static bool check_estimable(Pool *pool, const Analysis *analysis, Error *error)
+{
+    const Model *model = analysis->model;
+    const PkDesign *design = analysis->design;
+    ModelTerm terms[MODEL_SLOTS];
+    size_t count = model_terms(model, terms);
+    for (size_t i = 0; i < count && analysis->evaluate; i++) {
+        if (isnan(model->values[terms[i].slot]))
+            return FAIL_USAGE(error,
+                              "--evaluate needs every value, and %s has none; give --model "
+                              "or --value",
+                              term_name(pool, model, terms[i]));
+    }
+    for (size_t i = 0; i < model->effect_count; i++) {
+        const Effect *effect = model->effects[i];
+        if (effect->fixed && !isfinite(effect_log_factor(effect, effect->fixed, effect->min) +
+                                       effect_log_factor(effect, effect->fixed, effect->max)))
+            return FAIL(error, "the fixed value of %s takes %s to zero or below for some subjects",
+                        effect->name, parameter_names[effect->parameter]);
+        if (effect->min == effect->max && !effect->fixed && !analysis->evaluate)
+            return FAIL(error, "%s is the same for everyone, so %s cannot be estimated",
+                        effect->column->name, effect->name);
+    }
+    if (!analysis->evaluate && design->sample_count <= model_estimated_count(model))
+        return FAIL(error,
+                    "%zu observations cannot determine %zu values; choose a simpler model, "
+                    "or --fix some",
+                    design->sample_count, model_estimated_count(model));
+    double root[PK_PARAMETERS][PK_PARAMETERS];
+    return !model_is_complete(model) || model_omega_root(model, root) ||
+           FAIL_USAGE(error, "the given omega values imply a correlation beyond 1");
+}
+
+typedef struct {
+    Job *job;
+    Analysis *analysis;
+    const void *state;
+} Watcher;
+
+static void show_provisional(void *context, const Fit *fit)
+{
+    const Watcher *watcher = context;
+    watcher->analysis->fit = fit;
+    job_progress(watcher->job, watcher->state, fit->iterations, 0, "iterations");
+    watcher->analysis->fit = NULL;
+}
+
+/* No population lies as far from its model as a mistaken unit puts it. */
+static bool check_same_scale(Pool *pool, const Analysis *analysis, Error *error)
+{
+    const double furthest = 30;
+    const Diagnostics *diagnostics = diagnose(pool, analysis->fit, analysis->design);
+    double ratio = stats_moments(diagnostics->observed, diagnostics->count).mean /
+                   stats_moments(diagnostics->population, diagnostics->count).mean;
+    return !(fabs(log(ratio)) > log(furthest)) ||
+           FAIL(error,
+                "the concentrations are %.2g times what the model predicts, so their units seem to "
+                "differ. State those of the data with --unit, or convert them with --derive",
+                ratio);
+}
+
+bool analysis_fit(Job *job, Analysis *analysis, const void *state, Error *error)
+{
+    Pool *pool = job_pool(job);
+    if (!analysis_lay_out(job, analysis, error) || !check_estimable(pool, analysis, error))
+        return false;
+    for (size_t i = 0; i < analysis->model->effect_count; i++)
+        note_values(job, analysis->model->effects[i]);
+    Fit *fit = job_recall(job, "pk fit", analysis->key);
+    if (!fit) {
+        Model start = analysis_start(analysis);
+        Watcher watcher = {job, analysis, state};
+        FitOptions options = {job_team(job), .evaluate = analysis->evaluate,
+                              .watch = show_provisional, .context = &watcher};
+        fit = fit_from_given(pool, &start, analysis->design, options);
+        if (team_cancelled(job_team(job)))
+            return FAIL(error, "stopped");
+        job_remember(job, "pk fit", analysis->key, fit, pool);
+    }
+    analysis->fit = fit;
+    if (fit->status == FIT_EVALUATED && analysis->saved)
+        return check_same_scale(pool, analysis, error);
+    return fit->status != FIT_FAILED ||
+           FAIL(error, "the fit failed: no values were found at which the model can predict every "
+                       "observation. Check any given values and fixed effects, or try --error "
+                       "combined");
+}
+
+void analysis_add_covariance(Job *job, Analysis *analysis, int choice, const char *fit_key)
+{
+    if (text_same(covariance_names[choice], "none") || analysis->evaluate)
+        return;
+    Pool *pool = job_pool(job);
+    const char *key = pool_printf(pool, "%s\n%d\n%s", analysis->key, choice, fit_key);
+    const Covariance *covariance = job_recall(job, "pk covariance", key);
+    if (!covariance) {
+        covariance = fit_covariance(pool, analysis->fit, analysis->design, (CovarianceMethod)choice,
+                                    job_team(job));
+        if (!team_cancelled(job_team(job)))
+            job_remember(job, "pk covariance", key, (void *)covariance, pool);
+    }
+    analysis->covariance = covariance;
+}
+
+Texts analysis_facts(Pool *pool, const Analysis *analysis, const Model *model)
+{
+    if (analysis->evaluate && analysis->facts.count > 0)
+        return analysis->facts;
+    return origin_describe(pool, analysis->dataset, analysis->design, model, analysis->units);
+}
+
+const char *analysis_subject_name(Pool *pool, const Analysis *analysis, const Subject *subject)
+{
+    char buffer[NUMBER_SIZE];
+    const Column *id = analysis->dataset->id;
+    return id ? pool_strdup(pool, column_text(id, subject->index, buffer))
+              : pool_printf(pool, "%zu", subject->index + 1);
+}

@@ -1,0 +1,56 @@
+/* A data set, a model and its fit: what the states of the PK studies begin with. */
+#ifndef PKCOV_STUDY_MODEL_ANALYSIS_H
+#define PKCOV_STUDY_MODEL_ANALYSIS_H
+
+#include "study/model/origin.h"
+#include "study/model/settings.h"
+
+typedef struct {
+    DataSettings data; /* with what a saved model adds */
+    const Dataset *dataset;
+    Units units;
+    Texts facts;            /* of the study that a saved model was fitted to */
+    const Records *records; /* NULL if there are none, or they are refused */
+    const Error *refusal;
+    const char *route_reason;
+    const PkDesign *design;  /* NULL until it is needed */
+    const Model *model;      /* as the settings give it */
+    bool typed[MODEL_SLOTS]; /* the values that the user gave, without fixing them */
+    bool evaluate, saved;
+    Texts covariates; /* that an effect could use */
+    const char *key;  /* changes whenever any of the above would */
+    Options *options;
+
+    const Fit *fit;
+    const Covariance *covariance; /* NULL unless it was asked for */
+} Analysis;
+
+/* The table of one setting, `covariance`, which fills an int. */
+extern const Setting covariance_settings[];
+
+/* Loads the data, reads their records if there are any, and builds the model. */
+bool analysis_open(Job *job, const DataSettings *data, const ModelSettings *settings,
+                   Analysis *analysis, Error *error);
+bool analysis_has_records(const Analysis *analysis);
+/* Lays the records out for the model, or explains why there are none to fit. */
+bool analysis_lay_out(Job *job, Analysis *analysis, Error *error);
+/* The model as a fit starts from it, with no effect where a coefficient was not given. */
+Model analysis_start(const Analysis *analysis);
+/* Fits, or recalls the fit. Provisional fits are shown through `state`, unless it is NULL. */
+bool analysis_fit(Job *job, Analysis *analysis, const void *state, Error *error);
+/* For the analysis's fit, which `fit_key` tells from others of the same data and settings. */
+void analysis_add_covariance(Job *job, Analysis *analysis, int choice, const char *fit_key);
+/* Adds the hints, and says what is doubtful about the fit. */
+void analysis_summarise(const Analysis *analysis, Result *result);
+
+/* The rows and the model, in a line. */
+const char *analysis_account(Pool *pool, const Analysis *analysis);
+/* What a model of this analysis knows of its study: this one, unless it was only evaluated here. */
+Texts analysis_facts(Pool *pool, const Analysis *analysis, const Model *model);
+/* Such as "OFV 586.276, converged". */
+const char *analysis_verdict(Pool *pool, const Analysis *analysis);
+const char *analysis_status(const Analysis *analysis);
+const char *fit_status_name(FitStatus status);
+const char *analysis_subject_name(Pool *pool, const Analysis *analysis, const Subject *subject);
+
+#endif

@@ -1,0 +1,239 @@
+/* From settings to a model. */
+#include "study/model/settings.h"
+
+#include <string.h>
+
+#include <math.h>
+#include <string.h>
+
+static bool parse_givens(Pool *pool, Texts texts, Given kind, Outline *outline, Error *error)
+{
+    bool fixed = kind.fixed;
+    for (size_t i = 0; i < texts.count; i++) {
+        /* A comma separates values only after a number, as a level's name may hold one. */
+        const char *pending = "";
+        Texts pieces = text_split(pool, texts.items[i], ",");
+        for (size_t j = 0; j < pieces.count; j++) {
+            const char *text = pool_printf(pool, "%s%s", pending, pieces.items[j]);
+            const char *equals = strrchr(text, '=');
+            Given given = {equals ? text_trimmed(pool, text, equals - text) : NULL, .fixed = fixed,
+                           .typed = kind.typed};
+            bool whole = equals && number_parse(text_trimmed(pool, equals + 1, strlen(equals + 1)),
+                                                &given.value);
+            pending = whole ? "" : pool_printf(pool, "%s, ", text);
+            if (whole)
+                PUSH(pool, outline->givens, outline->given_count) = given;
+        }
+        if (*pending)
+            return FAIL_USAGE(error, "--%s %s: write NAME=NUMBER, as in KA=1.5",
+                              fixed ? "fix" : "value", texts.items[i]);
+    }
+    return true;
+}
+
+static bool is_given(const Outline *outline, const char *names)
+{
+    for (size_t i = 0; i < outline->given_count; i++) {
+        if (list_holds(names, outline->givens[i].name))
+            return true;
+    }
+    return false;
+}
+
+static bool is_stated(const Options *options, const char *name)
+{
+    return options_given(
+        options, settings_find((const SettingGroup[]){{model_settings, 0}, {0}}, name, NULL));
+}
+
+bool model_outline(Pool *pool, const ModelSettings *settings, const Options *options,
+                   Outline *outline, Error *error)
+{
+    *outline =
+        (Outline){(int)settings->compartments, .etas_open = !is_stated(options, "iiv"), .scale = 1};
+    if (!parse_givens(pool, settings->saved_values, (Given){0}, outline, error) ||
+        !parse_givens(pool, settings->saved_fixes, (Given){.fixed = true}, outline, error) ||
+        !parse_givens(pool, settings->values, (Given){.typed = true}, outline, error) ||
+        !parse_givens(pool, settings->fixes, (Given){.fixed = true, .typed = true}, outline, error))
+        return false;
+    int implied = is_given(outline, "Q3,V3") ? 3 : is_given(outline, "Q,V2") ? 2 : 1;
+    if (!is_stated(options, "compartments") && implied > outline->compartments)
+        outline->compartments = implied;
+    outline->lagged =
+        settings->lag || (!is_stated(options, "lag") &&
+                          (is_given(outline, "LAG") || texts_find(settings->iiv, "LAG") >= 0));
+    outline->bioavailable = is_given(outline, "F") || texts_find(settings->iiv, "F") >= 0;
+    bool absorbs = is_given(outline, "KA") || texts_find(settings->iiv, "KA") >= 0 ||
+                   settings->flip_flop || outline->bioavailable;
+    if (settings->absorption == ABSORPTION_FIRST_ORDER ||
+        (absorbs && !is_stated(options, "absorption")))
+        outline->route = ROUTE_ABSORBED;
+    else if (settings->absorption == ABSORPTION_NONE)
+        outline->route = ROUTE_INTRAVENOUS;
+    return true;
+}
+
+static bool check_parameter(const Model *model, Parameter parameter, Error *error)
+{
+    const char *remedy = parameter == PK_KA    ? "--absorption first-order"
+                         : parameter == PK_F   ? "absorbed and intravenous doses, or --fix F=VALUE"
+                         : parameter == PK_LAG ? "--lag"
+                         : parameter >= PK_Q3  ? "--compartments 3"
+                                               : "--compartments 2";
+    return model_has(model, parameter) || FAIL_USAGE(error, "this model has no %s; that needs %s",
+                                                     parameter_names[parameter], remedy);
+}
+
+static bool add_etas(Model *model, Texts names, int block, Error *error)
+{
+    for (size_t i = 0; i < names.count; i++) {
+        Parameter parameter;
+        if (!parameter_parse(names.items[i], &parameter, error) ||
+            !check_parameter(model, parameter, error))
+            return false;
+        if (block > 0 && model->blocks[parameter] > 0)
+            return FAIL_USAGE(error, "%s is listed twice; it can be in one block", names.items[i]);
+        model_add_eta(model, parameter);
+        model->blocks[parameter] = block;
+    }
+    return true;
+}
+
+static bool choose_etas(Pool *pool, const ModelSettings *settings, const Outline *outline,
+                        Model *model, Error *error)
+{
+    bool none = settings->iiv.count == 1 && text_same(settings->iiv.items[0], "none");
+    if (!none && !add_etas(model, settings->iiv, 0, error))
+        return FAIL_WITHIN(error, "--iiv: ");
+    for (Parameter parameter = 0; parameter < PK_PARAMETERS && outline->etas_open; parameter++) {
+        bool usual = parameter_usually_varies(parameter) && !settings->iiv.count;
+        if (model_has(model, parameter) &&
+            (usual ||
+             is_given(outline, pool_printf(pool, "omega2_%s", parameter_names[parameter]))))
+            model_add_eta(model, parameter);
+    }
+    for (size_t i = 0; i < settings->blocks.count; i++) {
+        size_t eta_count = model->eta_count;
+        Texts names = text_split(pool, settings->blocks.items[i], ", ");
+        if (names.count == 1 && text_same(names.items[0], "none"))
+            continue;
+        if (!add_etas(model, names, (int)i + 1, error))
+            return FAIL_WITHIN(error, "--block: ");
+        if (names.count < 2 || (settings->iiv.count > 0 && model->eta_count > eta_count))
+            return FAIL_USAGE(error, "--block %s: name two or more of the parameters in --iiv",
+                              settings->blocks.items[i]);
+    }
+    return true;
+}
+
+static bool add_effect(Pool *pool, const char *text, const Dataset *dataset, Model *model,
+                       Error *error)
+{
+    const Effect *effect = effect_parse(pool, text, dataset, error);
+    if (!effect || !check_parameter(model, effect->parameter, error))
+        return false;
+    for (size_t i = 0; i < model->effect_count; i++) {
+        const Effect *other = model->effects[i];
+        bool copy = other->form != FORM_CATEGORICAL && other->min < other->max &&
+                    memcmp(other->column->values, effect->column->values,
+                           dataset->records->rows * sizeof(double)) == 0;
+        if (other->parameter == effect->parameter && (other->column == effect->column || copy))
+            return FAIL_USAGE(error, "%s: %s already acts on %s; keep one form", text,
+                              other->column->name, parameter_names[effect->parameter]);
+    }
+    size_t slot = model_effect_slot(model, model->effect_count);
+    if (!model_add_effect(model, effect, error))
+        return false;
+    for (size_t i = 0; i < effect->size && !effect->fixed; i++)
+        model->values[slot + i] = NAN;
+    return true;
+}
+
+static bool set_value(Model *model, ModelTerm term, Given given, Error *error)
+{
+    bool may_be_zero = term.kind == TERM_VARIANCE || term.kind == TERM_RESIDUAL;
+    if (term.kind == TERM_TYPICAL ? given.value <= 0 : may_be_zero && given.value < 0)
+        return FAIL_USAGE(error, "%s must be %s", given.name,
+                          may_be_zero ? "0 or more" : "above 0");
+    if (term.kind != TERM_COEFFICIENT && given.value != 0 &&
+        (fabs(given.value) < 1e-30 || fabs(given.value) > 1e30))
+        return FAIL_USAGE(error, "%s must lie between 1e-30 and 1e30", given.name);
+    bool is_random = term.kind == TERM_VARIANCE || term.kind == TERM_COVARIANCE;
+    if (given.fixed && is_random && model->blocks[term.parameter] > 0)
+        return FAIL_USAGE(error, "%s is in a block, whose values cannot be fixed", given.name);
+    if (given.typed || term.kind != TERM_COEFFICIENT || !model->fixed[term.slot])
+        model->values[term.slot] = given.value;
+    model->fixed[term.slot] |= given.fixed;
+    return true;
+}
+
+/* Whether some model could have a value of that name, as against a slip of the keys. */
+static bool is_known_name(Pool *pool, const char *name)
+{
+    Texts parts = text_split(pool, name, "_:");
+    bool omega = parts.count > 1 && list_holds("omega,omega2", parts.items[0]);
+    return list_holds("sd_additive,sd_proportional,sd_log", name) ||
+           (parts.count > 0 && texts_find(texts_of(parameter_names), parts.items[omega]) >= 0 &&
+            (omega || parts.count == 1 || strchr(name, ':')));
+}
+
+static bool set_values(Pool *pool, const Outline *outline, Model *model, bool typed[MODEL_SLOTS],
+                       Texts *notes, Error *error)
+{
+    ModelTerm terms[MODEL_SLOTS];
+    size_t count = model_terms(model, terms);
+    Texts names = {0}, unused = {0};
+    for (size_t i = 0; i < count; i++)
+        texts_add(pool, &names, term_name(pool, model, terms[i]));
+    for (size_t i = 0; i < outline->given_count; i++) {
+        Given given = outline->givens[i];
+        int index = texts_find(names, given.name);
+        if (index < 0 && given.typed && (given.fixed || !is_known_name(pool, given.name)))
+            return FAIL_USAGE(error, "--%s: this model has no %s; it has %s",
+                              given.fixed ? "fix" : "value", given.name,
+                              texts_join(pool, names, ", "));
+        if (index < 0 && given.typed)
+            texts_add(pool, &unused, given.name);
+        if (index >= 0 && !set_value(model, terms[index], given, error))
+            return false;
+        if (index >= 0)
+            typed[terms[index].slot] = given.typed && !given.fixed;
+    }
+    if (unused.count > 0)
+        texts_printf(pool, notes, "The settings leave %s out of the model, with the given value.",
+                     texts_join(pool, unused, " and "));
+    return true;
+}
+
+bool model_build(Pool *pool, const ModelSettings *settings, const Outline *outline,
+                 const Dataset *dataset, Model *model, bool typed[MODEL_SLOTS], Texts *notes,
+                 Error *error)
+{
+    Residual residual = settings->error >= 0            ? (Residual)settings->error
+                        : settings->dv_scale > DV_PLAIN ? RESIDUAL_LOG
+                                                        : RESIDUAL_COMBINED;
+    *model = model_new(outline->compartments, outline->route == ROUTE_ABSORBED, outline->lagged,
+                       residual);
+    model->scale = outline->scale;
+    if (model->absorbed && (outline->bioavailable || outline->both_routes))
+        model_add_bioavailability(model);
+    if (!choose_etas(pool, settings, outline, model, error))
+        return false;
+    Texts effects = setting_pieces(pool, settings->effects);
+    for (size_t i = 0; i < effects.count; i++) {
+        if (!text_same(effects.items[i], "none") &&
+            !add_effect(pool, effects.items[i], dataset, model, error))
+            return FAIL_WITHIN(error, "--effect: ");
+    }
+    if (!set_values(pool, outline, model, typed, notes, error))
+        return false;
+    /* Without intravenous doses nothing tells F, or the twins of a flip-flop apart. */
+    if (model->bioavailable && !outline->both_routes) {
+        model->values[PK_F] = isnan(model->values[PK_F]) ? 1 : model->values[PK_F];
+        model->fixed[PK_F] = true;
+    }
+    model->pace = outline->both_routes || model->fixed[PK_KA] || model->fixed[PK_V] ? PACE_EITHER
+                  : settings->flip_flop                                             ? PACE_SLOWER
+                                                                                    : PACE_FASTER;
+    return true;
+}

@@ -1,0 +1,254 @@
+/* A saved model is one whole thing. Options add to it, and take nothing away unasked. */
+#include "study/model/model_file.h"
+
+#include "pkcov/base/files.h"
+#include "pkcov/expr/expression.h"
+#include "pkcov/study/scenario.h"
+#include "pkcov/table/unit.h"
+
+#include <string.h>
+
+static const SettingGroup data_groups[] = {{data_settings, 0}, {0}};
+static const SettingGroup model_groups[] = {{model_settings, 0}, {0}};
+
+static const Setting *data_setting(const char *name)
+{
+    return settings_find(data_groups, name, NULL);
+}
+
+static const char *name_of(Pool *pool, const char *pair)
+{
+    return text_trimmed(pool, pair, strcspn(pair, "="));
+}
+
+static bool any_named(Pool *pool, Texts pairs, const char *name)
+{
+    for (size_t i = 0; i < pairs.count; i++) {
+        if (text_same(name_of(pool, pairs.items[i]), name))
+            return true;
+    }
+    return false;
+}
+
+/* Format 1 kept no facts about the study, so they are read from its data, if those are still there.
+ */
+static Texts recall_study(Job *job, const Options *saved, const ModelSettings *model)
+{
+    Pool *pool = job_pool(job);
+    DataSettings data;
+    options_fill(pool, saved, data_groups, &data);
+    Error ignored;
+    const Dataset *dataset = options_given(saved, data_settings) && strcmp(data.data, "-") != 0
+                                 ? data_peek(job, "model's data", &data, &ignored)
+                                 : NULL;
+    if (!dataset || !records_present(dataset->records))
+        return model->fitted;
+    RecordOptions options = {DV_PLAIN, -1, true,
+                             .units = units_of(dataset->records, (Units){.raw_volumes = true})};
+    const Records *records = records_read(pool, dataset, &options, &ignored);
+    Model outline =
+        model_new(1, model->absorption == ABSORPTION_FIRST_ORDER, false, RESIDUAL_COMBINED);
+    for (size_t i = 0; i < model->effects.count; i++) {
+        const Effect *effect = effect_parse(pool, model->effects.items[i], dataset, &ignored);
+        if (effect)
+            model_add_effect(&outline, effect, NULL);
+    }
+    const PkDesign *design = records ? design_new(pool, records, &outline, NULL) : NULL;
+    return origin_describe(pool, dataset, design, &outline, options.units);
+}
+
+/* A conversion suits other data that have the column as the model's own had it. */
+static bool suits(Pool *pool, const char *definition, Origin origin, Table *table)
+{
+    const char *name = name_of(pool, definition);
+    const Column *column = table_find(table, name, NULL);
+    const Fact *replaced = origin_replaced(origin, name);
+    Error ignored;
+    const Expression *formula =
+        strchr(definition, '=')
+            ? expression_parse(pool, strchr(definition, '=') + 1, table, &ignored)
+            : NULL;
+    bool converts = formula && texts_find(expression_columns(formula), name) >= 0;
+    if (column && (!(replaced || converts) ||
+                   (column->unit && !(replaced && unit_ratio(column->unit, replaced->unit) == 1))))
+        return false;
+    return table_add_derived(pool, table, definition, &ignored) != NULL;
+}
+
+/* Puts the saved lines that suit the data before the user's, unless the user has one of that name.
+ */
+static void add_saved(Pool *pool, Options *options, const Options *saved, const char *name,
+                      Origin origin, Table *table)
+{
+    const Setting *setting = data_setting(name);
+    bool derives = strcmp(name, "derive") == 0;
+    Texts own = options_values(pool, options, setting),
+          lines = options_values(pool, saved, setting), kept = {0};
+    lines = derives ? lines : setting_pieces(pool, lines);
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = lines.items[i];
+        if (any_named(pool, derives ? own : setting_pieces(pool, own), name_of(pool, line)))
+            continue;
+        if (!table || (derives ? suits(pool, line, origin, table)
+                               : strchr(line, '=') &&
+                                     table_find(table, name_of(pool, strchr(line, '=') + 1), NULL)))
+            texts_add(pool, &kept, line);
+    }
+    for (size_t i = 0; i < own.count; i++)
+        texts_add(pool, &kept, own.items[i]);
+    options_set(options, setting, texts_join(pool, kept, "\n"), NULL);
+}
+
+/* The model's own file is read as it was then. Other data take only what suits them. */
+static bool merge_data(Job *job, Analysis *analysis, Options *saved, Origin origin, bool own,
+                       Error *error)
+{
+    Pool *pool = job_pool(job);
+    Options *options = analysis->options;
+    Table *table = NULL;
+    if (own) {
+        for (const Setting *setting = data_settings; setting->name; setting++) {
+            if (!options_given(options, setting) && options_given(saved, setting) &&
+                !list_holds("derive,map,unit,where,columns,exclude", setting->name))
+                options_set(options, setting, options_get(saved, setting), NULL);
+        }
+        add_saved(pool, options, saved, "unit", origin, NULL);
+    } else {
+        DataSettings plain = {analysis->data.data, analysis->data.read};
+        plain.read.map = (Texts){0};
+        const Dataset *dataset = data_peek(job, "plain data", &plain, error);
+        if (!dataset)
+            return false;
+        table = pool_copy(pool, dataset->records, 1, sizeof *table);
+        table->columns = pool_copy(pool, table->columns, table->width, sizeof(Column));
+        options_reset(saved, settings_find(model_groups, "dosing", NULL));
+        options_reset(saved, settings_find(model_groups, "dv-scale", NULL));
+    }
+    add_saved(pool, options, saved, "derive", origin, table);
+    add_saved(pool, options, saved, "map", origin, table);
+    options_fill(pool, options, data_groups, &analysis->data);
+    return true;
+}
+
+/* An effect replaces the saved one of its covariate and parameter, whose reference it keeps. */
+static Texts merge_effects(Pool *pool, Texts saved, Texts typed)
+{
+    Texts effects = {0};
+    typed = setting_pieces(pool, typed);
+    for (size_t i = 0; i < saved.count && texts_find(typed, "none") < 0; i++) {
+        Texts old = text_split(pool, name_of(pool, saved.items[i]), ":");
+        const char *kept = saved.items[i];
+        for (size_t j = 0; j < typed.count; j++) {
+            const char *text = typed.items[j];
+            Texts new = text_split(pool, name_of(pool, text), ":");
+            if (old.count < 2 || new.count < 2 || !text_same(old.items[0], new.items[0]) ||
+                !text_same(old.items[1], new.items[1]))
+                continue;
+            kept = NULL;
+            bool was_category =
+                old.count > 2 && text_same(old.items[2], form_names[FORM_CATEGORICAL]);
+            const char *form = new.count > 2
+                                   ? new.items[2]
+                                   : form_names[was_category ? FORM_CATEGORICAL : FORM_LINEAR];
+            if (new.count < 4 && old.count == 4 &&
+                was_category == text_same(form, form_names[FORM_CATEGORICAL]))
+                typed.items[j] = pool_printf(pool, "%s:%s:%s:%s%s", old.items[0], old.items[1],
+                                             form, old.items[3], text + strcspn(text, "="));
+        }
+        if (kept)
+            texts_add(pool, &effects, kept);
+    }
+    for (size_t j = 0; j < typed.count; j++)
+        texts_add(pool, &effects, typed.items[j]);
+    return effects;
+}
+
+/* The saved typical values are those of the study's typical subject, and not of these data's. */
+static bool centre_on_study(Pool *pool, Texts effects, Origin origin, Error *error)
+{
+    for (size_t i = 0; i < effects.count; i++) {
+        const char *text = effects.items[i], *fixed = text + strcspn(text, "=");
+        Texts parts = text_split(pool, name_of(pool, text), ":");
+        if (parts.count < 2 || parts.count > 3)
+            continue;
+        const char *form = parts.count > 2 ? parts.items[2] : form_names[FORM_LINEAR];
+        const Fact *range =
+            origin_range(origin, texts_join(pool, text_split(pool, parts.items[1], "`"), ""));
+        if (range && !text_same(form, form_names[FORM_CATEGORICAL]))
+            effects.items[i] = pool_printf(pool, "%s:%s:%s:%.10g%s", parts.items[0], parts.items[1],
+                                           form, range->numbers[1], fixed);
+        else if (fixed[strspn(fixed, "=0./")])
+            return FAIL(error,
+                        "--effect %s: the model does not know the %s at which its typical values "
+                        "hold. Give that as the reference, in PARAM:COV:FORM:REFERENCE=FIXED",
+                        text, parts.items[1]);
+    }
+    return true;
+}
+
+/* A saved effect needs its covariate under the name that it had. */
+static bool check_covariates(Job *job, const Analysis *analysis, Texts effects, Texts saved,
+                             Error *error)
+{
+    Pool *pool = job_pool(job);
+    const Dataset *dataset = data_peek(job, "data", &analysis->data, error);
+    for (size_t i = 0; dataset && i < effects.count; i++) {
+        Texts parts = text_split(pool, effects.items[i], ":");
+        if (parts.count < 2 || texts_find(saved, effects.items[i]) < 0 ||
+            table_find(dataset->records, parts.items[1], NULL))
+            continue;
+        Meaning meaning = meaning_of_name(parts.items[1]);
+        const Column *like = meaning ? table_meant(dataset->records, meaning) : NULL;
+        return FAIL(
+            error,
+            "the model needs %s, which %s lacks. If it has another name there, give --derive %s",
+            parts.items[1], dataset->name,
+            text_for_shell(
+                pool, pool_printf(pool, "%s=%s", parts.items[1], like ? like->name : "COLUMN")));
+    }
+    return dataset;
+}
+
+bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Error *error)
+{
+    Pool *pool = job_pool(job);
+    const char *path = settings->file, *data = analysis->data.data;
+    Texts bundled = share_list(pool, "models", "ini");
+    if (!path && (texts_find(bundled, data) < 0 || file_is_regular(data)))
+        return true;
+    path = path ? path
+                : share_path(pool, pool_printf(pool, "models/%s.ini",
+                                               bundled.items[texts_find(bundled, data)]));
+    ScenarioFile file;
+    if ((settings->file && !job_reads(job, path, error)) ||
+        !scenario_read(pool, path, job_studies(job), &file, error))
+        return false;
+    Options *options = file.whole.options;
+    ModelSettings saved, typed = *settings;
+    options_fill(pool, options, model_groups, &saved);
+    if (saved.fitted.count == 1 && strcmp(saved.fitted.items[0], RAW_VOLUMES) == 0)
+        saved.fitted = recall_study(job, options, &saved);
+    Origin origin;
+    if (!origin_parse(pool, saved.fitted, &origin, error))
+        return FAIL_WITHIN(error, "%s: ", path);
+    const char *studied = options_get(options, data_settings);
+    bool own = options_given(options, data_settings) &&
+               (strcmp(studied, data) == 0 || file_is_same(studied, data));
+    if (settings->file && !merge_data(job, analysis, options, origin, own, error))
+        return false;
+
+    options_merge(options, analysis->options);
+    options_fill(pool, options, model_groups, settings);
+    settings->effects = merge_effects(pool, setting_pieces(pool, saved.effects), typed.effects);
+    settings->values = typed.values;
+    settings->fixes = typed.fixes;
+    settings->saved_values = saved.values;
+    settings->saved_fixes = saved.fixes;
+    settings->fitted = saved.fitted;
+    for (size_t i = 0; i < typed.fitted.count; i++)
+        texts_add(pool, &settings->fitted, typed.fitted.items[i]);
+    return !settings->file || own ||
+           (centre_on_study(pool, settings->effects, origin, error) &&
+            check_covariates(job, analysis, settings->effects, setting_pieces(pool, saved.effects),
+                             error));
+}

@@ -1,0 +1,64 @@
+/* The settings that describe a model, shared by fit, search and exposure. */
+#ifndef PKCOV_STUDY_MODEL_SETTINGS_H
+#define PKCOV_STUDY_MODEL_SETTINGS_H
+
+#include "pkcov/pk/fit.h"
+#include "pkcov/study/data.h"
+
+typedef struct {
+    const char *file;
+    size_t compartments;
+    int absorption;
+    bool lag, flip_flop;
+    int dv_scale, dosing;
+    Texts iiv, blocks;
+    int error;
+    Texts effects;
+    Texts values, fixes;             /* as NAME=VALUE */
+    Texts saved_values, saved_fixes; /* the same, from a model file */
+    Texts fitted;
+    bool evaluate;
+} ModelSettings;
+
+enum {
+    ABSORPTION_NONE,
+    ABSORPTION_FIRST_ORDER,
+};
+
+extern const Setting model_settings[];
+
+/* The pieces of a repeated setting, whose values may also be lists. */
+Texts setting_pieces(Pool *pool, Texts values);
+
+/* A value that was typed or saved. */
+typedef struct {
+    const char *name;
+    double value;
+    bool fixed, typed;
+} Given;
+
+/* The structure, as far as the settings and the names of the given values settle it. */
+typedef struct {
+    int compartments;
+    Route route;
+    bool lagged, bioavailable;
+    bool etas_open;   /* a given variance adds its random effect */
+    bool both_routes; /* of the records, which then tell F */
+    double scale;
+    Given *givens;
+    size_t given_count;
+} Outline;
+
+/* What `options` state stands. A given value adds to what a model file or a default says. */
+bool model_outline(Pool *pool, const ModelSettings *settings, const Options *options,
+                   Outline *outline, Error *error);
+/* Values that were not given are NaN. `typed` marks the slots of those that the user gave. */
+bool model_build(Pool *pool, const ModelSettings *settings, const Outline *outline,
+                 const Dataset *dataset, Model *model, bool typed[MODEL_SLOTS], Texts *notes,
+                 Error *error);
+/* Offers the choices that suit the model and the data to the workbench. */
+void model_add_hints(const Model *model, Texts covariates, Result *result);
+/* As the settings `iiv` and `block` would list them; block 0 stands for all. */
+const char *model_eta_names(Pool *pool, const Model *model, int block);
+
+#endif

@@ -1,0 +1,74 @@
+#include "study/model/model_file.h"
+
+#include "pkcov/study/scenario.h"
+#include "study/runner/scenario_format.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void write_each(Pool *pool, FILE *stream, const Options *options, const Setting *setting)
+{
+    Texts values = options_values(pool, options, setting);
+    for (size_t i = 0; i < values.count; i++)
+        ini_write(stream, setting->name, values.items[i]);
+}
+
+static void write_data(Pool *pool, FILE *stream, const Analysis *analysis)
+{
+    const Dataset *dataset = analysis->dataset;
+    char *path = dataset->bundled ? NULL : realpath(dataset->path, NULL);
+    fputs("\n[data]\n", stream);
+    ini_write(stream, "data", path ? path : options_get(analysis->options, &data_settings[0]));
+    free(path);
+    for (const Setting *setting = &data_settings[1]; setting->name; setting++)
+        write_each(pool, stream, analysis->options, setting);
+}
+
+static void write_model(Pool *pool, FILE *stream, const Model *model)
+{
+    fprintf(stream, "compartments = %d\nabsorption = %s\nlag = %s\nerror = %s\niiv = %s\n",
+            model->compartments, model->absorbed ? "first-order" : "none",
+            model->lagged ? "yes" : "no", residual_names[model->residual],
+            model_eta_names(pool, model, 0));
+    for (int block = 1; block <= PK_PARAMETERS; block++) {
+        const char *names = model_eta_names(pool, model, block);
+        if (*names)
+            ini_write(stream, "block", names);
+    }
+    for (size_t i = 0; i < model->effect_count; i++)
+        ini_write(stream, "effect", effect_text(pool, model->effects[i]));
+    ModelTerm terms[MODEL_SLOTS];
+    size_t count = model_terms(model, terms);
+    for (const ModelTerm *term = terms; term < terms + count; term++) {
+        char number[NUMBER_SIZE];
+        number_full(number, model->values[term->slot]);
+        if (term->kind != TERM_COEFFICIENT || !model->effects[term->first]->fixed)
+            ini_write(stream, model->fixed[term->slot] ? "fix" : "value",
+                      pool_printf(pool, "%s=%s", term_name(pool, model, *term), number));
+    }
+}
+
+void model_file_build(const void *state, Figure *figure)
+{
+    const Analysis *analysis = state;
+    char *text = NULL;
+    size_t length;
+    FILE *stream = must_have(open_memstream(&text, &length));
+    fprintf(stream, "# %s\n[pkcov]\nformat = %d\nversion = %s\ncommand = fit\n",
+            analysis_verdict(figure->pool, analysis), SCENARIO_FORMAT, PACKAGE_VERSION);
+    write_data(figure->pool, stream, analysis);
+    fputs("\n[fit]\n", stream);
+    const SettingGroup groups[] = {{model_settings, 0}, {0}};
+    write_each(figure->pool, stream, analysis->options, settings_find(groups, "dv-scale", NULL));
+    write_each(figure->pool, stream, analysis->options, settings_find(groups, "dosing", NULL));
+    write_model(figure->pool, stream, &analysis->fit->model);
+    Texts facts = analysis_facts(figure->pool, analysis, &analysis->fit->model);
+    for (size_t i = 0; i < facts.count; i++) {
+        if (facts.items[i][strlen(facts.items[i]) - 1] != '=' || strchr(facts.items[i], ' '))
+            ini_write(stream, "fitted", facts.items[i]);
+    }
+    fclose(stream);
+    figure_prose(figure, "The model, as a file");
+    figure_add_paragraph(figure, "%.*s", (int)length - 1, (const char *)must_have(text));
+    free(text);
+}

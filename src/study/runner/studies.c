@@ -1,0 +1,25 @@
+#include "pkcov/study/studies.h"
+
+#include "pkcov/study/scenario.h"
+
+#include <stdint.h>
+
+const Study *const all_studies[] = {
+    &describe_study, &generate_study, &compare_study,  &select_study, &advise_study,
+    &fit_study,      &search_study,   &exposure_study, NULL,
+};
+
+const Study *study_at(size_t index)
+{
+    return all_studies[index];
+}
+
+const Study *study_find(const char *name, Error *error)
+{
+    return study_among(all_studies, name, error);
+}
+
+bool scenario_load(Pool *pool, const char *path, ScenarioFile *file, Error *error)
+{
+    return scenario_read(pool, path, all_studies, file, error);
+}

@@ -1,0 +1,285 @@
+/* pkcov search: covariate selection on PK data. */
+#include "pkcov/study/studies.h"
+#include "study/fit/outputs.h"
+#include "study/model/model_file.h"
+#include "study/search/state.h"
+
+#include <math.h>
+
+enum {
+    USUAL_RESAMPLES = 200,
+    MOST_NAMED = 4, /* in the headline, which must leave room for the status */
+};
+
+typedef struct {
+    DataSettings data;
+    ModelSettings model;
+    int covariance;
+    SearchSettings search;
+    size_t seed;
+} Settings;
+
+static const SettingGroup groups[] = {
+    {data_settings, offsetof(Settings, data)},
+    {search_settings, offsetof(Settings, search)},
+    {model_settings, offsetof(Settings, model)},
+    {covariance_settings, offsetof(Settings, covariance)},
+    {seed_settings, offsetof(Settings, seed)},
+    {0},
+};
+
+/* What outlasts a job, so that a new prior or p-value replays the search from the fits made. */
+typedef struct {
+    Relation *candidates;
+    size_t count;
+    FitStore *store;
+} Memory;
+
+static const Memory *recall_fits(Job *job, SearchState *state, Error *error)
+{
+    Pool *pool = job_pool(job);
+    const SearchSettings *settings = &state->settings;
+    state->candidates_key =
+        pool_printf(pool, "%s\n%s\n%u %zu %zu", state->analysis.key,
+                    texts_join(pool, settings->candidates, ","), settings->forms, settings->decoys,
+                    settings->decoys ? state->seed : 0);
+    Memory *memory = job_recall(job, "pk search", state->candidates_key);
+    if (memory)
+        return memory;
+    memory = POOL_NEW(pool, Memory, 1);
+    if (!search_list_candidates(job, state, &memory->candidates, &memory->count, error))
+        return NULL;
+    memory->store = fit_store_new(pool, state->base, state->analysis.design);
+    job_remember(job, "pk search", state->candidates_key, memory, pool);
+    return memory;
+}
+
+typedef struct {
+    Job *job;
+    SearchState *state;
+} Watcher;
+
+static void show_search(void *context, const Search *search)
+{
+    const Watcher *watcher = context;
+    watcher->state->search = search;
+    watcher->state->analysis.fit = search->fit;
+    job_progress(watcher->job, watcher->state, search->new_fits, 0, "fits");
+}
+
+static void show_stability(void *context, const Stability *stability)
+{
+    const Watcher *watcher = context;
+    watcher->state->stability = stability;
+    job_progress(watcher->job, watcher->state, stability->done, watcher->state->settings.bootstrap,
+                 "searches");
+}
+
+static void bootstrap(Job *job, SearchState *state)
+{
+    Pool *pool = job_pool(job);
+    const char *key = pool_printf(pool, "%s\n%s\n%zu", state->candidates_key,
+                                  job_key(job, search_settings), state->seed);
+    state->stability = job_recall(job, "pk bootstrap", key);
+    if (state->stability)
+        return;
+    Watcher watcher = {job, state};
+    state->stability =
+        search_bootstrap(pool, &state->plan, state->base, state->analysis.design,
+                         (StabilityOptions){state->settings.bootstrap, state->seed, job_team(job),
+                                            show_stability, &watcher});
+    if (!team_cancelled(job_team(job)))
+        job_remember(job, "pk bootstrap", key, (void *)state->stability, pool);
+}
+
+/* The model's effects, as the setting `effect` takes them. */
+static Texts effect_texts(Pool *pool, const Model *model)
+{
+    Texts texts = {0};
+    for (size_t i = 0; i < model->effect_count; i++)
+        texts_add(pool, &texts, effect_text(pool, model->effects[i]));
+    return texts;
+}
+
+static bool run(Job *job, const void *given, const void **result, Error *error)
+{
+    const Settings *settings = given;
+    Pool *pool = job_pool(job);
+    SearchState *state = POOL_NEW(pool, SearchState, 1);
+    Analysis *analysis = &state->analysis;
+    state->settings = settings->search;
+    state->settings.bootstrap =
+        state->settings.bootstrap ? state->settings.bootstrap : USUAL_RESAMPLES;
+    state->seed = settings->seed;
+    if (!analysis_open(job, &settings->data, &settings->model, analysis, error))
+        return false;
+    if (analysis->evaluate)
+        return FAIL_USAGE(error, "a search has to estimate; drop --evaluate");
+    if (!analysis_fit(job, analysis, state, error))
+        return false;
+    state->base = analysis->fit;
+    const Memory *memory = recall_fits(job, state, error);
+    if (!memory)
+        return false;
+    state->plan = (SearchPlan){memory->candidates, memory->count};
+    if (!search_make_plan(job, state, error))
+        return false;
+
+    Watcher watcher = {job, state};
+    state->search =
+        search_run(pool, &state->plan, memory->store,
+                   (SearchOptions){job_team(job), show_search, &watcher, .thorough = true});
+    analysis->fit = state->search->fit;
+    if (team_cancelled(job_team(job)) || analysis->fit->status == FIT_FAILED)
+        return FAIL(error, "the model with the forced relations could not be fitted");
+    if (job_wants(job, "estimates,effects,forest"))
+        analysis_add_covariance(job, analysis, settings->covariance,
+                                texts_join(pool, effect_texts(pool, &analysis->fit->model), ","));
+    if (job_wants(job, "stability,inclusion") ||
+        (settings->search.bootstrap && job_wants(job, "checks")))
+        bootstrap(job, state);
+    *result = state;
+    return !job_wants(job, "advice,power,losses,rule,verdict") || strategy_run(job, state, error);
+}
+
+static bool is_discounted(const SearchState *state, Parameter parameter)
+{
+    for (const SearchStep *step = state->search->steps;
+         step && step < state->search->steps + state->search->count; step++) {
+        for (const SearchTrial *trial = step->trials; trial < step->trials + step->count; trial++) {
+            if (trial->discount > 0 &&
+                state->plan.candidates[trial->candidate].effect->parameter == parameter)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void note_mishaps(const SearchState *state, Result *result)
+{
+    size_t failures = 0;
+    size_t overruled = 0;
+    for (size_t i = 0; i < state->search->count; i++) {
+        const SearchStep *step = &state->search->steps[i];
+        overruled += step->overruled;
+        for (size_t j = 0; j < step->count && step->direction != DIRECTION_FORCED; j++)
+            failures += step->trials[j].fit && isnan(step->trials[j].gain);
+    }
+    for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
+        if (is_discounted(state, parameter))
+            texts_printf(
+                result->pool, &result->notes,
+                "Only about %.0f subjects tell of %s, so its tests have a small-sample correction.",
+                state->search->informed[parameter], parameter_names[parameter]);
+    }
+    if (failures > 0)
+        texts_printf(result->pool, &result->notes,
+                     "Fits that failed, also when retried, and so could not be chosen: %zu.",
+                     failures);
+    if (state->search->finished && overruled < state->plan.overruling_count)
+        texts_add(result->pool, &result->notes,
+                  "An overruling names a step that did not try that relation, so it did nothing.");
+    if (state->plan.count == 0)
+        texts_add(result->pool, &result->notes,
+                  "There is no relation to try: no covariate varies, or no parameter has a random "
+                  "effect.");
+    if (state->stability && state->stability->failed > 0)
+        texts_printf(result->pool, &result->notes,
+                     "Resamples that could not be fitted, and are left out: %zu.",
+                     state->stability->failed);
+}
+
+/* The tab's keys read the last step and the chosen effects from these hints. */
+static void add_hints(const SearchState *state, Result *result)
+{
+    Pool *pool = result->pool;
+    const Search *search = state->search;
+    size_t last = search->count ? search->steps[search->count - 1].number : 0;
+    result_add_hint(result, "method", search_method_names[state->method], (Texts){0});
+    if (search->finished)
+        result_add_hint(result, "last step", pool_printf(pool, "%zu", last), (Texts){0});
+    result_add_hint(result, "chosen", NULL, effect_texts(pool, &search->fit->model));
+    result_add_hint(result, "bootstrap", pool_printf(pool, "%d", USUAL_RESAMPLES), (Texts){0});
+    Texts pairs = {0};
+    Texts covariates = state->analysis.covariates;
+    texts_add(pool, &pairs, "");
+    for (size_t i = 0; i < covariates.count && i < 10; i++) {
+        for (size_t j = i + 1; j < covariates.count && j < 10; j++)
+            texts_printf(pool, &pairs, "%s,%s", covariates.items[i], covariates.items[j]);
+    }
+    result_add_hint(result, "competing", NULL, pairs);
+}
+
+static void summarise(const void *data, Result *result)
+{
+    const SearchState *state = data;
+    const Search *search = state->search;
+    Pool *pool = result->pool;
+    analysis_summarise(&state->analysis, result);
+    if (!search)
+        return;
+    Texts chosen = {0};
+    for (size_t i = 0; i < state->plan.count; i++) {
+        if (search->included[i])
+            texts_add(pool, &chosen, state->plan.candidates[i].effect->name);
+    }
+    const char *names = chosen.count == 0 ? "no relation"
+                        : chosen.count > MOST_NAMED
+                            ? pool_printf(pool, "%zu relations", chosen.count)
+                            : texts_join(pool, chosen, ", ");
+    result->headline =
+        pool_printf(pool, "%s %s. %s.", search->finished ? "Chosen:" : "So far:", names,
+                    analysis_verdict(pool, &state->analysis));
+    if (state->strategy)
+        result->headline = strategy_sentence(pool, state);
+    note_mishaps(state, result);
+    add_hints(state, result);
+}
+
+static void checks_build(const void *data, Figure *figure)
+{
+    const SearchState *state = data;
+    if (state->stability)
+        stability_build(state, figure);
+    else if (state->settings.decoys > 0)
+        decoys_build(state, figure);
+}
+
+static const Output outputs[] = {
+    {"steps", true, steps_build, "Every model that was tried; dofv is its drop in OFV."},
+    {"estimates", true, estimates_build, "The final model, as in fit."},
+    {"trace", true, trace_build, "What each step changed."},
+    {"decoys", true, decoys_build, "How often covariates of pure noise passed the test."},
+    {"stability", true, stability_build,
+     "Inclusion frequency and selection bias, from searches on resampled subjects."},
+    {"advice", true, strategy_table_build,
+     "Which method suits two competing covariates in this study, by simulation."},
+    {"power", true, strategy_power_build,
+     "The power to detect each competitor, and to tell it from the other."},
+    {"effects", true, forest_table_build, "The numbers of the forest plot."},
+    {"individuals", true, individuals_build, "Each subject's random effects and parameters."},
+    {"predictions", true, predictions_build, "PRED, IPRED, IWRES and CWRES of each sample."},
+    {"model", true, model_file_build, "The final model as an INI file.", "ini"},
+    {"checks", false, checks_build,
+     "The table stability if bootstrap is given, or else decoys if there are any."},
+    {"drops", false, drops_build, "The drop in OFV of each relation, as a heat map."},
+    {"inclusion", false, inclusion_build, "Inclusion frequencies, as bars."},
+    {"losses", false, strategy_bars_build, "What each method loses against the true model."},
+    {"rule", false, strategy_rule_build, "What the paper's rule makes of the two powers."},
+    {"verdict", false, strategy_verdict_build, "The advice in words."},
+    {"forest", false, forest_build, "Each covariate's effect on the parameters, AUC and Cmax."},
+    {0},
+};
+
+const Study search_study = {
+    .name = "search",
+    .summary = "covariate selection on PK data",
+    .groups = groups,
+    .settings_size = sizeof(Settings),
+    .needs_data = true,
+    .outputs = outputs,
+    .report = "steps,estimates,checks",
+    .figure = "drops",
+    .run = run,
+    .summarise = summarise,
+};

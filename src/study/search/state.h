@@ -1,0 +1,68 @@
+/* What the parts of the search study share. */
+#ifndef PKCOV_STUDY_SEARCH_STATE_H
+#define PKCOV_STUDY_SEARCH_STATE_H
+
+#include "pkcov/pk/stability.h"
+#include "study/model/analysis.h"
+
+typedef enum {
+    SEARCH_SCM,
+    SEARCH_PACS,
+    SEARCH_FFEM,
+} SearchMethod;
+
+typedef struct {
+    int method;
+    Texts candidates;
+    unsigned forms;
+    double forward, backward;
+    Texts priors, competing;
+    size_t steps;
+    Texts overrulings;
+    size_t decoys;
+    size_t bootstrap;
+    size_t replicates;
+} SearchSettings;
+
+extern const Setting search_settings[];
+extern const char *const search_method_names[];
+
+typedef struct Strategy Strategy;
+
+typedef struct {
+    Analysis analysis; /* its fit is that of the model so far */
+    SearchSettings settings;
+    SearchMethod method;
+    size_t seed;
+    const Fit *base;
+    SearchPlan plan;
+    const char *candidates_key; /* changes whenever the base fit or the candidates would */
+    const Search *search;       /* NULL until it has begun */
+    const Stability *stability; /* NULL unless it was asked for, as is the next */
+    const Strategy *strategy;
+} SearchState;
+
+/* The candidates that the settings name or imply, without priors. */
+bool search_list_candidates(Job *job, const SearchState *state, Relation **candidates,
+                            size_t *count, Error *error);
+/* Completes a plan that has its candidates. */
+bool search_make_plan(Job *job, SearchState *state, Error *error);
+/* Such as CL:WT. */
+const char *relation_name(Pool *pool, const Effect *effect);
+
+void steps_build(const void *data, Figure *figure);
+void trace_build(const void *data, Figure *figure);
+void drops_build(const void *data, Figure *figure);
+void decoys_build(const void *data, Figure *figure);
+void stability_build(const void *data, Figure *figure);
+void inclusion_build(const void *data, Figure *figure);
+
+bool strategy_run(Job *job, SearchState *state, Error *error);
+void strategy_table_build(const void *state, Figure *figure);
+void strategy_power_build(const void *data, Figure *figure);
+void strategy_bars_build(const void *state, Figure *figure);
+void strategy_rule_build(const void *state, Figure *figure);
+void strategy_verdict_build(const void *state, Figure *figure);
+const char *strategy_sentence(Pool *pool, const SearchState *state);
+
+#endif

@@ -1,0 +1,96 @@
+/* Changing settings, and taking changes back. */
+#include "tui/core/workbench.h"
+
+#include "pkcov/study/data.h"
+
+#include <string.h>
+
+/* Results of other data would only mislead, and they hold those data in memory. */
+static void install(Workbench *bench, Pool *pool, Options *options)
+{
+    if (strcmp(options_get(options, data_settings), options_get(bench->options, data_settings)) !=
+        0) {
+        for (size_t i = 0; i < bench->page_count; i++) {
+            result_free(bench->pages[i].result);
+            bench->pages[i].result = NULL;
+            memset(bench->pages[i].cursors, 0, sizeof bench->pages[i].cursors);
+        }
+    }
+    /* Text from bench_get stays valid to the end of the key press. */
+    pool_keep(bench->scratch, bench->option_pool);
+    pool_free(bench->option_pool);
+    bench->option_pool = pool;
+    bench->options = options;
+    bench_rerun(bench);
+}
+
+/* One key press is one step to undo, however many settings it changes. */
+static void remember(Workbench *bench)
+{
+    if (bench->remembered)
+        return;
+    if (bench->undo_count == MAX_UNDO) {
+        pool_free(bench->undo[0].pool);
+        memmove(bench->undo, bench->undo + 1, --bench->undo_count * sizeof *bench->undo);
+    }
+    bench->undo[bench->undo_count].pool = pool_share(bench->option_pool);
+    bench->undo[bench->undo_count++].options = bench->options;
+    bench->remembered = true;
+}
+
+void bench_replace_options(Workbench *bench, const Options *options)
+{
+    Pool *pool = pool_new();
+    remember(bench);
+    install(bench, pool, options_copy(pool, options));
+}
+
+void bench_undo(Workbench *bench)
+{
+    if (bench->undo_count == 0) {
+        bench_say(bench, "There is no change to undo.");
+        return;
+    }
+    bench->undo_count--;
+    install(bench, bench->undo[bench->undo_count].pool, bench->undo[bench->undo_count].options);
+}
+
+/* A setting without a default is about particular data: columns, a model, a size. */
+Options *options_for_other_data(Pool *pool, const Options *options, const char *data)
+{
+    Options *kept = options_copy(pool, options);
+    for (size_t i = 0; study_at(i); i++) {
+        const Study *study = study_at(i);
+        bool reads_data = settings_find(study->groups, data_settings->name, NULL);
+        for (const SettingGroup *group = study->groups; reads_data && group->settings; group++) {
+            for (const Setting *setting = group->settings; setting->name; setting++) {
+                if (!setting->initial || group->settings == data_settings)
+                    options_reset(kept, setting);
+            }
+        }
+    }
+    options_set(kept, data_settings, data, NULL);
+    return kept;
+}
+
+bool bench_change(Workbench *bench, const Setting *setting, const char *text, Error *error)
+{
+    Options *options = options_copy(bench->scratch, bench->options);
+    if (!options_set(options, setting, text, error))
+        return false;
+    if (strcmp(options_get(options, setting), options_get(bench->options, setting)) == 0 &&
+        !bench->stopped)
+        return true;
+    if (setting == data_settings)
+        options = options_for_other_data(bench->scratch, bench->options, text);
+    bench_replace_options(bench, options);
+    return true;
+}
+
+void bench_set(Workbench *bench, const char *setting, const char *text)
+{
+    const Setting *found = bench_setting(bench, setting);
+    Error error;
+    if (found && !bench_change(bench, found, text, &error))
+        bench_say(bench, "%s: %s", setting, error.message);
+}

@@ -1,0 +1,242 @@
+/* What each key does. The footer and the help are made from the same tables. */
+#include "tui/lesson/course.h"
+
+#include <string.h>
+
+static void step_view(Workbench *bench, int direction)
+{
+    size_t at = bench->page - bench->pages;
+    do
+        at = (at + bench->page_count + direction) % bench->page_count;
+    while (bench->pages[at].tab != bench->page->tab);
+    bench_show_page(bench, &bench->pages[at]);
+}
+
+static void next_view(Workbench *bench)
+{
+    step_view(bench, 1);
+}
+
+static void previous_view(Workbench *bench)
+{
+    step_view(bench, -1);
+}
+
+static void step_focus(Workbench *bench, int direction)
+{
+    int first = knobs_shown(bench) ? KNOBS : 0;
+    int count = max_int(1, bench->pane_count - first);
+    bench->one_facet = false;
+    bench->page->focus = first + (bench->page->focus - first + count + direction) % count;
+}
+
+static void next_pane(Workbench *bench)
+{
+    step_focus(bench, 1);
+}
+
+static void previous_pane(Workbench *bench)
+{
+    step_focus(bench, -1);
+}
+
+static void toggle_all_knobs(Workbench *bench)
+{
+    int panes = bench->pane_count;
+    bench->all_knobs = !bench->all_knobs;
+    bench->zoomed = false;
+    bench->page->focus = KNOBS;
+    panes_arrange(bench);
+    if (bench->pane_count > panes)
+        bench_rerun(bench);
+}
+
+static void toggle_zoom(Workbench *bench)
+{
+    bench->zoomed = !bench->zoomed && bench->pane_count > 0;
+    bench->page->focus = bench->zoomed ? pane_current(bench) : bench->page->focus;
+}
+
+static void enter(Workbench *bench)
+{
+    Figure figure;
+    if (bench->page->focus == KNOBS && knob_current(bench))
+        bench_edit(bench, knob_current(bench)->name);
+    else if (pane_figure(bench, pane_current(bench), &figure) && figure_facets(&figure) > 1)
+        bench->one_facet = !bench->one_facet;
+    else
+        toggle_zoom(bench);
+}
+
+static void reset_knob(Workbench *bench)
+{
+    if (bench->page->focus == KNOBS && knob_current(bench))
+        bench_set(bench, knob_current(bench)->name, "");
+}
+
+static void go_back(Workbench *bench)
+{
+    if (bench->one_facet)
+        bench->one_facet = false;
+    else if (bench->zoomed)
+        bench->zoomed = false;
+    else if (bench->all_knobs)
+        toggle_all_knobs(bench);
+    else if (knobs_shown(bench))
+        bench->page->focus = KNOBS;
+}
+
+static void toggle_pin(Workbench *bench)
+{
+    Page *page = bench->page;
+    bool pinning = !page->pinned;
+    if (pinning && (!page->result || bench->stale)) {
+        bench_say(bench, "There is no result to pin yet.");
+        return;
+    }
+    result_free(page->pinned);
+    page->pinned = pinning ? page->result : NULL;
+    bench->flipped = false;
+    if (!pinning)
+        return;
+    Pool *pool = pool_share(page->result->pool);
+    page->pinned_label = texts_join(
+        pool, scenario_command(pool, &(Scenario){page->view->study, bench->options}), " ");
+    page->pinned_label += strlen("pkcov ");
+    bench_say(bench, "Pinned. Change a setting to compare; P flips between the two, p unpins.");
+}
+
+static void flip(Workbench *bench)
+{
+    bench->flipped = !bench->flipped && bench->page->pinned;
+    if (!bench->page->pinned)
+        bench_say(bench, "Pin a result first, with p.");
+}
+
+static void toggle_mouse(Workbench *bench)
+{
+    bench->mouse = !bench->mouse;
+    bench_say(bench, bench->mouse ? "Mouse on: click and scroll."
+                                  : "Mouse off: select and copy as usual.");
+}
+
+static void quit(Workbench *bench)
+{
+    if (bench_is_writing(bench))
+        bench_say(bench, "Still %s. Wait, or press x to stop it and then q.", bench->chore.doing);
+    else
+        bench->quit = true;
+}
+
+static void help(Workbench *bench)
+{
+    size_t count;
+    const Binding **bindings = bench_bindings(bench, &count);
+    help_open(bench, bindings, count);
+}
+
+static const Binding knob_keys[] = {
+    {'\n', "type", "type a value for the setting", enter},
+    {PRESS_BACKSPACE, NULL, "restore the setting's default", reset_knob},
+    {0},
+};
+
+static const Binding general_keys[] = {
+    {'v', "view", "next view of this tab", next_view},
+    {'\t', "pane", "next pane; Shift-Tab goes back", next_pane},
+    {'e', "export", "export a figure, a table, the scenario or the command", export_menu_open},
+    {'s', "settings", "show every setting, or only this view's", toggle_all_knobs},
+    {'o', "open", "open a data set or a scenario", picker_open},
+    {'p', "pin", "pin this result, to see the next against it; again to unpin", toggle_pin},
+    {'P', NULL, "flip between the pinned result and the current one", flip},
+    {'z', "full", "fill the window with one figure", toggle_zoom},
+    {'V', NULL, "previous view", previous_view},
+    {'w', "views", "list every view", views_open},
+    {'u', "undo", "undo the last change of settings", bench_undo},
+    {'\n', NULL, "enlarge the panel under the cursor; [ and ] pick another", enter},
+    {'g', NULL, "glossary", glossary_open},
+    {'/', NULL, "search this pane", search_open},
+    {'!', NULL, "read the notes and the finding in full", notes_open},
+    {'x', NULL, "stop the run", bench_stop},
+    {CONTROL('R'), NULL, "run again, rereading a file that has changed", bench_rerun},
+    {'m', NULL, "mouse on or off", toggle_mouse},
+    {PRESS_BACK_TAB, NULL, NULL, previous_pane},
+    {PRESS_ESCAPE, NULL, "go back", go_back},
+    {'?', NULL, "this help", help},
+    {'q', NULL, "quit; Ctrl-C stops a run first", quit},
+    {0},
+};
+
+const Binding **bench_bindings(Workbench *bench, size_t *count)
+{
+    const Page *page = bench->page;
+    const LessonStep *step = course_step(bench);
+    const Binding *tables[] = {course_is_asking(bench) ? question_keys : NULL,
+                               step && (step->goal || step->move_count) ? task_keys : NULL,
+                               step ? step_keys : NULL,
+                               page->focus == KNOBS ? knob_keys : NULL,
+                               page->tab->keys,
+                               general_keys};
+    const Binding **bindings = NULL;
+    *count = 0;
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (const Binding *binding = tables[i]; binding && binding->key; binding++) {
+            bool applies = !binding->views || list_holds(binding->views, page->view->name);
+            for (size_t j = 0; j < *count; j++)
+                applies &= bindings[j]->key != binding->key;
+            if (applies)
+                PUSH(bench->scratch, bindings, *count) = binding;
+        }
+    }
+    return bindings;
+}
+
+static void press_in_view(Workbench *bench, Key key)
+{
+    size_t count;
+    const Binding **bindings = bench_bindings(bench, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (bindings[i]->key == (key.code == PRESS_DELETE ? PRESS_BACKSPACE : key.code)) {
+            bindings[i]->act(bench);
+            return;
+        }
+    }
+    if (key.code <= PRESS_CLICK && key.code >= PRESS_WHEEL_DOWN)
+        mouse_use(bench, key);
+    else if (key_motion(key.code))
+        bench_move(bench, key_motion(key.code));
+    else if (key.code >= '1' && key.code <= '9')
+        bench_show_tab(bench, tab_at(key.code - '1'));
+}
+
+static void interrupt(Workbench *bench)
+{
+    if (bench->editor.accept)
+        bench->editor.accept = NULL;
+    else if (bench_busy(bench))
+        bench_stop(bench);
+    else
+        bench->quit = true;
+}
+
+void workbench_press(Workbench *bench, Key key)
+{
+    if (key.code == PRESS_NOTHING)
+        return;
+    bench->message[0] = '\0';
+    bench->greeting = bench->remembered = false;
+    bench->key = key.code;
+    if (course_step(bench) && bench->course->automatic)
+        course_explore(bench);
+    else if (key.code == CONTROL('L'))
+        bench->repaint = true;
+    else if (key.code == CONTROL('C'))
+        interrupt(bench);
+    else if (bench->editor.accept)
+        editor_press(bench, key.code);
+    else if (bench->overlay.pool)
+        overlay_press(bench, key);
+    else
+        press_in_view(bench, key);
+    bench->remembered = false;
+}

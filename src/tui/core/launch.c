@@ -1,0 +1,190 @@
+/* The workbench on a real terminal: start, event loop and end. */
+#include "pkcov/tui/launch.h"
+
+#include "pkcov/base/files.h"
+#include "tui/core/terminal.h"
+#include "tui/lesson/course.h"
+
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+
+/* After a key, a result that comes this soon is shown without a stale picture before it. */
+static const struct timespec grace = {.tv_nsec = 12000000};
+static const int colour_counts[] = {256, 8, 0};
+
+const Setting launch_settings[] = {
+    {
+        .name = "view",
+        .type = SETTING_TEXT,
+        .offset = offsetof(LaunchSettings, view),
+        .argument = "NAME",
+        .help = "The view to open; the key w lists them.",
+    },
+    {
+        .name = "demo",
+        .type = SETTING_FLAG,
+        .offset = offsetof(LaunchSettings, demo),
+        .help = "Tours the workbench by itself, until you press a key.",
+    },
+    {
+        .name = "mouse",
+        .type = SETTING_FLAG,
+        .offset = offsetof(LaunchSettings, mouse),
+        .help = "Turns on clicks and the wheel. The mouse is off otherwise, so that text can be "
+                "copied.",
+    },
+    {
+        .name = "ascii",
+        .type = SETTING_FLAG,
+        .offset = offsetof(LaunchSettings, ascii),
+        .help = "Draws with ASCII characters only.",
+    },
+    {
+        .name = "colours",
+        .type = SETTING_CHOICE,
+        .offset = offsetof(LaunchSettings, colours),
+        .choices = (const char *const[]){"256", "8", "none", NULL},
+        .help = "At most this many colours. NO_COLOR in the environment means none.",
+    },
+    {
+        .name = "threads",
+        .type = SETTING_COUNT,
+        .offset = offsetof(LaunchSettings, threads),
+        .unset = "all cores",
+        .min = 1,
+        .max = MAX_THREADS,
+        .help = "How many threads compute. It never changes a result.",
+    },
+    {0},
+};
+
+static volatile sig_atomic_t interrupted, terminated;
+
+static void note_signal(int signal_number)
+{
+    if (signal_number == SIGINT)
+        interrupted = true;
+    else
+        terminated = true;
+}
+
+/* Signals arrive only while the loop waits, so none is missed and none cuts into ncurses. */
+static sigset_t hold_signals(void)
+{
+    static const int noted[] = {SIGINT, SIGTERM, SIGHUP};
+    sigset_t held;
+    sigset_t before;
+    sigemptyset(&held);
+    sigaddset(&held, SIGWINCH);
+    sigaddset(&held, SIGTSTP);
+    for (size_t i = 0; i < COUNT_OF(noted); i++) {
+        sigaddset(&held, noted[i]);
+        sigaction(noted[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
+    }
+    pthread_sigmask(SIG_BLOCK, &held, &before);
+    return before;
+}
+
+static void show(Workbench *bench)
+{
+    int width;
+    int height;
+    terminal_size(&width, &height);
+    workbench_resize(bench, width, height);
+    if (bench->repaint)
+        terminal_forget();
+    bench->repaint = false;
+    terminal_set_mouse(bench->mouse);
+    const Canvas *canvas = workbench_draw(bench);
+    terminal_show(canvas, bench->caret_x, bench->caret_y);
+}
+
+/* A terminal that is readable with nothing to read has gone. */
+static bool has_hung_up(struct pollfd keys)
+{
+    int waiting = 0;
+    return (keys.revents & (POLLHUP | POLLERR | POLLNVAL)) ||
+           ((keys.revents & POLLIN) && (ioctl(keys.fd, FIONREAD, &waiting) != 0 || waiting == 0));
+}
+
+static void run_loop(Workbench *bench, const sigset_t *signals)
+{
+    struct pollfd waits[] = {{.fd = engine_descriptor(bench->engine), .events = POLLIN},
+                             {.fd = terminal_input(), .events = POLLIN}};
+    while (!bench->quit) {
+        double due = course_tick(bench);
+        struct timespec timeout = {(time_t)due, (long)(1e9 * fmod(due, 1))};
+        show(bench);
+        waits[1].revents = 0;
+        ppoll(waits, COUNT_OF(waits), due < 0 ? NULL : &timeout, signals);
+        if (terminated || has_hung_up(waits[1]))
+            return;
+        if (interrupted)
+            workbench_press(bench, (Key){CONTROL('C')});
+        interrupted = false;
+        workbench_collect(bench);
+        bool pressed = false;
+        for (Key key; !bench->quit && terminal_read(&key); pressed = true)
+            workbench_press(bench, key);
+        if (pressed && bench->stale && bench_busy(bench) && ppoll(waits, 1, &grace, NULL) > 0)
+            workbench_collect(bench);
+    }
+}
+
+static Look look_for(const LaunchSettings *settings)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    int most = no_colour && *no_colour ? 0 : colour_counts[0];
+    if (settings->colours >= 0)
+        most = colour_counts[settings->colours];
+    return (Look){!settings->ascii, min_int(most, terminal_colours())};
+}
+
+static bool start(Workbench *bench, const Launch *launch, Error *error)
+{
+    Scenario scenario = launch->scenario;
+    scenario.view = launch->settings.view ? launch->settings.view : scenario.view;
+    const char *lesson = launch->lesson;
+    if (!lesson && launch->settings.demo)
+        lesson = share_path(bench->scratch, "demo.ini");
+    if (scenario.view && !view_named(scenario.view, error))
+        return launch->settings.view ? false : FAIL_WITHIN(error, "%s: ", scenario.path);
+    if ((lesson && !course_open(bench, lesson, launch->settings.demo, error)) ||
+        !terminal_open(error))
+        return false;
+    bench->look = look_for(&launch->settings);
+    bench->mouse = launch->settings.mouse;
+    bench->greeting = !scenario.study && !scenario.view && !lesson;
+    if (!lesson)
+        bench_open_scenario(bench, &scenario);
+    return true;
+}
+
+/* Quitting asks nothing, so what was set in the last view stays on the screen as a command. */
+static void leave_command(Workbench *bench)
+{
+    Scenario scenario = {bench->page->view->study, bench->options};
+    Texts words = scenario_command(bench->scratch, &scenario);
+    if (!course_step(bench) && words.count > (scenario.study->needs_data ? 2U : 1U))
+        printf("The last view, as a command; add --save FILE.ini to open it again:\n%s\n",
+               text_printable(bench->scratch, texts_join(bench->scratch, words, " ")));
+}
+
+bool workbench_launch(const Launch *launch, Error *error)
+{
+    sigset_t signals = hold_signals();
+    Workbench *bench = workbench_new(launch->settings.threads, (Look){0});
+    bool fine = start(bench, launch, error);
+    if (fine)
+        run_loop(bench, &signals);
+    if (bench_is_writing(bench))
+        fine = FAIL(error, "stopped while %s; no part of a file was left", bench->chore.doing);
+    terminal_close();
+    if (fine)
+        leave_command(bench);
+    workbench_free(bench);
+    return fine;
+}

@@ -1,0 +1,114 @@
+/* A step's text above the view, and its question or feedback below. */
+#include "tui/lesson/course.h"
+
+enum {
+    WIDEST_TEXT = 110,
+    MOST_ROWS = 6,
+    FEEDBACK_ROWS = 3
+};
+
+static const LessonReading *current_reading(Workbench *bench, Error *error)
+{
+    return step_read(bench->scratch, course_step(bench), bench->options, bench->page->result,
+                     error);
+}
+
+static const char *filled(const LessonReading *reading, const char *text)
+{
+    text = reading ? reading_fill(reading, text, NULL) : NULL;
+    return text ? text : "";
+}
+
+static Area text_column(Area area)
+{
+    return area_part(area, 1, 0, min_int(area.width - 2, WIDEST_TEXT), area.height);
+}
+
+static int rows_for(Area area, const char *text)
+{
+    return (int)text_wrap(area.canvas->pool, text, text_column(area).width).count;
+}
+
+void course_draw_text(Workbench *bench, Area *area)
+{
+    const Course *course = bench->course;
+    const LessonStep *step = course->step;
+    const char *text = filled(current_reading(bench, NULL), step->text);
+    const char *place =
+        pool_printf(bench->scratch, "%s %td of %zu", course->automatic ? "demo" : "step",
+                    step - course->lesson->steps + 1, course->lesson->count);
+    draw_rule(area_take_top(area, 1), step->title ? step->title : course->lesson->title, place,
+              false);
+    int rows = min_int(rows_for(*area, text), max_int(MOST_ROWS, area->height / 4));
+    area_paragraph(text_column(area_take_top(area, rows)), 0, text, (Style){0});
+}
+
+typedef struct {
+    const char *heading;
+    const char *lead; /* in bold, before the text */
+    const char *text;
+    Ink ink;
+    const char *guess; /* apart from the heading, as meeting the goal does not make it right */
+} Feedback;
+
+static Feedback question_of(Workbench *bench, const LessonReading *reading)
+{
+    const LessonStep *step = bench->course->step;
+    Texts choices = {0};
+    int width = 0;
+    for (size_t i = 0; i < step->choices.count; i++) {
+        texts_printf(bench->scratch, &choices, "[%zu] %s", i + 1,
+                     filled(reading, step->choices.items[i]));
+        width += text_width(choices.items[i]) + 3;
+    }
+    return (Feedback){"Predict", filled(reading, step->question),
+                      texts_join(bench->scratch, choices, width <= bench->width ? "   " : "\n"),
+                      INK_ACCENT};
+}
+
+static Feedback feedback_of(Workbench *bench)
+{
+    const Course *course = bench->course;
+    const LessonStep *step = course->step;
+    Pool *pool = bench->scratch;
+    Error error = bench->editor.accept ? bench->editor.error : bench->error;
+    const LessonReading *reading = *error.message ? NULL : current_reading(bench, &error);
+    bool met = false;
+    if (!reading || (step->goal && !reading_holds(reading, step->goal, &met, &error)))
+        return (Feedback){"Problem", "", pool_strdup(pool, error.message), INK_BAD};
+    if (course_is_asking(bench))
+        return question_of(bench, reading);
+    if (met || !step->goal) {
+        Feedback feedback = {met ? "Goal met" : "What it means", "", filled(reading, step->met),
+                             met ? INK_GOOD : INK_PLAIN};
+        if (course->prediction >= 0)
+            feedback.guess = pool_printf(pool, " %s predicted: %s ",
+                                         step->answer < 0                     ? "You"
+                                         : step->answer == course->prediction ? "Rightly"
+                                                                              : "Wrongly",
+                                         filled(reading, step->choices.items[course->prediction]));
+        return feedback;
+    }
+    const char *nudge = course->hinted && step->hint
+                            ? pool_printf(pool, "Hint: %s", filled(reading, step->hint))
+                            : filled(reading, step->unmet);
+    return (Feedback){"Try it", filled(reading, step->task), nudge, INK_ACCENT};
+}
+
+void course_draw_feedback(Workbench *bench, Area *area)
+{
+    Feedback feedback = feedback_of(bench);
+    int lead_rows = *feedback.lead ? rows_for(*area, feedback.lead) : 0;
+    int rows = clamp_int(lead_rows + rows_for(*area, feedback.text), FEEDBACK_ROWS, MOST_ROWS);
+    bool silent = !*feedback.lead && !*feedback.text;
+    Area text = text_column(area_take_bottom(area, silent ? 0 : rows));
+    Area rule = area_take_bottom(area, 1);
+    draw_rule(rule, NULL, NULL, false);
+    if (!silent)
+        area_text(rule, 1, 0, pool_printf(bench->scratch, " %s ", feedback.heading),
+                  (Style){.ink = feedback.ink, .bold = true});
+    if (feedback.guess)
+        area_text_right(rule, rule.width - 1, 0, feedback.guess, (Style){0});
+    area_paragraph(text, 0, feedback.lead, (Style){.bold = true});
+    area_paragraph(text, lead_rows, feedback.text, (Style){0});
+}

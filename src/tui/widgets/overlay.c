@@ -1,0 +1,118 @@
+/* A list or a text over the view: menus, help and messages. */
+#include "tui/core/workbench.h"
+
+void overlay_close(Workbench *bench)
+{
+    if (!bench->overlay.pool)
+        return;
+    /* The chosen row's key stays valid to the end of the key press. */
+    pool_keep(bench->scratch, bench->overlay.pool);
+    pool_free(bench->overlay.pool);
+    bench->overlay = (Overlay){0};
+}
+
+Overlay *overlay_open(Workbench *bench)
+{
+    overlay_close(bench);
+    bench->overlay.pool = bench->overlay.figure.pool = pool_new();
+    return &bench->overlay;
+}
+
+void overlay_tell(Workbench *bench, const char *title, const char *text)
+{
+    Overlay *overlay = overlay_open(bench);
+    figure_prose(&overlay->figure, pool_strdup(overlay->pool, title));
+    figure_add_paragraph(&overlay->figure, "%s", text);
+}
+
+void overlay_add(Overlay *overlay, const char *label, const char *description, const char *key)
+{
+    Grid *grid = overlay->figure.grid;
+    Cell text = cell_text(pool_strdup(overlay->pool, description));
+    text.spans = true;
+    grid_add(grid, cell_inked(cell_text(pool_strdup(overlay->pool, label)), INK_ACCENT));
+    grid_add(grid, text);
+    grid_tag(grid, key ? pool_strdup(overlay->pool, key) : NULL, NULL);
+}
+
+static void choose(Workbench *bench)
+{
+    Overlay overlay = bench->overlay;
+    const char *key = cursor_tag(&overlay.cursor, &overlay.figure).key;
+    overlay_close(bench);
+    if (overlay.choose && key)
+        overlay.choose(bench, key);
+}
+
+static bool pick_by_hotkey(Overlay *overlay, int key)
+{
+    for (size_t row = 0; overlay->hotkeys && row < overlay->figure.grid->rows; row++) {
+        const char *label = grid_cell(overlay->figure.grid, row, 0).text;
+        if (key > 0 && label[0] == key && label[1] == '\0') {
+            overlay->cursor.row = (int)row;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool find(Workbench *bench, const char *text, Error *error)
+{
+    Overlay *overlay = &bench->overlay;
+    snprintf(bench->search, sizeof bench->search, "%s", text);
+    return !*text || cursor_find(&overlay->cursor, &overlay->figure, text, true) ||
+           cursor_find(&overlay->cursor, &overlay->figure, text, false) ||
+           FAIL(error, "Nothing here holds '%s'.", text);
+}
+
+void overlay_search(Workbench *bench)
+{
+    editor_open(bench, "search", bench->search, find)->fresh = true;
+}
+
+void overlay_press(Workbench *bench, Key key)
+{
+    Overlay *overlay = &bench->overlay;
+    for (const Binding *binding = overlay->keys; binding && binding->key; binding++) {
+        if (binding->key == key.code) {
+            binding->act(bench);
+            return;
+        }
+    }
+    size_t item = area_spot(bench->screen, key.x, key.y).style.item;
+    bool clicked = key.code == PRESS_CLICK && item && area_holds(overlay->area, key.x, key.y);
+    if (clicked)
+        cursor_pick(&overlay->cursor, &overlay->figure, item - 1);
+    if (clicked || key.code == '\n' || pick_by_hotkey(overlay, key.code))
+        choose(bench);
+    else if (key.code == PRESS_ESCAPE || key.code == 'q' || key.code == '?')
+        overlay_close(bench);
+    else if (key.code == '/')
+        overlay_search(bench);
+    else
+        cursor_move(&overlay->cursor, &overlay->figure, key_motion(key.code));
+}
+
+/* It takes the whole width and has no sides, so that its text can be copied. */
+void overlay_draw(Workbench *bench, Area area)
+{
+    enum {
+        READOUT_ROWS = 5
+    };
+    Overlay *overlay = &bench->overlay;
+    const char *readout = cursor_tag(&overlay->cursor, &overlay->figure).readout;
+    int rows = figure_height(&overlay->figure, area.width - 2) + 2 + (readout ? READOUT_ROWS : 0);
+    area = area_take_bottom(&area, max_int(rows, 5));
+    area_fill(area, L' ', (Style){0});
+    Area rule = area_take_top(&area, 1);
+    draw_rule(area_take_bottom(&area, 1), NULL, NULL, true);
+    if (readout) {
+        Area text = area_take_bottom(&area, READOUT_ROWS);
+        draw_rule(area_take_top(&text, 1), NULL, NULL, false);
+        area_paragraph(area_part(text, 1, 0, text.width - 2, text.height), 0, readout, (Style){0});
+    }
+    overlay->area = area_part(area, 1, 0, area.width - 2, area.height);
+    overlay->cursor.shown = true;
+    figure_draw(overlay->area, &overlay->figure, &overlay->cursor);
+    draw_rule(rule, overlay->figure.title, overlay->cursor.more, true);
+}
