@@ -52,6 +52,19 @@ Options *options_copy(Pool *pool, const Options *options)
     return copy;
 }
 
+Options *options_within(Pool *pool, const Options *options, const SettingGroup *groups)
+{
+    Options *copy = options_new(pool);
+    for (const SettingGroup *group = groups; group->settings; group++) {
+        for (const Setting *setting = group->settings; setting->name; setting++) {
+            const Option *option = find(options, setting);
+            if (option && option->text)
+                store(copy, setting, option->text);
+        }
+    }
+    return copy;
+}
+
 bool options_set(Options *options, const Setting *setting, const char *text, Error *error)
 {
     if (setting->type != SETTING_REPEATED && strchr(text, '\n'))

@@ -2,6 +2,7 @@
 
 #include "pkcov/base/number.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -131,6 +132,14 @@ const char *setting_from_line(Pool *pool, const Setting *setting, const char *li
             *at = '\n';
     }
     return text;
+}
+
+const Setting *setting_in(const Setting *table, const char *name)
+{
+    while (table->name && strcmp(table->name, name) != 0)
+        table++;
+    assert(table->name);
+    return table;
 }
 
 const Setting *settings_find(const SettingGroup *groups, const char *name, Error *error)

@@ -45,7 +45,7 @@ bool batch_run(Pool *pool, const Scenario *scenario, Error *error)
     if (!text_start())
         options_set(scenario->options, export_setting("ascii"), "yes", NULL);
     ExportSettings settings = export_settings_of(pool, scenario->options);
-    Runner *runner = runner_new(all_studies, settings.threads);
+    Runner *runner = runner_new(all_studies, wording_as_option, settings.threads);
     bool shown = false;
     /* A streamed table would get progress mixed into its rows. */
     bool streams_here =

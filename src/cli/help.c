@@ -35,7 +35,7 @@ const char *option_synopsis(Pool *pool, const Setting *setting)
 const char *option_description(Pool *pool, const Setting *setting)
 {
     const char *initial = setting->initial ? setting->initial : setting->unset;
-    return pool_printf(pool, "%s%s%s", setting->help,
+    return pool_printf(pool, "%s%s%s", remedy_worded(pool, setting->help, wording_as_option),
                        setting->type == SETTING_REPEATED ? " Repeatable." : "",
                        initial ? pool_printf(pool, " Default: %s.", initial) : "");
 }
@@ -93,7 +93,7 @@ static void print_outputs(Pool *pool, const Study *study, bool tables)
     puts(tables ? "\nTables (--table NAME)" : "\nFigures (--figure NAME)");
     for (const Output *output = study->outputs; output->name; output++) {
         if (output->is_table == tables)
-            print_entry(pool, output->name, output->help);
+            print_entry(pool, output->name, remedy_worded(pool, output->help, wording_as_option));
     }
 }
 

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "pkcov/base/remedy.h"
 #include "pkcov/numeric/matrix.h"
 
 #include <signal.h>
@@ -14,7 +15,8 @@ int main(int count, char **arguments)
     Error error = {0};
     bool done = command_run(pool, (Texts){(const char **)arguments + 1, count - 1}, &error);
     if (!done)
-        fprintf(stderr, "pkcov: %s\n", text_printable(pool, error.message));
+        fprintf(stderr, "pkcov: %s\n",
+                text_printable(pool, remedy_worded(pool, error.message, wording_as_option)));
     pool_free(pool);
     if (done)
         return 0;

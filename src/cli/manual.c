@@ -55,7 +55,7 @@ static void print_manual(Pool *pool)
         for (const Output *output = study->outputs; output->name; output++)
             print_item(
                 pool_printf(pool, "--%s %s", output->is_table ? "table" : "figure", output->name),
-                output->help);
+                remedy_worded(pool, output->help, wording_as_option));
     }
 }
 

@@ -168,7 +168,7 @@ static bool fit_method(Pool *pool, Population *population, const Steer *steers, 
     if (!is_category(strata) || place < 0)
         return FAIL(error, "strata need a category of the source, and %s is %s", strata->name,
                     is_category(strata) ? "derived, which only BS can stratify by"
-                                        : "a number (see --categorical)");
+                                        : "a number (see {{categorical}})");
     strata->used = true;
     population->draw = strata_draw;
     population->model = strata_fit(pool, population->method, frame, (size_t)place, team, error);

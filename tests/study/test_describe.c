@@ -131,7 +131,7 @@ static const char *headline_of(Runner *runner, const char *data, const char *sep
 
 TEST(a_changed_file_is_read_again_and_a_pipe_only_once)
 {
-    Runner *runner = runner_new(all_studies, 1);
+    Runner *runner = runner_new(all_studies, wording_as_option, 1);
     assert_contains(headline_of(runner, scratch_file("live.csv", "ID,WT\n1,60\n"), ""),
                     "1 subject,");
     assert_contains(headline_of(runner, scratch_file("live.csv", "ID,WT\n1,60\n2,70\n"), ""),

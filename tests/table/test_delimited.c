@@ -112,7 +112,7 @@ TEST(data_are_not_taken_for_headings_or_comments)
 TEST(a_file_without_a_header_takes_names)
 {
     const char *text = "1 0 70\n1 2 70\n1 4 70\n2 0 80\n2 2 80\n2 4 80\n";
-    assert_contains(REFUSAL(text), "--id V1");
+    assert_contains(REFUSAL(text), "{{id V1}}");
     assert_baselines(LOAD(text, .read.id = "V1"), "V3", "70 80");
     assert_baselines(LOAD(text, .read.names = NAMES("ID TIME WT")), "WT", "70 80");
     assert_contains(REFUSAL(text, .read.names = NAMES("A,B,C,D")), "4 names for 3 columns");
@@ -171,7 +171,7 @@ TEST(thousands_are_read_only_where_they_are_certain)
     assert_baselines(LOAD("WT;PLT\n70,5;1.250\n80;1 250,5\n"), "PLT", "1250 1250.5");
     assert_baselines(LOAD("ID;WT\n1;1,250\n2;3,400\n"), "WT", "1.25 3.4");
     const char *doubtful = "ID\tWT\n1\t1,250\n2\t3,400\n";
-    assert_contains(column_of(LOAD(doubtful)->subjects, "WT")->fault, "--decimal");
+    assert_contains(column_of(LOAD(doubtful)->subjects, "WT")->fault, "{{decimal");
     assert_baselines(LOAD(doubtful, .read.decimal = DECIMAL_COMMA), "WT", "1.25 3.4");
     assert_baselines(LOAD(doubtful, .read.decimal = DECIMAL_POINT), "WT", "1250 3400");
     /* One decimal comma does not make thousands of a column that has decimal points. */
@@ -183,13 +183,13 @@ TEST(text_is_utf8_unless_stated)
 {
     const char *latin = "ID,SITE\n1,Lund\n2,Malm\xf6\n";
     assert_contains(REFUSAL(latin), "line 3 is not UTF-8");
-    assert_contains(REFUSAL(latin), "--encoding");
+    assert_contains(REFUSAL(latin), "{{encoding");
     assert_baselines(LOAD(latin, .read.encoding = "windows-1252"), "SITE", "Lund Malm\u00f6");
     assert_contains(REFUSAL(latin, .read.encoding = "ascii"), "line 3 is not ascii");
     assert_contains(REFUSAL(latin, .read.encoding = "martian"), "no encoding");
     static const char wide[] = "\xff\xfeW\0T\0\n\0007\0000\0\n";
     const char *path = scratch_bytes("wide.txt", wide, sizeof wide);
-    assert_contains(path_refusal(path, (Asked){0}), "--encoding UTF-16");
+    assert_contains(path_refusal(path, (Asked){0}), "{{encoding UTF-16}}");
     assert_baselines(load_path(path, (Asked){.read.encoding = "UTF-16"}), "WT", "70");
 }
 

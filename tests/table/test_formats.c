@@ -68,7 +68,7 @@ TEST(sheets_are_chosen_by_name_or_number)
     assert_contains(path_refusal(path, (Asked){.read.sheet = "3"}), "One, Two");
     parts.sheets = "<sheet name='Old' state='hidden' r:id='a'/><sheet name='New' r:id='b'/>";
     assert_baselines(load_path(xlsx(parts), (Asked){0}), "WT", "70");
-    assert_contains(path_refusal(xlsx((XlsxParts){0}), (Asked){0}), "--sheet");
+    assert_contains(path_refusal(xlsx((XlsxParts){0}), (Asked){0}), "{{sheet");
 }
 
 TEST(random_sparse_sheets_survive)

@@ -62,7 +62,7 @@ TEST(minus_99_among_its_like_is_a_value)
 {
     const char *text = "ID,CHG\n1,-99\n2,-120\n3,40\n";
     assert_baselines(LOAD(text), "CHG", "-99 -120 40");
-    assert_contains(notes_of(LOAD(text)), "--missing -99");
+    assert_contains(notes_of(LOAD(text)), "{{missing -99}}");
     assert_baselines(LOAD(text, .read.missing = NAMES("-99")), "CHG", "NA -120 40");
     assert_baselines(LOAD("ID,Z\n1,-99\n2,-2.5\n3,-999\n4,1\n5,0\n"), "Z", "NA -2.5 NA 1 0");
 }
@@ -114,13 +114,13 @@ TEST(the_subject_column_is_found_or_asked_for)
     assert_string_equal(LOAD("Subject ID,WT\n1,60\n")->id->name, "Subject ID");
     assert_string_equal(LOAD("ID,Subject,TIME\n1,1,0\n2,1,1\n3,2,0\n")->id->name, "Subject");
     const char *visits = "NR,WT\n7,60\n7,60\n7,61\n8,70\n8,70\n9,80\n9,80\n";
-    assert_contains(REFUSAL(visits), "--id NR");
+    assert_contains(REFUSAL(visits), "{{id NR}}");
     assert_baselines(LOAD(visits, .read.id = "nr"), "WT", "60 70 80");
     assert_int_equal(LOAD(visits, .read.id = "none")->subjects->rows, 7);
-    assert_contains(REFUSAL("NR,TIME,DV\n1,0,5\n2,0,6\n"), "--id NR");
+    assert_contains(REFUSAL("NR,TIME,DV\n1,0,5\n2,0,6\n"), "{{id NR}}");
     assert_contains(
         REFUSAL("K,WT,HT\n1,60.1,160\n2,70.2,170\n3,80,180\n1,60.1,160\n2,70.2,170\n3,80,180\n"),
-        "--id K");
+        "{{id K}}");
     assert_contains(notes_of(LOAD("SEX,WT\nF,60\nF,62\nM,70\nM,75\n")),
                     "each row counts as a subject");
     assert_contains(notes_of(LOAD("ID\n1\n2\n3\n4\n5\n6\n7\n8\n9\n10\nX9\n")),
@@ -195,8 +195,8 @@ TEST(a_stray_word_is_located_and_has_remedies)
     const Dataset *dataset = LOAD(text);
     assert_int_equal(role_of(dataset, "LAB"), ROLE_CONTINUOUS);
     assert_contains(notes_of(dataset), "line 3, column LAB: '<5' is not a number");
-    assert_contains(notes_of(dataset), "--missing '<5'");
-    assert_contains(notes_of(LOAD("ID,WT\n1,70\n2,ND\n3,NR\n")), "--missing ND,NR");
+    assert_contains(notes_of(dataset), "{{missing <5}}");
+    assert_contains(notes_of(LOAD("ID,WT\n1,70\n2,ND\n3,NR\n")), "{{missing ND,NR}}");
     assert_contains(REFUSAL(text, .refine.where = "LAB > 1"), "line 3");
     assert_null(column_of(LOAD(text, .read.missing = NAMES("<5"))->subjects, "LAB")->fault);
     assert_baselines(LOAD(text, .read.replace = LINES("<5=2.5")), "LAB", "7 2.5 9.5");

@@ -73,7 +73,7 @@ TEST(a_decision_is_shown_and_corrected)
     Terminal *terminal = terminal_start(100, 30, "pkcov doubtful.txt");
     terminal_await(terminal, "over 2 subjects");
     terminal_type(terminal, "r");
-    assert_contains(terminal_await(terminal, "line 2, below 1 of title"), "--decimal");
+    assert_contains(terminal_await(terminal, "line 2, below 1 of title"), "[decimal: point]");
     terminal_type(terminal, DOWN DOWN DOWN DOWN RIGHT RIGHT);
     terminal_await(terminal, "comma");
     terminal_await_gone(terminal, "--decimal");

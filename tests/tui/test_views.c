@@ -52,7 +52,11 @@ TEST(every_view_draws_at_both_sizes)
             const char *screen = bench_settle(bench);
             assert_contains(screen, bench->page->view->title);
             assert_no_nan(screen);
-            assert_true(bench->page->result || *bench->error.message);
+            if (*bench->error.message)
+                fail_msg("view %s: %s", bench->page->view->name, bench->error.message);
+            assert_true(bench->page->result && bench->page->result->figure_count > 0);
+            for (int pane = 0; pane < bench->pane_count; pane++)
+                assert_non_null(result_figure(bench->page->result, bench->panes[pane].name));
         }
         workbench_free(bench);
     }

@@ -11,6 +11,8 @@ typedef struct Options Options;
 
 Options *options_new(Pool *pool);
 Options *options_copy(Pool *pool, const Options *options);
+/* A copy without the settings of other tables. */
+Options *options_within(Pool *pool, const Options *options, const SettingGroup *groups);
 /* Takes every value given in `other`. */
 void options_merge(Options *options, const Options *other);
 

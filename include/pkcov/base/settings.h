@@ -58,4 +58,7 @@ bool setting_has_steps(const Setting *setting);
 /* Names match in any letter case, with '_' for '-'. A NULL `error` asks for no message. */
 const Setting *settings_find(const SettingGroup *groups, const char *name, Error *error);
 
+/* For a name that the table is known to have. */
+const Setting *setting_in(const Setting *table, const char *name);
+
 #endif

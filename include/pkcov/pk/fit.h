@@ -71,5 +71,10 @@ typedef struct {
 
 const Covariance *fit_covariance(Pool *pool, const Fit *fit, const PkDesign *design,
                                  CovarianceMethod method, Team *team);
+/*
+ * The lower (`side` -1) or upper (1) limit of Wald's 95% interval, or NaN. For what cannot be
+ * negative it is formed on the log scale.
+ */
+double term_limit(ModelTerm term, double value, double se, int side);
 
 #endif

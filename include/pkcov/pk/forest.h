@@ -6,11 +6,24 @@
 #include "pkcov/pk/exposure.h"
 #include "pkcov/pk/fit.h"
 
+/* The quantities are the parameters, then these. */
+enum {
+    QUANTITY_AUC = PK_PARAMETERS,
+    QUANTITY_CMAX,
+    QUANTITY_COUNT,
+};
+
+/* Where a covariate is moved to: a level, or else a percentile. */
 typedef struct {
-    const char *quantity; /* a parameter, AUC or Cmax */
-    const char *covariate;
-    const char *at, *reference; /* a value or a level */
-    const char *percentile;     /* "5%", "95%", or NULL for a level */
+    const Effect *effect;
+    const char *level;
+    int percent;
+    double number;
+} ForestPlace;
+
+typedef struct {
+    int quantity;
+    ForestPlace at, reference;
     double ratio;
     double low, high; /* its 90% interval; NaN without a covariance */
 } ForestRow;

@@ -97,6 +97,12 @@ int step_choice(const SearchStep *step, double level);
 bool effects_exclude(const SearchPlan *plan, const Effect *a, const Effect *b);
 /* Among competitors it is a weight; one that has none takes what the likeliest leaves. */
 double candidate_prior(const SearchPlan *plan, size_t index);
+/*
+ * FFEM takes every candidate; of those that exclude each other, the likeliest or else the first.
+ * Sets the priors of the plan's `candidates` to 1 or 0. False if the model cannot hold them.
+ */
+bool search_preselect(Pool *pool, const SearchPlan *plan, const Model *base, Relation *candidates,
+                      Error *error);
 /* Refits from `parent`, with one effect removed and one added. Either may be NULL. */
 Fit *fit_changed(Pool *pool, const Fit *parent, const Effect *removed, const Effect *added,
                  const PkDesign *design, Team *team);

@@ -19,6 +19,8 @@ typedef struct {
     Texts notes;          /* what the user should know; standard error on the command line */
     Hint *hints;
     size_t hint_count;
+    Texts chosen;       /* the effects that a search has come to, as the setting takes them */
+    size_t last_step;   /* of a search that has finished, else 0 */
     const char *source; /* the name of the data set, or NULL */
     Texts inputs;       /* the files that were read */
     size_t done, total; /* progress, counted in `unit` */

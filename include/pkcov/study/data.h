@@ -14,19 +14,21 @@ typedef struct {
 
 /* Its first setting is `data`, whose default is the bundled hypertension cohort. */
 extern const Setting data_settings[];
+/* Those that act on the table once it is read. */
+#define REFINING "columns,exclude,derive,where,unit"
 
-/* Loads, or recalls from an earlier job, and reports the name and the notes to the job. */
-const Dataset *data_load(Job *job, const DataSettings *settings, Error *error);
-/* As data_load, which also refuses a covariate in use that has a `fault`. */
-const Dataset *data_inspect(Job *job, const DataSettings *settings, Error *error);
-/* Loads into a slot of its own, and reports nothing. */
-const Dataset *data_peek(Job *job, const char *slot, const DataSettings *settings, Error *error);
-
-/* A second file, whose rows are taken as they come. `slot` is for job_recall. */
-const Dataset *data_load_path(Job *job, const char *slot, const char *path, Error *error);
-/* Changes whenever the loaded data would, to key what is computed from them. */
-const char *data_key(Job *job, const DataSettings *settings);
-/* The same for a second file. */
-const char *data_path_key(Job *job, const char *path);
+/*
+ * Loads as `options` say, or recalls that, and reports the name and the notes to the job. The data
+ * set is a stage's value.
+ */
+const Dataset *data_inspect(Job *job, const Options *options, Error *error);
+/* The same, but it refuses a covariate in use that has a `fault`. */
+const Dataset *data_load(Job *job, const Options *options, Error *error);
+/* Reports nothing. Other data than the study's own are kept under a `variant`. */
+const Dataset *data_peek(Job *job, const char *variant, const Options *options, Error *error);
+/* A second file, whose rows are taken as they come. */
+const Dataset *data_load_given(Job *job, const char *path, Error *error);
+/* A detail for a stage that reads a file, which changes whenever the file does. */
+Texts file_stamp(Pool *pool, const char *path);
 
 #endif

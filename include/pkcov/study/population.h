@@ -42,14 +42,14 @@ typedef struct {
  * Loads the data and fits the method, or recalls both, and reports the notes to the job. `needed`
  * names columns to have even if they are not in use. Sets `subjects` to the size of a replicate.
  */
-const Population *population_load(Job *job, const PopulationSettings *settings, Texts needed,
-                                  size_t *subjects, Error *error);
+const Population *population_load(Job *job, const Options *options, Texts needed, size_t *subjects,
+                                  Error *error);
 
 /*
  * For a study that wants only some columns of a data set, drawn by `method` without a target, as
  * raw values. A derived column among them is computed from the columns it needs.
  */
-const Population *population_of_columns(Job *job, const DataSettings *data, MethodKind method,
+const Population *population_of_columns(Job *job, const Dataset *dataset, MethodKind method,
                                         Texts columns, Error *error);
 
 /* Tells the workbench the values to offer for `subjects` and `strata`. */

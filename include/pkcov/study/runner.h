@@ -2,6 +2,7 @@
 #ifndef PKCOV_STUDY_RUNNER_H
 #define PKCOV_STUDY_RUNNER_H
 
+#include "pkcov/base/remedy.h"
 #include "pkcov/study/study.h"
 
 typedef struct Runner Runner;
@@ -30,7 +31,8 @@ typedef struct {
     Sink sink;
 } Request;
 
-Runner *runner_new(const Study *const *studies, size_t threads);
+/* Its errors, notes and prose name settings in the front end's `wording`. */
+Runner *runner_new(const Study *const *studies, Wording *wording, size_t threads);
 void runner_free(Runner *runner);
 /* For cancelling. A cancellation holds until it is lifted. */
 Team *runner_team(Runner *runner);

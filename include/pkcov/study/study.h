@@ -15,6 +15,7 @@ typedef struct {
     /* Must cope with any state passed to job_progress, and must not change it. */
     void (*build)(const void *state, Figure *figure);
     const char *help;
+    unsigned needs;        /* the study's optional stages that it reads, a bit for each */
     const char *extension; /* of its file, if that is not csv */
 } Output;
 
@@ -52,8 +53,8 @@ Pool *job_pool(Job *job);
 Team *job_team(Job *job);
 const Options *job_options(const Job *job);
 const Study *const *job_studies(const Job *job);
-/* Whether any of the outputs listed as "a,b" was asked for, so that costly ones can be skipped. */
-bool job_wants(const Job *job, const char *outputs);
+/* Whether an output that was asked for needs one of these optional stages. */
+bool job_needs(const Job *job, unsigned stages);
 /* Reported with every result. `source` names the data set; the note is copied. */
 void job_set_source(Job *job, const char *source);
 void job_note(Job *job, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -76,14 +77,35 @@ const char *job_format(const Job *job, Pool *pool, const Grid *rows, bool first)
 bool job_write_text(Job *job, const char *text, Error *error);
 
 /*
- * The workbench reruns a study at every key, so costly steps are remembered between jobs: one
- * value per `slot`, valid while `key` stays the same. Call these from `run` only. The value lives
- * in `pool`, which the memory and the job then share with the caller, who still frees its own
- * share. Results may point into it.
+ * The workbench reruns a study at every key, so a costly step is a stage, whose value is remembered
+ * between jobs. It names whole tables, so that a setting which is added later counts by itself.
  */
-void *job_recall(Job *job, const char *slot, const char *key);
-void job_remember(Job *job, const char *slot, const char *key, void *value, Pool *pool);
-/* The values of one settings table as text, to make keys from. */
-const char *job_key(Job *job, const Setting *settings);
+typedef struct {
+    SettingGroup groups[6];
+    const char *ignores; /* the settings among them that it does not read, as "a,b" */
+} Stage;
+
+/* What a value depends on, besides the stage's settings. */
+typedef struct {
+    const void *inputs[2];  /* the values of earlier stages, or NULL */
+    Texts details[3];       /* what the run has worked out, such as the columns needed */
+    const char *variant;    /* the values of different variants are kept side by side */
+    const Options *options; /* if they are not the job's */
+} Basis;
+
+typedef struct {
+    const void *value; /* NULL if it has to be made */
+    Pool *pool; /* to make it in. It may point into its inputs, but not into the job's pool */
+    const Stage *stage;
+    const Options *options;
+    const char *variant, *key;
+} Memo;
+
+/* Call these from `run` only. */
+Memo job_recall(Job *job, const Stage *stage, Basis basis);
+/* Fills the struct of the stage's groups, for making the value. What it ignores has its default. */
+void memo_settings(const Memo *memo, void *settings);
+/* Returns `value`. One that is NULL, or was cut short by a cancellation, is not remembered. */
+const void *job_remember(Job *job, Memo memo, const void *value);
 
 #endif

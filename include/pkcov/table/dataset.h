@@ -26,9 +26,9 @@ typedef struct {
     Texts notes;                 /* what the user should know about the reading */
     const Table *read;           /* the file's own columns, before any was derived or converted */
     bool mapped[MEANING_COUNT];  /* the user has said which column has it, or that none has */
-    const char *advice;   /* for when the data will not do, such as the other sheets; or NULL */
-    const char *doubt;    /* about a column's meaning, which a fit must have settled; or NULL */
-    Pool *pool;           /* holds it; keep that to keep pointers into the data */
+    const char *advice; /* for when the data will not do, such as the other sheets; or NULL */
+    const char *doubt;  /* about a column's meaning, which a fit must have settled; or NULL */
+
     Texts derived;        /* the columns that the user derived */
     Texts default_derive; /* what a bundled set derives, as "NAME=EXPR" */
     bool synthetic;

@@ -350,8 +350,8 @@ static bool check_text(const Ini *ini, Error *error)
                 if (mbstowcs(NULL, texts[i], 0) != (size_t)-1)
                     continue;
                 error_set(error, false,
-                          "it is not UTF-8 text; name the file's encoding, as in --encoding "
-                          "windows-1252");
+                          "it is not UTF-8 text; name the file's encoding, as in {{encoding "
+                          "windows-1252}}");
                 return ini_fail_at(ini, i ? entry->line : section->line, error);
             }
         }

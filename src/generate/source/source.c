@@ -64,7 +64,7 @@ static Table *choose_columns(Pool *pool, const Table *subjects, const SourceOpti
 static bool check_size(const Table *table, Error *error)
 {
     if (table->width == 0)
-        return FAIL(error, "there is no covariate to generate; name some with --columns");
+        return FAIL(error, "there is no covariate to generate; name some with {{columns}}");
     if (table->rows < MIN_SUBJECTS)
         return FAIL(error, "generating needs at least %d source subjects, and there %s",
                     MIN_SUBJECTS, table->rows ? "is only one" : "are none");
@@ -74,13 +74,13 @@ static bool check_size(const Table *table, Error *error)
         coefficients += is_category(column) ? column->levels.count : 1;
         if (column->levels.count > MAX_LEVELS)
             return FAIL(error,
-                        "%s has %zu levels, and the limit is %d; leave it out with --exclude",
+                        "%s has %zu levels, and the limit is %d; leave it out with {{exclude}}",
                         column->name, column->levels.count, MAX_LEVELS);
     }
     if (table->width > MAX_COLUMNS || coefficients > MAX_COEFFICIENTS)
         return FAIL(error,
-                    "%zu covariates with %zu numbers and levels are too many (the limits are "
-                    "%d and %d); choose some with --columns",
+                    "%zu covariates with %zu numbers and levels are too many (the limits are %d "
+                    "and %d); choose some with {{columns}}",
                     table->width, coefficients, MAX_COLUMNS, MAX_COEFFICIENTS);
     return true;
 }
@@ -116,7 +116,7 @@ static bool draw_missing(Pool *pool, Table *table, Source *source, Team *team, E
         PUSH(pool, plain, plain_count) = c;
         size_t missing = table->rows - stats_moments(column->values, table->rows).count;
         if (missing == table->rows)
-            return FAIL(error, "%s has no values; leave it out with --exclude", column->name);
+            return FAIL(error, "%s has no values; leave it out with {{exclude}}", column->name);
         if (missing == 0)
             continue;
         for (size_t i = 0; i < table->rows; i++)

@@ -86,7 +86,7 @@ static bool read_quota(Pool *pool, const char *text, const Table *table, Quotas 
                         text, column->name, column->name, value, colon);
         if (!level_find(column, value, &level, error))
             return strchr(value, ':')
-                       ? FAIL_USAGE(error, "quota '%s' holds several; repeat --quota for each",
+                       ? FAIL_USAGE(error, "quota '%s' holds several; repeat {{quota}} for each",
                                     text)
                        : FAIL_WITHIN(error, "quota '%s': ", text);
         texts_add(pool, &quotas->columns, column->name);

@@ -126,7 +126,7 @@ static const char *source_range(Pool *pool, const Criterion *criterion, const So
     return pool_printf(pool, " In the source, %s runs from %.4g to %.4g%s.", column->name, seen.min,
                        seen.max,
                        criterion->kind == CRITERION_CONDITION && !column->formula
-                           ? "; only --range goes beyond that"
+                           ? "; only {{range}} goes beyond that"
                            : "");
 }
 

@@ -29,7 +29,7 @@ static bool parse_range(Pool *pool, const char *text, const Table *table, Range 
     if ((!*low && !*high) || (*low && !number_parse(low, &range->low)) ||
         (*high && !number_parse(high, &range->high)))
         return FAIL_USAGE(error, "range '%s' should read COL=LOW:HIGH, as in AGE=55:77%s", text,
-                          strchr(colon ? colon : "", '=') ? "; repeat --range for another column"
+                          strchr(colon ? colon : "", '=') ? "; repeat {{range}} for another column"
                                                           : "");
     if (range->low > range->high)
         return FAIL_USAGE(error, "range '%s' runs backwards; put the lower number first", text);
@@ -38,7 +38,7 @@ static bool parse_range(Pool *pool, const char *text, const Table *table, Range 
     if (!column)
         return FAIL_WITHIN(error, "range '%s': ", text);
     if (is_category(column))
-        return FAIL(error, "range '%s': %s is a category; use --require or --quota", text,
+        return FAIL(error, "range '%s': %s is a category; use {{require}} or {{quota}}", text,
                     column->name);
     range->column = (size_t)(column - table->columns);
     return true;
@@ -260,8 +260,8 @@ static bool read_given_column(Pool *pool, const Source *source, const Recipe *re
         return false;
     if (to->formula)
         return FAIL(error,
-                    "%s is derived, so it cannot be given; give what it is computed from, or "
-                    "use --require",
+                    "%s is derived, so it cannot be given; give what it is computed from, or use "
+                    "{{require}}",
                     to->name);
     size_t c = (size_t)(to - checked->columns->columns), rows = checked->given->rows;
     const double *counts = is_category(to) ? column_counts(pool, to, source->table->rows) : NULL;

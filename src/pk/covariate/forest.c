@@ -5,13 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-/* The quantities are the parameters, then these. */
-enum {
-    QUANTITY_AUC = PK_PARAMETERS,
-    QUANTITY_CMAX,
-    QUANTITIES,
-};
-
 /* One covariate moved from its middle to somewhere else. */
 typedef struct {
     const Model *model;
@@ -62,48 +55,35 @@ static bool share_covariate(const Effect *a, const Effect *b)
     return text_same(a->column->name, b->column->name);
 }
 
-/* The value that an effect reads where its covariate has this level or number. */
-static double value_at(const Effect *effect, const char *label, double number)
+/* The value that an effect reads there. Another effect may take the same column as a category. */
+static double value_at(const Effect *effect, ForestPlace place)
 {
     if (effect->form != FORM_CATEGORICAL)
-        return !isnan(number) || number_parse(label, &number) ? number : NAN;
-    int level = texts_find(effect->levels, label);
+        return !place.level || number_parse(place.level, &place.number) ? place.number : NAN;
+    int level = place.level ? texts_find(effect->levels, place.level) : -1;
     return level < 0 ? NAN : (double)level;
 }
 
-/* A place that a covariate is moved to. */
-typedef struct {
-    const Effect *effect;
-    const char *label, *percentile;
-    double number; /* NaN for a level */
-} Place;
-
-static Place percentile_place(Pool *pool, const Effect *effect, const PkDesign *design, int percent)
-{
-    double number = effect_percentile(effect, design, percent / 100.0);
-    return (Place){effect, number_text(pool, number, 3), pool_printf(pool, "%d%%", percent),
-                   number};
-}
-
 /* The middle, then the others. */
-static size_t list_places(Pool *pool, const Effect *effect, const PkDesign *design,
-                          Place places[MAX_EFFECT_LEVELS])
+static size_t list_places(const Effect *effect, const PkDesign *design,
+                          ForestPlace places[MAX_EFFECT_LEVELS])
 {
+    static const int percents[] = {50, 5, 95};
     for (size_t i = 0; i < effect->levels.count; i++)
-        places[i] = (Place){effect, effect->levels.items[i], NULL, NAN};
+        places[i] = (ForestPlace){effect, effect->levels.items[i]};
     if (effect->form == FORM_CATEGORICAL)
         return effect->levels.count;
-    places[0] = percentile_place(pool, effect, design, 50);
-    places[1] = percentile_place(pool, effect, design, 5);
-    places[2] = percentile_place(pool, effect, design, 95);
-    return 3;
+    for (size_t i = 0; i < COUNT_OF(percents); i++)
+        places[i] = (ForestPlace){effect, NULL, percents[i],
+                                  effect_percentile(effect, design, percents[i] / 100.0)};
+    return COUNT_OF(percents);
 }
 
-static void move_to(const Model *model, Place place, double *values)
+static void move_to(const Model *model, ForestPlace place, double *values)
 {
     for (size_t i = 0; i < model->effect_count; i++) {
         if (share_covariate(model->effects[i], place.effect))
-            values[i] = value_at(model->effects[i], place.label, place.number);
+            values[i] = value_at(model->effects[i], place);
     }
 }
 
@@ -128,44 +108,34 @@ static bool is_moved(const Model *model, int quantity, const char *covariate)
                              covariate) >= 0;
 }
 
-static ForestRow row_of(Contrast *contrast, const Covariance *covariance, Place middle, Place place)
+static ForestRow row_of(Contrast *contrast, const Covariance *covariance, ForestPlace middle,
+                        ForestPlace place)
 {
     const double normal_95 = 1.644853626951473;
     memcpy(contrast->to, contrast->from, sizeof contrast->to);
     move_to(contrast->model, place, contrast->to);
     double centre = log_ratio(contrast, contrast->model);
     double reach = normal_95 * log_ratio_se(contrast, covariance);
-    reach = reach < 50 ? reach : NAN;
-    int quantity = contrast->quantity;
-    return (ForestRow){
-        .quantity = quantity == QUANTITY_AUC    ? "AUC"
-                    : quantity == QUANTITY_CMAX ? "Cmax"
-                                                : parameter_names[quantity],
-        .covariate = place.effect->column->name,
-        .at = place.label,
-        .reference = middle.label,
-        .percentile = place.percentile,
-        .ratio = exp(centre),
-        .low = exp(centre - reach),
-        .high = exp(centre + reach),
-    };
+    reach = reach < 50 ? reach : NAN; /* a factor of e^50 says that nothing is known */
+    return (ForestRow){contrast->quantity, place, middle, exp(centre), exp(centre - reach),
+                       exp(centre + reach)};
 }
 
 Forest forest_of(Pool *pool, const Model *model, const Covariance *covariance,
                  const PkDesign *design, const Regimen *regimen)
 {
     Contrast contrast = {model, regimen};
-    Place *places[MAX_EFFECTS] = {0};
+    ForestPlace *places[MAX_EFFECTS] = {0};
     size_t place_counts[MAX_EFFECTS] = {0};
     for (size_t i = 0; i < model->effect_count; i++) {
         if (!leads(model, i))
             continue;
-        places[i] = POOL_NEW(pool, Place, MAX_EFFECT_LEVELS);
-        place_counts[i] = list_places(pool, model->effects[i], design, places[i]);
+        places[i] = POOL_NEW(pool, ForestPlace, MAX_EFFECT_LEVELS);
+        place_counts[i] = list_places(model->effects[i], design, places[i]);
         move_to(model, places[i][0], contrast.from);
     }
     Forest forest = {0};
-    for (contrast.quantity = 0; contrast.quantity < QUANTITIES; contrast.quantity++) {
+    for (contrast.quantity = 0; contrast.quantity < QUANTITY_COUNT; contrast.quantity++) {
         for (size_t i = 0; i < model->effect_count; i++) {
             if (!is_moved(model, contrast.quantity, model->effects[i]->column->name))
                 continue;

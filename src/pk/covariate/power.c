@@ -1,7 +1,7 @@
 #include "pkcov/pk/power.h"
 
 #include "pkcov/pk/diagnose.h"
-#include "pkcov/pk/search.h"
+#include "pkcov/select/experiment.h"
 
 #include <math.h>
 
@@ -65,4 +65,107 @@ const Contests *contests_run(Pool *pool, const ContestPlan *plan)
     team_run(plan->team, &(Work){plan->replicates, run_replicate, merge_replicate,
                                  &(Tournament){plan, contests}});
     return contests;
+}
+
+/* What a relation gained when it was first tried. */
+static double first_log_p(const Search *search, size_t candidate)
+{
+    for (const SearchStep *step = search->steps; step < search->steps + search->count; step++) {
+        for (const SearchTrial *trial = step->trials; trial < step->trials + step->count; trial++) {
+            if (trial->candidate == candidate)
+                return step->direction == DIRECTION_FORCED ? -1e6
+                                                           : lrt_log_p(trial->gain, trial->df);
+        }
+    }
+    return 0;
+}
+
+bool search_strongest_rivals(Pool *pool, const SearchPlan *plan, const Search *search,
+                             size_t pair[2])
+{
+    const double preferred = 1e5; /* beyond the log p of any gain, for a relation with a prior */
+    double *log_p = POOL_NEW(pool, double, plan->count);
+    for (size_t i = 0; i < plan->count; i++)
+        log_p[i] = first_log_p(search, i) - (plan->candidates[i].prior > 0 ? preferred : 0);
+    double best = INFINITY;
+    for (size_t i = 0; i < plan->count; i++) {
+        for (size_t j = i + 1; j < plan->count; j++) {
+            const Effect *a = plan->candidates[i].effect;
+            const Effect *b = plan->candidates[j].effect;
+            bool rivals = a->parameter == b->parameter && a->column != b->column &&
+                          (plan->group_count == 0 || effects_exclude(plan, a, b));
+            if (rivals && log_p[i] + log_p[j] < best) {
+                best = log_p[i] + log_p[j];
+                pair[0] = i;
+                pair[1] = j;
+            }
+        }
+    }
+    return isfinite(best);
+}
+
+static bool is_sound(const Contest contests[2])
+{
+    return !isnan(contests[0].gain[0] + contests[0].gain[1] + contests[1].gain[0] +
+                  contests[1].gain[1]);
+}
+
+size_t contests_sound(const Contests *contests)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < contests->done; i++)
+        count += is_sound(contests->contests[i]);
+    return count;
+}
+
+/* The competitor with the lower p-value, once the other has been given the paper's Eq. 5. */
+static size_t winner(const Rivalry *rivalry, const Contest *contest, double prior)
+{
+    SearchTrial trials[2];
+    for (size_t i = 0; i < 2; i++) {
+        size_t competitor = i == 0 ? rivalry->favoured : 1 - rivalry->favoured;
+        trials[i] = (SearchTrial){competitor, .gain = contest->gain[competitor],
+                                  .df = rivalry->competitors[competitor]->size,
+                                  .handicap = i == 0 ? 0 : -pacs_bonus(prior)};
+    }
+    return trials[step_choice(&(SearchStep){1, DIRECTION_FORWARD, trials, 2}, 1)].candidate;
+}
+
+RivalPower contests_power(const Contests *contests, const Rivalry *rivalry, size_t truth)
+{
+    const double level = 0.05;
+    double count = (double)contests_sound(contests);
+    RivalPower power = {0};
+    for (size_t i = 0; i < contests->done; i++) {
+        const Contest *contest = &contests->contests[i][truth];
+        if (!is_sound(contests->contests[i]))
+            continue;
+        power.detection +=
+            (lrt_log_p(contest->gain[truth], rivalry->competitors[truth]->size) <= log(level)) /
+            count;
+        power.discrimination += (winner(rivalry, contest, 0.5) == truth) / count;
+    }
+    return power;
+}
+
+ChoiceScore contests_score(Pool *pool, const Contests *contests, const Rivalry *rivalry,
+                           double prior)
+{
+    double *iofv = POOL_NEW(pool, double, contests->done),
+           *loss = POOL_NEW(pool, double, contests->done);
+    size_t count = 0;
+    for (size_t i = 0; i < contests->done; i++) {
+        if (!is_sound(contests->contests[i]))
+            continue;
+        double ideal = 0;
+        for (size_t truth = 0; truth < 2; truth++) {
+            const Contest *contest = &contests->contests[i][truth];
+            iofv[count] +=
+                rivalry_share(rivalry, truth) * contest->iofv[winner(rivalry, contest, prior)];
+            ideal += rivalry_share(rivalry, truth) * contest->iofv[truth];
+        }
+        loss[count] = iofv[count] - ideal;
+        count++;
+    }
+    return (ChoiceScore){stats_moments(iofv, count), stats_moments(loss, count)};
 }

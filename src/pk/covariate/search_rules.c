@@ -1,5 +1,7 @@
 #include "pk/covariate/search_rules.h"
 
+#include "pkcov/select/experiment.h"
+
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sf_gamma.h>
 #include <math.h>
@@ -98,7 +100,7 @@ static void apply_prior(const SearchPlan *plan, Direction direction, SearchTrial
         }
     }
     if (!has_competitor)
-        trial->credit = 2 * log(prior / (1 - prior));
+        trial->credit = pacs_bonus(prior);
     else if (direction == DIRECTION_FORWARD)
         trial->handicap = 2 * log(prior / likeliest);
 }
@@ -195,4 +197,23 @@ SearchStep step_plan(Pool *pool, const SearchPlan *plan, const Search *search,
             step.trials[step.count++] = trial;
     }
     return step;
+}
+
+bool search_preselect(Pool *pool, const SearchPlan *plan, const Model *base, Relation *candidates,
+                      Error *error)
+{
+    double *priors = POOL_NEW(pool, double, plan->count);
+    for (size_t i = 0; i < plan->count; i++)
+        priors[i] = candidate_prior(plan, i);
+    Model full = *base;
+    for (size_t i = 0; i < plan->count; i++) {
+        bool taken = priors[i] > 0;
+        for (size_t j = 0; j < plan->count && taken; j++)
+            taken = !(priors[j] > priors[i] || (priors[j] == priors[i] && j < i)) ||
+                    !effects_exclude(plan, candidates[i].effect, candidates[j].effect);
+        if (taken && !model_add_effect(&full, candidates[i].effect, error))
+            return false;
+        candidates[i].prior = taken;
+    }
+    return true;
 }

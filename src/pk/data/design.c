@@ -8,11 +8,12 @@
 static bool check_dose(const Record *dose, const Model *model, Error *error)
 {
     if (dose->route == ROUTE_ABSORBED && !model->absorbed)
-        return FAIL(error, "this dose is absorbed, but the model has no absorption. Change "
-                           "--absorption, or ignore the route with --map CMT=none or ROUTE=none");
+        return FAIL(error,
+                    "this dose is absorbed, but the model has no absorption. Change "
+                    "{{absorption}}, or ignore the route with {{map CMT=none}} or ROUTE=none");
     if (dose->steady == 2 && dose->rate > 0 && dose->amount > 0 && model->lagged && !dose->central)
         return FAIL(error, "a lagged infusion with SS = 2 is not supported; list the doses with "
-                           "ADDL, or drop --lag");
+                           "ADDL, or drop {{lag}}");
     return !(model->bioavailable && dose->rate > 0 && !dose->central) ||
            FAIL(error, "an infusion into the depot is not supported together with F");
 }
@@ -22,22 +23,21 @@ static bool check_sample(const Record *sample, const Model *model, double arriva
 {
     if (model->residual == RESIDUAL_LOG && sample->observed <= 0)
         return FAIL(error,
-                    "the concentration is %g, which has no logarithm. Use --error combined, or "
+                    "the concentration is %g, which has no logarithm. Use {{error combined}}, or "
                     "give the row MDV = 1",
                     sample->observed);
     if (model->residual == RESIDUAL_PROPORTIONAL && model->lagged && sample->observed == 0)
         return FAIL(
             error,
             "the concentration is 0, which a lag can predict exactly, and then the proportional "
-            "error has no best fit. Use --error combined, or give the row MDV = 1");
+            "error has no best fit. Use {{error combined}}, or give the row MDV = 1");
     return sample->time > arrival ||
            (sample->blank && model->residual != RESIDUAL_PROPORTIONAL &&
             model->residual != RESIDUAL_LOG) ||
            FAIL(error,
                 "the concentration is %g, but no drug has arrived yet. If earlier doses are not "
-                "listed, give --derive SS=1 and --derive II=INTERVAL; if the dose is a bolus, "
-                "--absorption none; else give the row "
-                "MDV = 1",
+                "listed, give {{derive SS=1}} and {{derive II=INTERVAL}}; if the dose is a bolus, "
+                "{{absorption none}}; else give the row MDV = 1",
                 sample->observed);
 }
 

@@ -47,12 +47,11 @@ static bool read_compartments(const RecordReader *reading)
         else if (number == 1 ? central == 2 || named : number == 0)
             record->route = ROUTE_ABSORBED;
         else
-            return reading_refuse(
-                reading, record->row,
-                "a dose has CMT = %g and the samples %g, but a model's depot is 1 "
-                "and its central compartment 2, or else 1. Renumber them with "
-                "--derive, or ignore them with --map CMT=none",
-                number, central);
+            return reading_refuse(reading, record->row,
+                                  "a dose has CMT = %g and the samples %g, but a model's depot is "
+                                  "1 and its central compartment 2, or else 1. Renumber them with "
+                                  "{{derive}}, or ignore them with {{map CMT=none}}",
+                                  number, central);
         reading->records->why =
             reading->columns[MEANING_CMT] ? reading->columns[MEANING_CMT]->name : "EVID";
     }
@@ -84,22 +83,23 @@ static bool read_route_column(const RecordReader *reading)
         }
         const char *word = dose->dose ? item_word(reading, MEANING_ROUTE, dose->row) : NULL;
         if (word && dose->rate == 0 && strcasestr(word, "infus") && !reading->options->route_given)
-            return reading_refuse(reading, dose->row,
-                                  "%s says %s, but nothing says for how long. Name the column of "
-                                  "durations, as in --map DUR=COLUMN, or give --derive DUR=NUMBER",
-                                  column->name, word);
+            return reading_refuse(
+                reading, dose->row,
+                "%s says %s, but nothing says for how long. Name the column of durations, as in "
+                "{{map DUR=COLUMN}}, or give {{derive DUR=NUMBER}}",
+                column->name, word);
         if (!dose->dose || dose->route != ROUTE_UNKNOWN || dose->rate > 0 ||
             isnan(column->values[dose->row]))
             continue;
         char buffer[NUMBER_SIZE];
         const char *quote = isnan(column_number(column, dose->row)) ? "\"" : "";
         if (open && column->values[open->row] != column->values[dose->row])
-            return reading_refuse(
-                reading, dose->row,
-                "%s shows several routes, but not which is which. Say so, as in "
-                "--derive 'ROUTE=ifelse(%s == %s%s%s, \"iv\", \"oral\")', or give "
-                "--map ROUTE=none if they are all alike",
-                column->name, column->name, quote, column_text(column, dose->row, buffer), quote);
+            return reading_refuse(reading, dose->row,
+                                  "%s shows several routes, but not which is which. Say so, as in "
+                                  "{{derive ROUTE=ifelse(%s == %s%s%s, \"iv\", \"oral\")}}, or "
+                                  "give {{map ROUTE=none}} if they are all alike",
+                                  column->name, column->name, quote,
+                                  column_text(column, dose->row, buffer), quote);
         open = dose;
     }
     return true;
@@ -187,18 +187,17 @@ static bool check_shapes(const RecordReader *reading, const Shape *shapes)
     if (leaks >= FEWEST_WITNESSES && 2 * leaks > infused)
         return reading_refuse(
             reading, row,
-            "in most subjects the concentration falls while the infusion is said to "
-            "run. Check the unit of its rate or duration. If the column is something "
-            "else, give --map %s=none",
+            "in most subjects the concentration falls while the infusion is said to run. Check the "
+            "unit of its rate or duration. If the column is something else, give {{map %s=none}}",
             reading->columns[MEANING_RATE] ? "RATE" : "DUR");
     if (reading->options->route_given)
         return true;
     if (rises >= FEWEST_WITNESSES && 2 * rises > direct)
         return reading_refuse(
             reading, row,
-            "this dose is said to go into the blood, but in most subjects the "
-            "concentration goes on rising after it. Give --map CMT=none, RATE=none "
-            "or DUR=none if such a column misleads, or else --absorption none");
+            "this dose is said to go into the blood, but in most subjects the concentration goes "
+            "on rising after it. Give {{map CMT=none}}, RATE=none or DUR=none if such a column "
+            "misleads, or else {{absorption none}}");
     const Column *hidden = records->route == ROUTE_UNKNOWN && !records_mix_routes(records) &&
                                    !reading->dataset->mapped[MEANING_ROUTE]
                                ? find_hidden_route(reading, shapes)
@@ -206,9 +205,9 @@ static bool check_shapes(const RecordReader *reading, const Shape *shapes)
     if (hidden)
         return reading_refuse(
             reading, 0,
-            "concentrations rise at one level of %s and only fall at the other, as "
-            "with two routes. Say which is which, as in --derive 'ROUTE=ifelse(%s == "
-            "\"%s\", \"iv\", \"oral\")', or give --map ROUTE=none if there is one route",
+            "concentrations rise at one level of %s and only fall at the other, as with two "
+            "routes. Say which is which, as in {{derive ROUTE=ifelse(%s == \"%s\", \"iv\", "
+            "\"oral\")}}, or give {{map ROUTE=none}} if there is one route",
             hidden->name, hidden->name, hidden->levels.items[0]);
     if (records->route == ROUTE_UNKNOWN && 2 * spikes > reading->dataset->subject_count) {
         records->route = ROUTE_INTRAVENOUS;

@@ -95,7 +95,7 @@ static bool read_rate(const Taker *taker, Record *dose)
     if (dose->rate < 0 && !(duration > 0))
         return reading_refuse(reading, dose->row,
                               "RATE is %g, which asks for a modelled rate or duration. These are "
-                              "not supported: give the actual rate, or --map RATE=none",
+                              "not supported: give the actual rate, or {{map RATE=none}}",
                               dose->rate);
     if (duration < 0)
         return reading_refuse(reading, dose->row, "the duration of an infusion is negative");
@@ -103,7 +103,7 @@ static bool read_rate(const Taker *taker, Record *dose)
     if (dose->rate > 0 && duration > 0 && fabs(log(dose->rate * duration / dose->amount)) > 0.1)
         return reading_refuse(reading, dose->row,
                               "the rate times the duration is not the amount; say which to go by, "
-                              "with --map DUR=none or --map RATE=none");
+                              "with {{map DUR=none}} or {{map RATE=none}}");
     if (dose->rate <= 0)
         dose->rate = duration > 0 ? dose->amount / duration : 0;
     return true;
@@ -190,8 +190,8 @@ static bool check_order(const Taker *taker, Record *record)
     return record->reset ||
            reading_refuse(reading, record->row,
                           "the time runs backwards, from %g to %g. Sort the rows. If a new period "
-                          "starts after a washout, name its column, as in --map OCC=VISIT, or give "
-                          "the row EVID 3 or 4",
+                          "starts after a washout, name its column, as in {{map OCC=VISIT}}, or "
+                          "give the row EVID 3 or 4",
                           last->time, record->time);
 }
 
@@ -283,7 +283,7 @@ static bool give_implied_dose(Taker *taker, Record *record)
                       item_value(reading, MEANING_AMT, last->row)))
         return reading_refuse(reading, record->row,
                               "%s changes, but nothing says when the new dose was given. Give each "
-                              "dose a row of its own, or --dosing each-row if every row is one",
+                              "dose a row of its own, or {{dosing each-row}} if every row is one",
                               reading->columns[MEANING_AMT]->name);
     if ((taker->dosed && !record->reset) || !(record->time >= 0))
         return true;
@@ -377,8 +377,8 @@ static bool settle_amounts(Taker *taker)
         is_sampled_unevenly(reading))
         return true;
     return reading_refuse(reading, 0,
-                          "%s stands on every row. Give --dosing once if it was given at time 0 "
-                          "only, or --dosing each-row if every row is a dose",
+                          "%s stands on every row. Give {{dosing once}} if it was given at time 0 "
+                          "only, or {{dosing each-row}} if every row is a dose",
                           reading->columns[MEANING_AMT]->name);
 }
 
@@ -418,6 +418,6 @@ bool reading_take_rows(const RecordReader *reading)
     }
     return reading->records->fates[FATE_DOSE].count > 0 ||
            FAIL(reading->error,
-                "%s: there are no doses; check AMT and EVID, and what --where keeps",
+                "%s: there are no doses; check AMT and EVID, and what {{where}} keeps",
                 dataset->name);
 }

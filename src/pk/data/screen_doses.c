@@ -53,12 +53,11 @@ static bool screen_subject(const RecordReader *reading, History history)
         if (is_interval_alone(reading, record, previous, history.end))
             return reading_refuse(
                 reading, record->row,
-                "%s is %g, but neither SS nor ADDL says how often the dose was "
-                "given. For steady state give --derive %s; for a number of "
-                "doses, ADDL; for this dose alone, --map II=none",
+                "%s is %g, but neither SS nor ADDL says how often the dose was given. For steady "
+                "state give {{derive %s}}; for a number of doses, ADDL; for this dose alone, {{map "
+                "II=none}}",
                 reading->columns[MEANING_II]->name, record->interval,
-                text_for_shell(reading->pool, pool_printf(reading->pool, "SS=%s>0",
-                                                          reading->columns[MEANING_II]->name)));
+                pool_printf(reading->pool, "SS=%s>0", reading->columns[MEANING_II]->name));
         previous = record;
     }
     return true;
@@ -138,16 +137,14 @@ bool reading_screen_curves(const RecordReader *reading)
     if (again && second_peaks >= most && reading->options->dosing < 0)
         return reading_refuse(
             reading, again->row,
-            "in most subjects the concentration falls and then peaks again, so doses seem "
-            "to be missing. List each dose on a row of its own, or let the time start again in "
-            "each period. "
-            "If the drug does peak twice, give --dosing %s",
+            "in most subjects the concentration falls and then peaks again, so doses seem to be "
+            "missing. List each dose on a row of its own, or let the time start again in each "
+            "period. If the drug does peak twice, give {{dosing %s}}",
             item_or_zero(reading, MEANING_AMT, again->row) > 0 ? "once" : "each-row");
     return !primed || troughs < most || reading->options->route_given ||
-           reading_refuse(reading, primed->row,
-                          "most subjects have drug at the time of a first dose, and more later, so "
-                          "earlier doses seem "
-                          "to be missing. List them, or for steady state give --derive SS=1 and "
-                          "--derive II=INTERVAL. "
-                          "For a bolus, give --absorption none");
+           reading_refuse(
+               reading, primed->row,
+               "most subjects have drug at the time of a first dose, and more later, so earlier "
+               "doses seem to be missing. List them, or for steady state give {{derive SS=1}} and "
+               "{{derive II=INTERVAL}}. For a bolus, give {{absorption none}}");
 }

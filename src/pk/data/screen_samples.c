@@ -47,10 +47,8 @@ static const char *filter_for(const RecordReader *reading, const Column *column,
     const Column *evid = reading->columns[MEANING_EVID];
     const char *doses = (evid && !evid->levels.count ? evid : reading->columns[MEANING_AMT])->name;
     bool implied = !evid && item_or_zero(reading, MEANING_AMT, row) > 0;
-    return text_for_shell(pool, pool_printf(pool, "%s%s == %s%s%s",
-                                            implied ? "" : pool_printf(pool, "%s > 0 | ", doses),
-                                            column->name, quote, column_text(column, row, buffer),
-                                            quote));
+    return pool_printf(pool, "%s%s == %s%s%s", implied ? "" : pool_printf(pool, "%s > 0 | ", doses),
+                       column->name, quote, column_text(column, row, buffer), quote);
 }
 
 static bool refuse_endpoints(const RecordReader *reading, const Column *column, size_t first,
@@ -63,8 +61,8 @@ static bool refuse_endpoints(const RecordReader *reading, const Column *column, 
             column->name);
     return reading_refuse(
         reading, other,
-        "%s shows several endpoints, and a model has one. Keep the doses and one "
-        "of them, as in --where %s or --where %s. If all measure the same, give --map DVID=none",
+        "%s shows several endpoints, and a model has one. Keep the doses and one of them, as in "
+        "{{where %s}} or {{where %s}}. If all measure the same, give {{map DVID=none}}",
         column->name, filter_for(reading, column, first), filter_for(reading, column, other));
 }
 
@@ -116,8 +114,8 @@ static bool check_twins(const RecordReader *reading, Pool *pool, Samples samples
     return 2 * copies <= count ||
            reading_refuse(
                reading, samples.items[twins[0]]->row,
-               "this sample repeats the one before it, as %zu others do, so it would count "
-               "twice. Remove the copies, or give --map DVID=none if they are replicates",
+               "this sample repeats the one before it, as %zu others do, so it would count twice. "
+               "Remove the copies, or give {{map DVID=none}} if they are replicates",
                copies - 1);
 }
 
@@ -191,8 +189,8 @@ static bool check_not_logged(const RecordReader *reading, Pool *pool, Samples sa
                            ? "is mostly negative at such times"
                            : NULL;
     return !sign || reading_refuse(reading, row,
-                                   "%s %s. Give --dv-scale log or log10 if it holds logarithms, or "
-                                   "--dv-scale plain if it does not",
+                                   "%s %s. Give {{dv-scale log}} or log10 if it holds logarithms, "
+                                   "or {{dv-scale plain}} if it does not",
                                    name, sign);
 }
 
@@ -232,12 +230,11 @@ static bool set_blanks_aside(const RecordReader *reading, size_t subject, double
         if (!blank && record->time < arrival) {
             char buffer[NUMBER_SIZE];
             const Column *id = reading->dataset->id;
-            return reading_refuse(
-                reading, record->row,
-                "subject %s has drug (%g) but no dose before it. Add the dose or its "
-                "amount, give SS = 1 if earlier doses are not listed, or drop the "
-                "rows with --where or MDV = 1",
-                id ? column_text(id, subject, buffer) : "", record->observed);
+            return reading_refuse(reading, record->row,
+                                  "subject %s has drug (%g) but no dose before it. Add the dose or "
+                                  "its amount, give SS = 1 if earlier doses are not listed, or "
+                                  "drop the rows with {{where}} or MDV = 1",
+                                  id ? column_text(id, subject, buffer) : "", record->observed);
         }
         record->blank = blank;
         if (blank && peak > 0 && record->observed != 0 && !record->censored &&
@@ -322,9 +319,8 @@ static bool check_not_censored(const RecordReader *reading, Pool *pool, Samples 
         if (samples.items[i]->censored)
             return reading_refuse(
                 reading, samples.items[i]->row,
-                "%s marks a censored value, and those are not modelled. Drop such "
-                "rows with --where or MDV = 1, or fit them as they are with --map "
-                "CENS=none",
+                "%s marks a censored value, and those are not modelled. Drop such rows with "
+                "{{where}} or MDV = 1, or fit them as they are with {{map CENS=none}}",
                 flag->name);
     }
     const Record *heap = reading->dataset->mapped[MEANING_CENS] ? NULL : find_heap(pool, samples);
@@ -332,8 +328,8 @@ static bool check_not_censored(const RecordReader *reading, Pool *pool, Samples 
     return !heap ||
            reading_refuse(reading, heap->row,
                           "many samples share the lowest concentration, so it seems to stand for "
-                          "censored values, and those are not modelled. Give --missing %s=%.10g to "
-                          "leave them out, or --map CENS=none to fit them as they are",
+                          "censored values, and those are not modelled. Give {{missing %s=%.10g}} "
+                          "to leave them out, or {{map CENS=none}} to fit them as they are",
                           name, column_number(reading->columns[MEANING_DV], heap->row));
 }
 
@@ -372,9 +368,9 @@ static bool screen(const RecordReader *reading, Pool *pool)
         return check_not_censored(reading, pool, samples);
     return FAIL(reading->error, "%s: %s", reading->dataset->name,
                 samples.count ? "no concentration after a dose is above zero; if it holds "
-                                "logarithms, give --dv-scale log"
+                                "logarithms, give {{dv-scale log}}"
                               : "there are no observations after a dose; check EVID and MDV, and "
-                                "what --where keeps");
+                                "what {{where}} keeps");
 }
 
 bool reading_screen_samples(const RecordReader *reading)

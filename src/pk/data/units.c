@@ -62,13 +62,12 @@ bool units_factor(Units units, const Column *item, double *factor, Error *error)
     }
     *factor = wanted && item->unit ? unit_ratio(item->unit, wanted) : 1;
     if (item->meaning == MEANING_DUR && item->unit && !wanted && unit_ratio(item->unit, "h") != 1)
-        return FAIL(error, "%s is in %s, but the time has no unit; state it, as in --unit TIME=h",
+        return FAIL(error, "%s is in %s, but the time has no unit; state it, as in {{unit TIME=h}}",
                     item->name, item->unit);
-    return !isnan(*factor) ||
-           FAIL(error,
-                "%s is in %s, which cannot be turned into %s; convert it with --derive and "
-                "state the result with --unit",
-                item->name, item->unit, wanted);
+    return !isnan(*factor) || FAIL(error,
+                                   "%s is in %s, which cannot be turned into %s; convert it with "
+                                   "{{derive}} and state the result with {{unit}}",
+                                   item->name, item->unit, wanted);
 }
 
 const char *units_of_parameter(Pool *pool, Units units, Parameter parameter)

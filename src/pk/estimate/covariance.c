@@ -119,3 +119,12 @@ const Covariance *fit_covariance(Pool *pool, const Fit *fit, const PkDesign *des
     pool_free(scratch);
     return covariance;
 }
+
+double term_limit(ModelTerm term, double value, double se, int side)
+{
+    const double normal_975 = 1.959963984540054;
+    bool positive = term.kind != TERM_COEFFICIENT && term.kind != TERM_COVARIANCE;
+    double margin = side * normal_975 * se;
+    double limit = positive ? value * exp(margin / value) : value + margin;
+    return isfinite(limit) ? limit : NAN;
+}

@@ -7,6 +7,14 @@ enum {
     MOST_STRATA = 12
 };
 
+enum {
+    NEEDS_COLUMN = 1,
+    NEEDS_CURSOR = 2, /* which stands on a column of the summary */
+    NEEDS_STRATA = 4,
+    NEEDS_CORRELATIONS = 8,
+    NEEDS_ORDER = 16,
+};
+
 static const Setting describe_settings[] = {
     {"column", .type = SETTING_TEXT, .offset = FIELD(column), .unset = "the first",
      .argument = "COL", .help = "The column that the histogram shows."},
@@ -43,7 +51,7 @@ static bool choose_strata(Description *description, Error *error)
         return true;
     if (by)
         error_set(error, false, "%s is not a category of up to %d levels", by->name, MOST_STRATA);
-    return FAIL_WITHIN(error, "--by: ");
+    return FAIL_WITHIN(error, "{{by}}: ");
 }
 
 static void choose_plotted(Description *description)
@@ -69,20 +77,17 @@ static void choose_plotted(Description *description)
 }
 
 /* Moving the cursor reruns the study, which must not go through the data again. */
-static const void *recall(Job *job, const char *slot, const char *key,
-                          const Description *description,
+static const Stage summary_stage = {0};
+static const Stage correlation_stage = {{{describe_settings}},
+                                        "column,by,sort,descending,find,baselines"};
+static const Stage order_stage = {{{describe_settings}}, "column,by,log-scale"};
+
+static const void *recall(Job *job, const Stage *stage, const Description *description,
                           void *(*make)(Pool *, Team *, const Description *))
 {
-    key = pool_printf(job_pool(job), "%s\n%s", data_key(job, &description->settings->data), key);
-    void *value = job_recall(job, slot, key);
-    if (value)
-        return value;
-    Pool *pool = pool_new();
-    value = make(pool, job_team(job), description);
-    if (value)
-        job_remember(job, slot, key, value, pool);
-    pool_free(pool);
-    return value;
+    Memo memo = job_recall(job, stage, (Basis){{description->dataset}});
+    return memo.value ? memo.value
+                      : job_remember(job, memo, make(memo.pool, job_team(job), description));
 }
 
 static bool run(Job *job, const void *given, const void **state, Error *error)
@@ -92,33 +97,30 @@ static bool run(Job *job, const void *given, const void **state, Error *error)
     Description *description = POOL_NEW(pool, Description, 1);
     *state = description;
     description->settings = settings;
-    description->dataset = data_inspect(job, &settings->data, error);
+    description->dataset = data_inspect(job, job_options(job), error);
     if (!description->dataset)
         return false;
     const Table *subjects = description->dataset->subjects;
-    description->summaries = recall(job, "summaries", "", description, summarise_columns);
+    description->summaries = recall(job, &summary_stage, description, summarise_columns);
     if (!description->summaries)
         return false;
 
     /* In the workbench the cursor's column may just have gone, with its file or its formula. */
     if (settings->column) {
         description->shown = table_find(subjects, settings->column, error);
-        if (!description->shown && !job_wants(job, "summary") && job_wants(job, "histogram"))
-            return FAIL_WITHIN(error, "--column: ");
+        if (!description->shown && !job_needs(job, NEEDS_CURSOR) && job_needs(job, NEEDS_COLUMN))
+            return FAIL_WITHIN(error, "{{column}}: ");
     }
     choose_plotted(description);
-    if (job_wants(job, "histograms,scatter") && !choose_strata(description, error))
+    if (job_needs(job, NEEDS_STRATA) && !choose_strata(description, error))
         return false;
-    if (job_wants(job, "correlation,correlations,scatter"))
-        description->correlations = recall(job, "correlations", settings->log_scale ? "log" : "",
-                                           description, correlate_covariates);
-    if (job_wants(job, "rows")) {
+    if (job_needs(job, NEEDS_CORRELATIONS))
+        description->correlations =
+            recall(job, &correlation_stage, description, correlate_covariates);
+    if (job_needs(job, NEEDS_ORDER)) {
         if (settings->sort && !table_find(subjects, settings->sort, error))
-            return FAIL_WITHIN(error, "--sort: ");
-        const char *key =
-            pool_printf(pool, "%d %d %s\n%s", settings->descending, settings->baselines,
-                        settings->sort ? settings->sort : "", settings->find ? settings->find : "");
-        description->order = recall(job, "order of rows", key, description, order_rows);
+            return FAIL_WITHIN(error, "{{sort}}: ");
+        description->order = recall(job, &order_stage, description, order_rows);
     }
     return true;
 }
@@ -181,20 +183,23 @@ static void summarise(const void *state, Result *result)
 static const Output outputs[] = {
     {"columns", true, describe_columns,
      "each column's role and summary, over one baseline per subject"},
-    {"summary", false, describe_summary, "the same for people, with shares and shapes"},
+    {"summary", false, describe_summary, "the same for people, with shares and shapes",
+     NEEDS_CURSOR},
     {"levels", true, describe_levels, "the subjects in each level of each category"},
-    {"rows", true, describe_rows, "the records as they were read, with derived columns"},
+    {"rows", true, describe_rows, "the records as they were read, with derived columns",
+     NEEDS_ORDER},
     {"reading", true, describe_reading,
      "how the file was read, and the option that corrects each decision"},
     {"notes", false, describe_notes, "where the data come from, and what to know about them"},
-    {"histogram", false, describe_histogram, "the distribution of --column"},
+    {"histogram", false, describe_histogram, "the distribution of {{column}}", NEEDS_COLUMN},
     {"histograms", false, describe_histograms,
-     "every continuous covariate, coloured --by a stratum"},
+     "every continuous covariate, coloured {{by}} a stratum", NEEDS_STRATA},
     {"correlation", false, describe_correlation,
-     "Pearson's correlation of the continuous covariates"},
-    {"correlations", true, describe_correlations, "the same as a table"},
-    {"scatter", false, describe_scatter, "each pair of continuous covariates, with a loess line"},
-    {"functions", true, describe_functions, "the functions of --derive and --where"},
+     "Pearson's correlation of the continuous covariates", NEEDS_CORRELATIONS},
+    {"correlations", true, describe_correlations, "the same as a table", NEEDS_CORRELATIONS},
+    {"scatter", false, describe_scatter, "each pair of continuous covariates, with a loess line",
+     NEEDS_STRATA | NEEDS_CORRELATIONS},
+    {"functions", true, describe_functions, "the functions of {{derive}} and {{where}}"},
     {0},
 };
 

@@ -6,11 +6,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* What a job remembers, with the pool that holds it. */
-typedef struct {
-    Pool *pool;
-    void *value;
-} Kept;
+static const Stage stream_stage = {0};
+static const Stage read_stage = {{{data_settings}}, REFINING};
+static const Stage refine_stage = {{{data_settings}}};
+
+static const char given_variant[] = "given";
 
 typedef struct {
     const char *name, *path;
@@ -50,25 +50,15 @@ static bool fail_to_find(Pool *pool, const Source *source, Error *error)
                 texts_join(pool, share_list(pool, "data", "csv"), ", "));
 }
 
-static const Kept *remember(Job *job, const char *slot, const char *key, Pool *pool, void *value)
-{
-    Kept *kept = value ? pool_copy(pool, &(Kept){pool, value}, 1, sizeof(Kept)) : NULL;
-    if (kept)
-        job_remember(job, slot, key, kept, pool);
-    pool_free(pool);
-    return kept;
-}
-
-/* A pipe gives its bytes once, so each is kept in a slot of its own. */
+/* A pipe gives its bytes once, so each is kept as a variant of its own. */
 static const char *keep_stream(Job *job, const Source *source, Error *error)
 {
-    const char *slot = pool_printf(job_pool(job), "stream %s", source->path);
-    const Kept *kept = job_recall(job, slot, "");
-    if (!kept) {
-        Pool *pool = pool_new();
-        kept = remember(job, slot, "", pool, stream_open(pool, source->path, error));
-    }
-    return kept ? stream_copy(kept->value, job_team(job), error) : NULL;
+    Memo memo = job_recall(job, &stream_stage, (Basis){.variant = source->path});
+    if (!memo.value && !team_cancelled(job_team(job)))
+        memo.value = job_remember(job, memo, stream_open(memo.pool, source->path, error));
+    return memo.value && !team_cancelled(job_team(job))
+               ? stream_copy((Stream *)memo.value, job_team(job), error)
+               : NULL;
 }
 
 static void report_progress(void *job, size_t done, size_t total)
@@ -94,36 +84,16 @@ static Dataset *read_source(Job *job, Pool *pool, const Source *source, const Re
     return !catalogue || dataset_annotate(pool, dataset, catalogue, error) ? dataset : NULL;
 }
 
-static const char *text_key(const char *text)
+Texts file_stamp(Pool *pool, const char *path)
 {
-    return text ? text : "";
+    Texts stamp = {0};
+    texts_add(pool, &stamp, find_source(pool, path).stamp);
+    return stamp;
 }
 
-static const char *read_key(Pool *pool, const Source *source, const ReadOptions *read)
+const Dataset *data_peek(Job *job, const char *variant, const Options *options, Error *error)
 {
-    return pool_printf(
-        pool, "%s\n%s\n%s\n%s\n%s\n%s\n%d %d %d %d\n%s\n%s\n%s\n%s\n%s", source->stamp,
-        texts_join(pool, read->map, ","), text_key(read->sheet), text_key(read->encoding),
-        text_key(read->header), text_key(read->id), read->separator, read->decimal, read->units,
-        read->comments, texts_join(pool, read->names, ","), texts_join(pool, read->missing, ","),
-        texts_join(pool, read->replace, "\r"), texts_join(pool, read->categorical, ","),
-        texts_join(pool, read->continuous, ","));
-}
-
-static const char *refined_key(Pool *pool, const Source *source, const DataSettings *settings)
-{
-    const Refinement *refinement = &settings->refinement;
-    return pool_printf(pool, "%s\n%s\n%s\n%s\n%s\n%s", read_key(pool, source, &settings->read),
-                       texts_join(pool, refinement->units, ","), text_key(refinement->where),
-                       texts_join(pool, refinement->derive, "\r"),
-                       texts_join(pool, refinement->columns, ","),
-                       texts_join(pool, refinement->exclude, ","));
-}
-
-const Dataset *data_peek(Job *job, const char *slot, const DataSettings *settings, Error *error)
-{
-    Pool *scratch = job_pool(job);
-    Source source = find_source(scratch, settings->data);
+    Source source = find_source(job_pool(job), options_get(options, data_settings));
     if (text_same(path_extension(source.path), "ini")) {
         error_set(error, false,
                   "%s holds no subjects: only generate and exposure take a published table, and a "
@@ -131,30 +101,27 @@ const Dataset *data_peek(Job *job, const char *slot, const DataSettings *setting
                   source.path);
         return NULL;
     }
-    if (source.failure ? !fail_to_find(scratch, &source, error)
+    if (source.failure ? !fail_to_find(job_pool(job), &source, error)
                        : !job_reads(job, source.path, error))
         return NULL;
-    const char *key = refined_key(scratch, &source, settings);
-    const Kept *refined = job_recall(job, slot, key);
-    if (refined)
-        return refined->value;
-
-    const char *file_slot = pool_printf(scratch, "%s as read", slot);
-    const char *file_key = read_key(scratch, &source, &settings->read);
-    const Kept *read = job_recall(job, file_slot, file_key);
-    if (!read) {
-        Pool *pool = pool_new();
-        read = remember(job, file_slot, file_key, pool,
-                        read_source(job, pool, &source, &settings->read, error));
+    DataSettings settings = {.read.id_optional = variant == given_variant};
+    Memo read =
+        job_recall(job, &read_stage, (Basis){.details = {{&source.stamp, 1}}, variant, options});
+    if (!read.value) {
+        memo_settings(&read, &settings);
+        read.value =
+            job_remember(job, read, read_source(job, read.pool, &source, &settings.read, error));
     }
-    if (!read)
+    if (!read.value)
         return NULL;
-    Pool *pool = pool_new();
-    pool_keep(pool, read->pool);
-    refined =
-        remember(job, slot, key, pool,
-                 dataset_refine(pool, read->value, &settings->read, &settings->refinement, error));
-    return refined ? refined->value : NULL;
+    Memo refined =
+        job_recall(job, &refine_stage, (Basis){{read.value}, .variant = variant, options});
+    if (refined.value)
+        return refined.value;
+    memo_settings(&refined, &settings);
+    return job_remember(
+        job, refined,
+        dataset_refine(refined.pool, read.value, &settings.read, &settings.refinement, error));
 }
 
 static bool check_covariates(const Dataset *dataset, Error *error)
@@ -176,36 +143,26 @@ static const Dataset *report(Job *job, const Dataset *dataset)
     return dataset;
 }
 
-const Dataset *data_inspect(Job *job, const DataSettings *settings, Error *error)
+const Dataset *data_inspect(Job *job, const Options *options, Error *error)
 {
-    const Dataset *dataset = data_peek(job, "data", settings, error);
+    const Dataset *dataset = data_peek(job, NULL, options, error);
     return dataset ? report(job, dataset) : NULL;
 }
 
-const Dataset *data_load(Job *job, const DataSettings *settings, Error *error)
+const Dataset *data_load(Job *job, const Options *options, Error *error)
 {
-    const Dataset *dataset = data_peek(job, "data", settings, error);
+    const Dataset *dataset = data_peek(job, NULL, options, error);
     return dataset && check_covariates(dataset, error) ? report(job, dataset) : NULL;
 }
 
-const Dataset *data_load_path(Job *job, const char *slot, const char *path, Error *error)
+const Dataset *data_load_given(Job *job, const char *path, Error *error)
 {
-    DataSettings settings = {.data = path, .read.id_optional = true};
-    const Dataset *dataset = data_peek(job, slot, &settings, error);
+    Options *options = options_new(job_pool(job));
+    options_set(options, data_settings, path, NULL);
+    const Dataset *dataset = data_peek(job, given_variant, options, error);
     if (!dataset || !check_covariates(dataset, error))
         return NULL;
     for (size_t i = 0; i < dataset->notes.count; i++)
         job_note(job, "%s: %s", dataset->name, dataset->notes.items[i]);
     return dataset;
-}
-
-const char *data_key(Job *job, const DataSettings *settings)
-{
-    Source source = find_source(job_pool(job), settings->data);
-    return refined_key(job_pool(job), &source, settings);
-}
-
-const char *data_path_key(Job *job, const char *path)
-{
-    return find_source(job_pool(job), path).stamp;
 }

@@ -23,8 +23,7 @@ void describe_reading(const void *state, Figure *figure)
         grid_add(grid,
                  cell_text(pool_printf(figure->pool, "%s=%s, %s", meaning_names[column->meaning],
                                        column->name, column->reason)));
-        grid_tag(grid, "map",
-                 settings_find((const SettingGroup[]){{data_settings, 0}, {0}}, "map", NULL)->help);
+        grid_tag(grid, "map", setting_in(data_settings, "map")->help);
     }
 }
 

@@ -43,7 +43,7 @@ static bool complete_typed(Pool *pool, Model *model, Error *error)
         if (!isnan(model->values[term->slot]))
             continue;
         if (term->kind == TERM_COEFFICIENT)
-            return FAIL(error, "the model has no value for %s; give it with --value",
+            return FAIL(error, "the model has no value for %s; give it with {{value}}",
                         term_name(pool, model, *term));
         model->values[term->slot] = 0;
     }
@@ -64,7 +64,7 @@ static bool fit_untyped(Job *job, ExposureState *state, Error *error)
                                                                         : untyped->values[slot];
     }
     if (memchr(analysis->typed, true, MODEL_SLOTS))
-        analysis->key = pool_printf(job_pool(job), "%s\nuntyped", analysis->key);
+        analysis->variant = "untyped";
     analysis->model = untyped;
     if (!analysis_fit(job, analysis, NULL, error))
         return false;
@@ -80,7 +80,7 @@ static bool find_model(Job *job, const Settings *settings, ExposureState *state,
 {
     Pool *pool = job_pool(job);
     Analysis *analysis = &state->analysis;
-    if (!analysis_open(job, &settings->population.data, &settings->model, analysis, error))
+    if (!analysis_open(job, &settings->model, analysis, error))
         return false;
     state->model = *analysis->model;
     bool typed = has_typical_values(&state->model);
@@ -90,8 +90,8 @@ static bool find_model(Job *job, const Settings *settings, ExposureState *state,
         analysis_lay_out(job, analysis, &ignored);
     } else if (!analysis_has_records(analysis)) {
         return FAIL(error,
-                    "%s has no PK records to fit a model to. Open a saved model with --model "
-                    "FILE, or type one in, as in --value CL=5,V=50,omega2_CL=0.09. In the "
+                    "%s has no PK records to fit a model to. Open a saved model with {{model "
+                    "FILE}}, or type one in, as in {{value CL=5,V=50,omega2_CL=0.09}}. In the "
                     "workbench, the key d opens a bundled PK set",
                     analysis->dataset->name);
     } else if (!fit_untyped(job, state, error)) {
@@ -110,20 +110,21 @@ static bool find_model(Job *job, const Settings *settings, ExposureState *state,
 static bool treat(Job *job, const Settings *settings, MethodKind method, ExposureState *state,
                   Error *error)
 {
-    PopulationSettings wanted = settings->population;
-    wanted.data = state->analysis.data;
-    wanted.draw.method = (int)method;
-    if (wanted.draw.subjects == 0 && !wanted.targeting.given)
-        wanted.draw.subjects = USUAL_SUBJECTS;
+    Pool *pool = job_pool(job);
+    const char *given = settings->population.targeting.given;
+    Options *wanted = options_copy(pool, state->analysis.options);
+    options_set(wanted, method_settings, method_names[method], NULL);
+    if (settings->population.draw.subjects == 0 && !given)
+        options_set(wanted, subjects_settings, pool_printf(pool, "%d", USUAL_SUBJECTS), NULL);
     Ticket ticket = {settings->seed};
     const Population *population =
-        population_load(job, &wanted, state->treatment.needed, &ticket.subjects, error);
+        population_load(job, wanted, state->treatment.needed, &ticket.subjects, error);
     if (!population)
         return false;
     if (ticket.subjects > MOST_SUBJECTS)
         return FAIL(error, "exposure takes up to %d subjects", MOST_SUBJECTS);
     state->source = population_source(population);
-    state->default_subjects = wanted.targeting.given ? ticket.subjects : USUAL_SUBJECTS;
+    state->default_subjects = given ? ticket.subjects : USUAL_SUBJECTS;
     return treatment_give(job, state, population, ticket, error);
 }
 
@@ -145,16 +146,15 @@ static bool check_reach(const ExposureState *state, const Outcome *outcome, Erro
     Pool *pool = pool_new();
     error_set(error, false,
               "%s was estimated %s, and %.0f%% of these subjects lie far outside that. Keep to "
-              "those within it with --require, or fix the effect at what is known, as with "
-              "--effect %s, or give --extrapolate",
+              "those within it with {{require}}, or fix the effect at what is known, as with "
+              "{{effect %s}}, or give {{extrapolate}}",
               effect->name,
               range ? pool_printf(pool, "on %s from %g to %g", effect->column->name,
                                   range->numbers[0], range->numbers[2])
                     : pool_printf(pool, "around %s %g", effect->column->name, effect->reference),
               100 * (double)count / (double)outcome->count,
-              text_for_shell(pool, pool_printf(pool, "%s:%s:power=NUMBER",
-                                               parameter_names[effect->parameter],
-                                               column_name_in_list(pool, effect->column))));
+              pool_printf(pool, "%s:%s:power=NUMBER", parameter_names[effect->parameter],
+                          column_name_in_list(pool, effect->column)));
     pool_free(pool);
     return false;
 }
@@ -171,7 +171,7 @@ static bool check_outcome(Job *job, const Outcome *outcome, bool extrapolate, Er
     if ((double)lost > few * (double)outcome->count && !extrapolate)
         return FAIL(error,
                     "the model does not hold for %zu of %zu subjects: %s. Use another form, or "
-                    "leave them out with --require or --extrapolate",
+                    "leave them out with {{require}} or {{extrapolate}}",
                     lost, outcome->count, reason);
     if (lost > 0)
         job_note(job, "%zu subjects are left out: %s.", lost, reason);
@@ -191,7 +191,7 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
         return false;
     if (state->treatment.rule_count > 1)
         job_note(job, "The doses are %s.", exposure_doses(job_pool(job), state));
-    bool compared = job_wants(job, "methods,method-ranges");
+    bool compared = job_needs(job, NEEDS_METHODS);
     if (compared && state->treatment.needed.count == 0)
         job_note(job, "The methods cannot differ until the model has a covariate effect.");
     for (MethodKind method = 0; method < METHOD_COUNT && compared; method++) {
@@ -266,10 +266,13 @@ static const Output outputs[] = {
      "AUC, Cmax and trough by subgroup, with the shares below, within and above the window."},
     {"summary", true, exposure_summary_build, "Their medians, and the percentage within."},
     {"subjects", true, exposure_subjects_build, "Each virtual subject's dose and exposure."},
-    {"methods", true, exposure_methods_build, "The same question put to each generation method."},
-    {"bands", false, exposure_bands_build, "Concentrations over the dosing interval."},
+    {"methods", true, exposure_methods_build, "The same question put to each generation method.",
+     NEEDS_METHODS},
+    {"bands", false, exposure_bands_build, "Concentrations over the dosing interval.",
+     NEEDS_CURVES},
     {"ranges", false, exposure_groups_build, "Each subgroup against the window."},
-    {"method-ranges", false, exposure_method_bars_build, "Each method against the window."},
+    {"method-ranges", false, exposure_method_bars_build, "Each method against the window.",
+     NEEDS_METHODS},
     {0},
 };
 

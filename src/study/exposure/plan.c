@@ -73,7 +73,7 @@ static bool plan_groups(Pool *pool, const char *by, ExposureState *state, Error 
     if (!by || text_same(by, "none"))
         return true;
     if (!(treatment->by = parse(pool, by, subjects, treatment, error)))
-        return FAIL_WITHIN(error, "--by: ");
+        return FAIL_WITHIN(error, "{{by}}: ");
     const Column *column = table_find(subjects, by, NULL);
     if (!column && condition_parse(pool, by, subjects, NULL)) {
         texts_add(pool, &treatment->groups, "the others");
@@ -85,9 +85,9 @@ static bool plan_groups(Pool *pool, const char *by, ExposureState *state, Error 
         column ? column
                : table_add_derived(pool, &wider, pool_printf(pool, "SUBGROUP_=%s", by), error);
     if (!values)
-        return FAIL_WITHIN(error, "--by: ");
+        return FAIL_WITHIN(error, "{{by}}: ");
     if (values->levels.count > MAX_GROUPS)
-        return FAIL(error, "--by: %s has over %d levels", by, MAX_GROUPS);
+        return FAIL(error, "{{by}}: %s has over %d levels", by, MAX_GROUPS);
     if (values->levels.count == 0) {
         cut_into_quarters(pool, column ? column->name : by, subjects, treatment);
     } else if (column) {
@@ -120,14 +120,14 @@ static bool plan_rules(Pool *pool, Texts texts, const Table *subjects, Treatment
         const char *text = texts.items[i];
         const char *colon = strrchr(text, ':');
         if (!colon)
-            return FAIL_USAGE(error, "--dose-if %s: write CONDITION:DOSE, as in 'CRCL < 60: 50'",
+            return FAIL_USAGE(error, "{{dose-if %s}}: write CONDITION:DOSE, as in 'CRCL < 60: 50'",
                               text);
         const Expression *condition =
             condition_parse(pool, text_trimmed(pool, text, colon - text), subjects, error);
         if (!condition ||
             !add_rule(pool, condition, text_trimmed(pool, colon + 1, strlen(colon + 1)), subjects,
                       treatment, error))
-            return FAIL_WITHIN(error, "--dose-if: ");
+            return FAIL_WITHIN(error, "{{dose-if}}: ");
         need(pool, treatment, expression_columns(condition));
     }
     return true;
@@ -200,12 +200,12 @@ static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, Exposure
     const Table *subjects = state->analysis.dataset->subjects;
     double size = treatment->per ? source_quantile(pool, treatment->per, subjects, 0.5) : 1;
     if (!(size > 0))
-        return FAIL(error, "--per: %s must be above 0 to scale a dose", settings->per);
+        return FAIL(error, "{{per}}: %s must be above 0 to scale a dose", settings->per);
     treatment->usual_dose = rounded(pool, amount / size, 3);
     if (!add_rule(pool, NULL,
                   settings->dose ? settings->dose : number_text(pool, treatment->usual_dose, 3),
                   subjects, treatment, error))
-        return FAIL_WITHIN(error, "--dose: ");
+        return FAIL_WITHIN(error, "{{dose}}: ");
     /* A model of doses per kg has its volumes per kg too, so the size would count twice. */
     const char *dosed_in = state->analysis.units.amount;
     const Expression *dose = treatment->rules[treatment->rule_count - 1].dose;
@@ -214,7 +214,7 @@ static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, Exposure
                             source_quantile(pool, dose, subjects, 0.5) > 5 * amount)))
         return FAIL(
             error,
-            "this model takes its doses in %s already; give --dose in that unit, without --per",
+            "this model takes its doses in %s already; give {{dose}} in that unit, without {{per}}",
             dosed_in);
     /* The default window stays where it is while the regimen or a value is changed. */
     treatment->typical = known ? amount * typical_metric(state, &usual) : NAN;
@@ -231,10 +231,10 @@ bool treatment_plan(Job *job, const TreatmentSettings *settings, ExposureState *
         need(pool, treatment, (Texts){(const char *[]){state->model.effects[i]->column->name}, 1});
     plan_reach(state, settings->extrapolate, treatment);
     if (settings->per && !(treatment->per = parse(pool, settings->per, subjects, treatment, error)))
-        return FAIL_WITHIN(error, "--per: ");
+        return FAIL_WITHIN(error, "{{per}}: ");
     const Column *size = settings->per ? table_find(subjects, settings->per, NULL) : NULL;
     if (size && size->levels.count > 0 && !size->codes)
-        return FAIL(error, "--per: %s is a category; use --dose-if for subgroups", size->name);
+        return FAIL(error, "{{per}}: %s is a category; use {{dose-if}} for subgroups", size->name);
     return plan_rules(pool, settings->rules, subjects, treatment, error) &&
            plan_groups(pool, settings->by, state, error) &&
            plan_regimen(pool, settings, state, error);

@@ -2,8 +2,7 @@
 #ifndef PKCOV_STUDY_EXPOSURE_STATE_H
 #define PKCOV_STUDY_EXPOSURE_STATE_H
 
-#include "pkcov/expr/expression.h"
-#include "pkcov/pk/exposure.h"
+#include "pkcov/pk/treatment.h"
 #include "pkcov/study/population.h"
 #include "study/model/analysis.h"
 
@@ -23,43 +22,10 @@ extern const Setting treatment_settings[];
 extern const char *const metric_names[];
 
 enum {
-    MAX_GROUPS = MAX_EFFECT_LEVELS,
-    CURVE_POINTS = 49,
-    MOST_CURVES = 4096, /* the bands are those of the first subjects */
-    NO_GROUP = MAX_GROUPS,
+    MOST_CURVES = 4 * POPULATION_BLOCK, /* the bands are those of the first subjects */
+    NEEDS_CURVES = 1,
+    NEEDS_METHODS = 2,
 };
-
-typedef struct {
-    const Expression *condition; /* NULL for everyone whom no other rule takes */
-    const Expression *dose;
-} DoseRule;
-
-/* How subjects are dosed, grouped and judged. */
-typedef struct {
-    Regimen regimen;
-    double usual_dose;
-    const Expression *per; /* multiplies the dose, or NULL */
-    DoseRule *rules;       /* the first that holds applies, and the last always holds */
-    size_t rule_count;
-    const char *category; /* whose levels are the groups, or NULL */
-    const Expression *by; /* else a condition or a number to cut, or NULL */
-    Texts groups;
-    const double *codes; /* of the groups, if `by` gives a few whole numbers */
-    double cuts[3];      /* the upper ends of the groups, if `by` is continuous */
-    size_t cut_count;
-    Metric metric;
-    bool judged;                  /* there is a window */
-    double low, high, typical;    /* the window, and the metric of the study's typical subject */
-    double reach[MAX_EFFECTS][2]; /* beyond which each effect would be guesswork */
-    Texts needed;                 /* the columns that all this and the model read */
-} Treatment;
-
-typedef struct {
-    Exposure exposure; /* NaN where the model does not hold */
-    double dose;
-    size_t group;
-    int beyond; /* an effect whose reach the subject lies outside, or -1 */
-} Treated;
 
 /* One virtual population under the treatment. */
 typedef struct {

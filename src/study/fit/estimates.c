@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-static const double normal_975 = 1.959963984540054;
-
 static const char *term_meaning(Pool *pool, const Model *model, ModelTerm term)
 {
     static const char *const typical[] = {
@@ -112,18 +110,6 @@ static Cell term_remark(Pool *pool, const Fit *fit, const Diagnostics *diagnosti
     return remark ? cell_inked(cell_text(remark), INK_MUTED) : cell_blank();
 }
 
-/* What cannot be negative gets its interval on the log scale. */
-static void add_uncertainty(Grid *grid, ModelTerm term, double value, double se)
-{
-    bool positive = term.kind != TERM_COEFFICIENT && term.kind != TERM_COVARIANCE;
-    grid_add(grid, cell_number(se, 3));
-    for (int side = -1; side <= 1; side += 2) {
-        double reach = side * normal_975 * se;
-        double limit = positive ? value * exp(reach / value) : value + reach;
-        grid_add(grid, cell_number(isfinite(limit) ? limit : NAN, 3));
-    }
-}
-
 static void add_criterion(Grid *grid, const char *name, double value, Cell remark,
                           const char *about)
 {
@@ -163,7 +149,10 @@ void estimates_build(const void *state, Figure *figure)
         double variance = matrix && !fit->at_boundary[terms[i].slot] ? matrix[i * count + i] : 0;
         grid_add(grid, cell_text(name));
         grid_add(grid, cell_number(value, 4));
-        add_uncertainty(grid, terms[i], value, variance > 0 ? sqrt(variance) : NAN);
+        double se = variance > 0 ? sqrt(variance) : NAN;
+        grid_add(grid, cell_number(se, 3));
+        grid_add(grid, cell_number(term_limit(terms[i], value, se, -1), 3));
+        grid_add(grid, cell_number(term_limit(terms[i], value, se, 1), 3));
         grid_add(grid, term_remark(pool, fit, diagnostics, terms[i]));
         grid_add(grid, text_or_blank(term_unit(pool, analysis, terms[i])));
         grid_tag(grid, name, term_meaning(pool, &fit->model, terms[i]));

@@ -74,24 +74,60 @@ static const SettingGroup groups[] = {
     {0},
 };
 
+enum {
+    NEEDS_COVARIANCE = 1,
+    NEEDS_VPC = 2,
+    NEEDS_AGAINST = 4,
+};
+
+typedef struct {
+    Job *job;
+    FitState *state;
+} Watcher;
+
+static void show_provisional(void *context, const Vpc *vpc)
+{
+    const Watcher *watcher = context;
+    watcher->state->vpc = vpc;
+    job_progress(watcher->job, watcher->state, vpc->simulations, watcher->state->view.simulations,
+                 "simulations");
+}
+
+static void vpc_run(Job *job, FitState *state, size_t seed)
+{
+    static const Stage stage = {{{view_settings}, {seed_settings}}, "subject,log-scale,against"};
+    const Analysis *analysis = &state->analysis;
+    const ViewSettings *view = &state->view;
+    Memo memo = job_recall(job, &stage, (Basis){{analysis->fit}});
+    if (!memo.value) {
+        Watcher watcher = {job, state};
+        VpcOptions options = {view->simulations, seed,    view->corrected, job_team(job),
+                              show_provisional,  &watcher};
+        memo.value = job_remember(
+            job, memo, vpc_simulate(memo.pool, analysis->fit, analysis->design, options));
+        job_progress(job, NULL, view->simulations, view->simulations, "simulations");
+    }
+    state->vpc = memo.value;
+}
+
 static bool run(Job *job, const void *given, const void **result, Error *error)
 {
     const FitSettings *settings = given;
     FitState *state = POOL_NEW(job_pool(job), FitState, 1);
     Analysis *analysis = &state->analysis;
     state->view = settings->view;
-    if (!analysis_open(job, &settings->data, &settings->model, analysis, error))
+    if (!analysis_open(job, &settings->model, analysis, error))
         return false;
-    if (state->view.against && job_wants(job, "etas") &&
+    if (state->view.against && job_needs(job, NEEDS_AGAINST) &&
         !table_find(analysis->dataset->subjects, state->view.against, error))
-        return FAIL_WITHIN(error, "--against: ");
+        return FAIL_WITHIN(error, "{{against}}: ");
     if (!analysis_fit(job, analysis, state, error))
         return false;
-    if (job_wants(job, "estimates,overview,effects,forest,model")) {
+    if (job_needs(job, NEEDS_COVARIANCE)) {
         job_progress(job, state, analysis->fit->iterations, 0, "iterations");
-        analysis_add_covariance(job, analysis, settings->covariance, "");
+        analysis_add_covariance(job, analysis, settings->covariance, analysis->fit);
     }
-    if (job_wants(job, "vpc,percentiles"))
+    if (job_needs(job, NEEDS_VPC))
         vpc_run(job, state, settings->seed);
     *result = state;
     return true;
@@ -114,27 +150,31 @@ static void summarise(const void *data, Result *result)
 
 static const Output outputs[] = {
     {"estimates", true, estimates_build,
-     "Each estimate with its standard error and interval, then OFV, AIC and BIC."},
+     "Each estimate with its standard error and interval, then OFV, AIC and BIC.",
+     NEEDS_COVARIANCE},
     {"individuals", true, individuals_build, "Each subject's random effects and parameters."},
     {"predictions", true, predictions_build, "PRED, IPRED, IWRES and CWRES of each sample."},
-    {"effects", true, forest_table_build, "The numbers of the forest plot."},
-    {"percentiles", true, vpc_table_build, "The numbers of the predictive check."},
-    {"overview", true, overview_build, "OFV, AIC, BIC and whether the fit converged."},
+    {"effects", true, forest_table_build, "The numbers of the forest plot.", NEEDS_COVARIANCE},
+    {"percentiles", true, vpc_table_build, "The numbers of the predictive check.", NEEDS_VPC},
+    {"overview", true, overview_build, "OFV, AIC, BIC and whether the fit converged.",
+     NEEDS_COVARIANCE},
     {"records", true, account_build,
      "What became of every row: doses, samples and those set aside."},
     {"model", true, model_file_build,
-     "The fitted model as an INI file, for pkcov run, the workbench or --model.", "ini"},
+     "The fitted model as an INI file, for pkcov run, the workbench or {{model}}.",
+     NEEDS_COVARIANCE, .extension = "ini"},
     {"concentrations", false, concentrations_build,
      "All samples, with one subject's population and individual curves."},
     {"profiles", false, many_subjects_build, "Nine subjects' samples and curves."},
     {"two-profiles", false, few_subjects_build, "Two subjects' samples and curves."},
     {"goodness", false, goodness_build, "Observed against predicted."},
     {"residuals", false, residuals_build, "CWRES against time and prediction."},
-    {"etas", false, etas_build, "The random effects against a covariate."},
+    {"etas", false, etas_build, "The random effects against a covariate.", NEEDS_AGAINST},
     {"eta-correlations", false, eta_correlations_build,
      "The correlation of each random effect with each covariate."},
-    {"vpc", false, vpc_build, "A visual predictive check."},
-    {"forest", false, forest_build, "Each covariate's effect on the parameters, AUC and Cmax."},
+    {"vpc", false, vpc_build, "A visual predictive check.", NEEDS_VPC},
+    {"forest", false, forest_build, "Each covariate's effect on the parameters, AUC and Cmax.",
+     NEEDS_COVARIANCE},
     {0},
 };
 

@@ -16,13 +16,26 @@ static Forest forest_for(Pool *pool, const Analysis *analysis, Regimen *regimen)
     return forest_of(pool, &analysis->fit->model, analysis->covariance, analysis->design, regimen);
 }
 
+static const char *quantity_name(const ForestRow *row)
+{
+    return row->quantity == QUANTITY_AUC    ? "AUC"
+           : row->quantity == QUANTITY_CMAX ? "Cmax"
+                                            : parameter_names[row->quantity];
+}
+
+static const char *place_label(Pool *pool, ForestPlace place)
+{
+    return place.level ? place.level : number_text(pool, place.number, 3);
+}
+
 static Bar bar_of(Pool *pool, const ForestRow *row)
 {
     bool known = row->low < row->high;
     double low = known ? row->low : row->ratio;
     double high = known ? row->high : row->ratio;
     return (Bar){
-        .label = pool_printf(pool, "%s %s vs %s", row->covariate, row->at, row->reference),
+        .label = pool_printf(pool, "%s %s vs %s", row->at.effect->column->name,
+                             place_label(pool, row->at), place_label(pool, row->reference)),
         .value = row->ratio,
         .low = low,
         .high = high,
@@ -55,8 +68,8 @@ void forest_build(const void *state, Figure *figure)
     bars->band_low = band_low;
     bars->band_high = band_high;
     for (const ForestRow *row = forest.rows; row < forest.rows + forest.count; row++) {
-        if (row == forest.rows || strcmp(row->quantity, row[-1].quantity) != 0)
-            figure_add_bar(figure, (Bar){row->quantity, NAN});
+        if (row == forest.rows || row->quantity != row[-1].quantity)
+            figure_add_bar(figure, (Bar){quantity_name(row), NAN});
         if (isfinite(row->ratio))
             figure_add_bar(figure, bar_of(pool, row));
     }
@@ -74,11 +87,13 @@ void forest_table_build(const void *state, Figure *figure)
     Grid *grid = figure_table(figure, "Covariate effects as ratios, with 90% intervals",
                               "quantity,covariate,at,percentile,reference,ratio,low,high");
     for (const ForestRow *row = forest.rows; row < forest.rows + forest.count; row++) {
-        grid_add(grid, cell_text(row->quantity));
-        grid_add(grid, cell_text(row->covariate));
-        grid_add(grid, cell_text(row->at));
-        grid_add(grid, row->percentile ? cell_text(row->percentile) : cell_blank());
-        grid_add(grid, cell_text(row->reference));
+        grid_add(grid, cell_text(quantity_name(row)));
+        grid_add(grid, cell_text(row->at.effect->column->name));
+        grid_add(grid, cell_text(place_label(figure->pool, row->at)));
+        grid_add(grid, row->at.level
+                           ? cell_blank()
+                           : cell_text(pool_printf(figure->pool, "%d%%", row->at.percent)));
+        grid_add(grid, cell_text(place_label(figure->pool, row->reference)));
         grid_add(grid, cell_rounded(row->ratio, 3));
         grid_add(grid, cell_rounded(row->low, 3));
         grid_add(grid, cell_rounded(row->high, 3));

@@ -2,6 +2,7 @@
 #ifndef PKCOV_STUDY_FIT_OUTPUTS_H
 #define PKCOV_STUDY_FIT_OUTPUTS_H
 
+#include "pkcov/pk/vpc.h"
 #include "study/model/analysis.h"
 
 void estimates_build(const void *state, Figure *figure);
@@ -23,8 +24,6 @@ typedef struct {
     bool corrected;
 } ViewSettings;
 
-typedef struct Vpc Vpc;
-
 typedef struct {
     Analysis analysis;
     ViewSettings view;
@@ -42,7 +41,6 @@ void vpc_table_build(const void *data, Figure *figure);
 
 /* The covariate that the random effects are plotted against, or NULL if there is none. */
 const Column *etas_covariate(const FitState *state);
-void vpc_run(Job *job, FitState *state, size_t seed);
 
 /* What the plots share. */
 Axis concentration_axis(Pool *pool, const Analysis *analysis, bool log);

@@ -1,41 +1,8 @@
-/* Runs and shows the visual predictive check. */
-#include "pkcov/pk/vpc.h"
+/* The visual predictive check, as a plot and a table. */
 
 #include "study/fit/outputs.h"
 
 #include <math.h>
-
-typedef struct {
-    Job *job;
-    FitState *state;
-} Watcher;
-
-static void show_provisional(void *context, const Vpc *vpc)
-{
-    const Watcher *watcher = context;
-    watcher->state->vpc = vpc;
-    job_progress(watcher->job, watcher->state, vpc->simulations, watcher->state->view.simulations,
-                 "simulations");
-}
-
-void vpc_run(Job *job, FitState *state, size_t seed)
-{
-    Pool *pool = job_pool(job);
-    const Analysis *analysis = &state->analysis;
-    const ViewSettings *view = &state->view;
-    const char *key = pool_printf(pool, "%s\n%zu %zu %d", analysis->key, view->simulations, seed,
-                                  view->corrected);
-    state->vpc = job_recall(job, "pk vpc", key);
-    if (state->vpc)
-        return;
-    Watcher watcher = {job, state};
-    state->vpc = vpc_simulate(pool, analysis->fit, analysis->design,
-                              (VpcOptions){view->simulations, seed, view->corrected, job_team(job),
-                                           show_provisional, &watcher});
-    job_progress(job, NULL, view->simulations, view->simulations, "simulations");
-    if (!team_cancelled(job_team(job)))
-        job_remember(job, "pk vpc", key, (void *)state->vpc, pool);
-}
 
 static void add_percentile(Figure *figure, const Vpc *vpc, size_t p, bool band)
 {

@@ -9,11 +9,15 @@ enum {
     MOST_RELATED = 5,        /* numbers whose pairs are all checked */
 };
 
-static const char joint_outputs[] = "joint,energy,verdict";
-static const char donor_outputs[] = "donors,sensitivity";
-static const char replicate_outputs[] =
-    "statistics,errors,extremes,summaries,categories,covariances,covariance-rmse,worst,vpc,vpc-all";
-static const char sample_outputs[] = "histograms,scatter,split";
+enum {
+    NEEDS_SAMPLE = 1, /* of each method's first replicate */
+    NEEDS_REPLICATES = 2,
+    NEEDS_DONORS = 4,
+    NEEDS_FOLDS = 8,
+    NEEDS_AXES = 16,
+    NEEDS_LOESS = 32,
+    NEEDS_ALL_LOESS = 64,
+};
 static const size_t donor_counts[] = {1, 2, 5, 10, 20, 50, 100, 200};
 
 typedef struct {
@@ -70,11 +74,10 @@ static bool choose_entrants(Job *job, const CompareSettings *settings, Compariso
     }
     if (comparison->entrant_count == 0)
         return FAIL(error, "%s; choose mvnd, cd or seq", bs_excuse);
-    if (!job_wants(job, replicate_outputs) && !job_wants(job, sample_outputs) &&
-        !job_wants(job, joint_outputs))
+    if (!job_needs(job, NEEDS_REPLICATES | NEEDS_SAMPLE | NEEDS_FOLDS))
         comparison->entrant_count = 0;
     comparison->method_count = comparison->entrant_count;
-    for (size_t i = 0; job_wants(job, donor_outputs) && i < COUNT_OF(donor_counts); i++) {
+    for (size_t i = 0; job_needs(job, NEEDS_DONORS) && i < COUNT_OF(donor_counts); i++) {
         if (i == 0 || donor_counts[i] <= comparison->split.train->table->rows)
             PUSH(pool, comparison->entrants, comparison->entrant_count) =
                 (Entrant){METHOD_CD, donor_counts[i]};
@@ -84,18 +87,20 @@ static bool choose_entrants(Job *job, const CompareSettings *settings, Compariso
 
 static bool fit_entrants(Job *job, Comparison *comparison, Error *error)
 {
+    Pool *pool = job_pool(job);
+    Options *options = comparison->split.fitting;
+    options_set(options, subjects_settings, pool_printf(pool, "%zu", comparison->recipe.subjects),
+                NULL);
     for (size_t e = 0; e < comparison->entrant_count; e++) {
         Entrant *entrant = &comparison->entrants[e];
-        Recipe recipe = comparison->recipe;
-        recipe.method = entrant->method;
-        recipe.tuning.donors = entrant->donors;
-        const char *slot = pool_printf(job_pool(job), "%s %zu", method_names[entrant->method],
-                                       e < comparison->method_count ? 0 : entrant->donors);
-        const Kept *fitted =
-            load_population(job, slot, comparison->split.learnt, &recipe, NULL, error);
-        if (!fitted)
+        const char *donors = pool_printf(pool, "%zu", entrant->donors);
+        options_set(options, method_settings, method_names[entrant->method], NULL);
+        options_set(options, setting_in(tuning_settings, "donors"), donors, NULL);
+        const char *variant = e < comparison->method_count ? method_names[entrant->method] : donors;
+        entrant->population =
+            load_population(job, variant, comparison->split.train, NULL, options, true, error);
+        if (!entrant->population)
             return FAIL_WITHIN(error, "%s: ", method_label(entrant->method));
-        entrant->population = fitted->value;
         job_progress(job, NULL, e + 1, comparison->entrant_count, "methods fitted");
     }
     return true;
@@ -124,9 +129,10 @@ static void measure_real(Job *job, Comparison *comparison)
     comparison->originals = POOL_NEW(pool, double, comparison->statistics.count);
     comparison->moments = POOL_NEW(pool, Moments, real->width);
     statistics_measure(comparison->statistics, real, comparison->originals, comparison->moments);
-    if (numbers->count > 1 && job_wants(job, "vpc,vpc-all"))
+    if (numbers->count > 1 && job_needs(job, NEEDS_LOESS | NEEDS_ALL_LOESS))
         add_relation(pool, comparison, numbers->x, numbers->y);
-    for (size_t b = 1; job_wants(job, "vpc-all") && b < numbers->count && b < MOST_RELATED; b++) {
+    for (size_t b = 1; job_needs(job, NEEDS_ALL_LOESS) && b < numbers->count && b < MOST_RELATED;
+         b++) {
         for (size_t a = 0; a < b; a++)
             add_relation(pool, comparison, numbers->columns[a], numbers->columns[b]);
     }
@@ -151,7 +157,7 @@ static bool prepare(Job *job, const CompareSettings *settings, Comparison *compa
     if (split->divided)
         job_note(job, "Learning from %zu subjects, and scoring against %zu.",
                  split->train->table->rows, split->real->rows);
-    Texts axes = job_wants(job, "vpc,scatter") ? settings->axes : (Texts){0};
+    Texts axes = job_needs(job, NEEDS_AXES | NEEDS_LOESS) ? settings->axes : (Texts){0};
     return numbers_find(job_pool(job), whole, axes, &comparison->numbers, error) &&
            choose_entrants(job, settings, comparison, error);
 }
@@ -164,8 +170,8 @@ static bool run(Job *job, const void *options, const void **state, Error *error)
     *state = comparison;
     if (!prepare(job, settings, comparison, error))
         return false;
-    comparison->scored = job_wants(job, replicate_outputs) || job_wants(job, donor_outputs);
-    if (comparison->scored || job_wants(job, sample_outputs)) {
+    comparison->scored = job_needs(job, NEEDS_REPLICATES | NEEDS_DONORS);
+    if (comparison->scored || job_needs(job, NEEDS_SAMPLE)) {
         comparison->replicates = comparison->scored ? settings->replicates : 1;
         measure_real(job, comparison);
         if (!fit_entrants(job, comparison, error) ||
@@ -173,7 +179,7 @@ static bool run(Job *job, const void *options, const void **state, Error *error)
             return false;
     }
     comparison->replicates = settings->replicates;
-    return !job_wants(job, joint_outputs) || compare_run_folds(job, comparison, error);
+    return !job_needs(job, NEEDS_FOLDS) || compare_run_folds(job, comparison, error);
 }
 
 static size_t add_first_samples(const Comparison *comparison, PlottedSample *samples)
@@ -258,32 +264,42 @@ const Study compare_study = {
     .outputs =
         (const Output[]){
             {"statistics", true, compare_statistics,
-             "rBias and rRMSE of each statistic, then its mean and SD over the replicates"},
-            {"errors", true, compare_errors, "the same scores, with the methods side by side"},
+             "rBias and rRMSE of each statistic, then its mean and SD over the replicates",
+             NEEDS_REPLICATES},
+            {"errors", true, compare_errors, "the same scores, with the methods side by side",
+             NEEDS_REPLICATES},
             {"joint", true, compare_joint,
-             "energy distance to unseen real subjects, and the percentages copied and implausible"},
+             "energy distance to unseen real subjects, and the percentages copied and implausible",
+             NEEDS_FOLDS},
             {"extremes", true, compare_extremes,
-             "the lowest and highest values that each method made"},
-            {"donors", true, compare_donors, "CD's errors by its number of donors"},
-            {"summaries", false, compare_summaries, "heat map of means, SDs, medians and ranges"},
-            {"categories", false, compare_categories, "heat map of proportions"},
-            {"covariances", false, compare_covariances, "heat maps of covariances"},
-            {"covariance-rmse", false, compare_covariance_rmse, "the same, for rRMSE alone"},
+             "the lowest and highest values that each method made", NEEDS_REPLICATES},
+            {"donors", true, compare_donors, "CD's errors by its number of donors", NEEDS_DONORS},
+            {"summaries", false, compare_summaries, "heat map of means, SDs, medians and ranges",
+             NEEDS_REPLICATES},
+            {"categories", false, compare_categories, "heat map of proportions", NEEDS_REPLICATES},
+            {"covariances", false, compare_covariances, "heat maps of covariances",
+             NEEDS_REPLICATES},
+            {"covariance-rmse", false, compare_covariance_rmse, "the same, for rRMSE alone",
+             NEEDS_REPLICATES},
             {"worst", false, compare_worst_covariances,
-             "the same, for the most biased method alone"},
+             "the same, for the most biased method alone", NEEDS_REPLICATES},
             {"vpc", false, compare_vpc,
-             "the real loess line of one pair, in the band of the replicates' lines"},
-            {"vpc-all", false, compare_vpc_all,
-             "the same for every pair of the first five numbers"},
+             "the real loess line of one pair, in the band of the replicates' lines",
+             NEEDS_REPLICATES | NEEDS_LOESS},
+            {"vpc-all", false, compare_vpc_all, "the same for every pair of the first five numbers",
+             NEEDS_REPLICATES | NEEDS_ALL_LOESS},
             {"histograms", false, build_histograms,
-             "the first replicate's distributions over the real ones"},
-            {"split", false, build_split,
-             "the test subjects' distributions over the training ones"},
+             "the first replicate's distributions over the real ones", NEEDS_SAMPLE},
+            {"split", false, build_split, "the test subjects' distributions over the training ones",
+             NEEDS_SAMPLE},
             {"scatter", false, build_scatter,
-             "the first replicate over the real subjects, with the implausible marked"},
-            {"sensitivity", false, compare_sensitivity, "CD's errors against its number of donors"},
-            {"energy", false, compare_energy, "the energy distances as bars"},
-            {"verdict", false, compare_verdict, "which method suits the data, and why"},
+             "the first replicate over the real subjects, with the implausible marked",
+             NEEDS_SAMPLE | NEEDS_AXES},
+            {"sensitivity", false, compare_sensitivity, "CD's errors against its number of donors",
+             NEEDS_DONORS},
+            {"energy", false, compare_energy, "the energy distances as bars", NEEDS_FOLDS},
+            {"verdict", false, compare_verdict, "which method suits the data, and why",
+             NEEDS_FOLDS},
             {0},
         },
     .report = "errors,joint,verdict",

@@ -21,17 +21,17 @@ extern const Setting split_settings[];
 /* The data, divided into what the methods learn from and what they are scored against. */
 typedef struct {
     const Source *whole;
-    const Kept *learnt;
+
     const Source *train; /* `whole`, unless `divided` */
     const Table *real;
+    Options *fitting; /* the settings that each method is fitted by */
     bool divided;
     const char *train_text;
     int extrapolated; /* a column, or -1 */
     SourceOptions options;
 } Split;
 
-/* Adds the range to extrapolate over to the recipe. */
-bool split_load(Job *job, const DataSettings *data, SplitSettings settings, Recipe *recipe,
+bool split_load(Job *job, const DataSettings *data, SplitSettings settings, const Recipe *recipe,
                 Split *split, Error *error);
 
 /* Two numbers whose relation is followed by loess. */

@@ -1,94 +1,34 @@
-/*
- * The joint scores need real subjects that a method has not seen. Without a test set, each fold
- * hides a random half. In an extrapolation every method is given the hidden subjects' own values of
- * that column, so that it is scored on the other covariates alone.
- */
-#include "pkcov/numeric/order.h"
-#include "pkcov/score/joint.h"
+/* Runs the folds of the joint scores, and says which method they favour. */
+#include "pkcov/score/folds.h"
 #include "study/generation/compare.h"
 
 #include <math.h>
 
 enum {
-    MOST_HIDDEN = 1000,
-    MOST_LEARNT = 20000,
-    FEWEST_VIRTUAL = 500,
     FEWEST_TO_HALVE = 8,
 };
 
 typedef struct {
     bool scored;
+    FoldScores scores;
     Error error;
 } Fold;
 
 typedef struct {
     Job *job;
     Comparison *comparison;
+    FoldPlan plan;
     Fold folds[MOST_FOLDS];
     size_t count;
 } Trial;
-
-static const Table *given_columns(Pool *pool, const Comparison *comparison, const Table *hidden)
-{
-    Table *given = POOL_NEW(pool, Table, 1);
-    given->rows = hidden->rows;
-    PUSH(pool, given->columns, given->width) = hidden->columns[comparison->split.extrapolated];
-    if (comparison->recipe.tuning.strata)
-        PUSH(pool, given->columns, given->width) =
-            *table_find(hidden, comparison->recipe.tuning.strata, NULL);
-    return given;
-}
-
-static bool score_fold(Pool *pool, Comparison *comparison, size_t fold, Team *team, Error *error)
-{
-    const Split *split = &comparison->split;
-    Random random;
-    random_start(&random, comparison->seed, "folds", fold);
-    const size_t *order = order_shuffled(pool, split->real->rows, &random);
-    size_t available = split->divided ? split->real->rows : split->real->rows / 2;
-    const Table *hidden =
-        table_take(pool, split->real, order, available < MOST_HIDDEN ? available : MOST_HIDDEN);
-    const Source *source = split->train;
-    if (!split->divided) {
-        size_t rest = split->real->rows - available;
-        const Table *half = table_take(pool, split->real, order + available,
-                                       rest < MOST_LEARNT ? rest : MOST_LEARNT);
-        if (!(source = source_new(pool, half, &split->options, team, error)))
-            return false;
-    }
-    /* A whole number of turns through the hidden subjects, as their values may be given. */
-    size_t subjects = hidden->rows * ((FEWEST_VIRTUAL + hidden->rows - 1) / hidden->rows);
-    Recipe recipe = {.subjects = subjects, .tuning = comparison->recipe.tuning, .raw = true};
-    recipe.target.given = split->extrapolated >= 0 ? given_columns(pool, comparison, hidden) : NULL;
-    const Yardstick *yardstick = yardstick_new(pool, hidden);
-    comparison->floors[fold] = energy_floor(yardstick, subjects);
-    for (Entrant *entrant = comparison->entrants;
-         entrant < comparison->entrants + comparison->method_count; entrant++) {
-        recipe.method = entrant->method;
-        const Population *population = population_new(pool, source, &recipe, team, error);
-        Ticket ticket = {comparison->seed, fold, subjects};
-        const Table *virtual = population ? population_draw_first(pool, population, ticket,
-                                                                  subjects, team, error)
-                                          : NULL;
-        if (!virtual)
-            return false;
-        size_t odd = source_mark_odd(split->whole, virtual, comparison->steered,
-                                     POOL_NEW(pool, unsigned char, subjects));
-        entrant->energies[fold] = energy_distance(yardstick, virtual);
-        entrant->copied[fold] = 100 * copied_share(source->real, virtual);
-        entrant->implausible[fold] = 100 * (double)odd / (double)subjects;
-    }
-    return true;
-}
 
 static void run_fold(void *context, size_t unit, size_t worker)
 {
     (void)worker;
     Trial *trial = context;
-    Pool *pool = pool_new();
     Fold *fold = &trial->folds[unit];
-    fold->scored = score_fold(pool, trial->comparison, unit, job_team(trial->job), &fold->error);
-    pool_free(pool);
+    fold->scored =
+        fold_score(&trial->plan, unit, job_team(trial->job), &fold->scores, &fold->error);
 }
 
 static bool merge_fold(void *context, size_t unit, size_t worker)
@@ -97,7 +37,16 @@ static bool merge_fold(void *context, size_t unit, size_t worker)
     Trial *trial = context;
     if (!trial->folds[unit].scored)
         return false;
-    trial->comparison->folds++;
+    Comparison *comparison = trial->comparison;
+    const FoldScores *scores = &trial->folds[unit].scores;
+    comparison->floors[unit] = scores->floor;
+    for (Entrant *entrant = comparison->entrants;
+         entrant < comparison->entrants + comparison->method_count; entrant++) {
+        entrant->energies[unit] = scores->energy[entrant->method];
+        entrant->copied[unit] = scores->copied[entrant->method];
+        entrant->implausible[unit] = scores->implausible[entrant->method];
+    }
+    comparison->folds++;
     job_progress(trial->job, trial->comparison, unit + 1, trial->count, "folds");
     return true;
 }
@@ -109,6 +58,17 @@ bool compare_run_folds(Job *job, Comparison *comparison, Error *error)
     Trial *trial = POOL_NEW(job_pool(job), Trial, 1);
     trial->job = job;
     trial->comparison = comparison;
+    const Split *split = &comparison->split;
+    trial->plan = (FoldPlan){split->whole,
+                             split->divided ? split->train : NULL,
+                             split->real,
+                             &split->options,
+                             comparison->recipe.tuning,
+                             split->extrapolated,
+                             comparison->steered,
+                             .seed = comparison->seed};
+    for (size_t m = 0; m < comparison->method_count; m++)
+        trial->plan.methods |= 1U << comparison->entrants[m].method;
     trial->count = comparison->replicates < MOST_FOLDS ? comparison->replicates : MOST_FOLDS;
     team_run(job_team(job), &(Work){trial->count, run_fold, merge_fold, trial});
     if (comparison->folds == trial->count)

@@ -79,28 +79,22 @@ static const Table *take_part(Pool *pool, const Table *subjects, const char *tex
     return NULL;
 }
 
-static const Kept *load_part(Job *job, const char *slot, const Kept *data, const char *text,
-                             const char *opposite, const SourceOptions *options, Error *error)
+static const Source *load_part(Job *job, const char *part, const Dataset *dataset, const char *text,
+                               const char *opposite, const SourceOptions *options, Error *error)
 {
-    Pool *pool = job_pool(job);
-    const char *key =
-        pool_printf(pool, "%s\n%s%s", data->key, text ? "" : "not ", text ? text : opposite);
-    const char *rows_slot = pool_printf(pool, "%s rows", slot);
-    const Kept *rows = job_recall(job, rows_slot, key);
-    if (!rows) {
-        Kept *made = kept_new(key, data);
-        const Dataset *dataset = data->value;
-        rows = kept_finish(job, rows_slot, made,
-                           take_part(made->pool, dataset->subjects, text, opposite, error));
-    }
-    const Kept *source = rows ? load_source(job, slot, rows, rows->value, options, error) : NULL;
+    static const Stage stage = {{{split_settings}}};
+    Memo rows = job_recall(job, &stage, (Basis){{dataset}, .variant = part});
+    if (!rows.value)
+        rows.value =
+            job_remember(job, rows, take_part(rows.pool, dataset->subjects, text, opposite, error));
+    const Source *source =
+        rows.value ? load_source(job, part, rows.value, rows.value, options, error) : NULL;
     if (!source)
-        error_prefix(error, "%s: ", slot);
+        error_prefix(error, "%s: ", part);
     return source;
 }
 
-static bool target_test_range(Pool *pool, const char *name, Split *split, Recipe *recipe,
-                              Error *error)
+static bool target_test_range(Pool *pool, const char *name, Split *split, Error *error)
 {
     const Column *column = table_find(split->real, name, error);
     if (column->levels.count || column->formula)
@@ -108,29 +102,30 @@ static bool target_test_range(Pool *pool, const char *name, Split *split, Recipe
                     column->formula ? "derived" : "a category");
     split->extrapolated = (int)(column - split->real->columns);
     Moments test = stats_moments(column->values, split->real->rows);
-    texts_printf(pool, &recipe->target.ranges, "%s=%.15g:%.15g", column->name, test.min, test.max);
-    return true;
+    return options_set(split->fitting, setting_in(target_settings, "range"),
+                       pool_printf(pool, "%s=%.15g:%.15g", column->name, test.min, test.max),
+                       error);
 }
 
-static bool divide(Job *job, const Kept *data, SplitSettings settings, Recipe *recipe, Split *split,
+static bool divide(Job *job, const Dataset *dataset, SplitSettings settings, Split *split,
                    Error *error)
 {
-    split->learnt =
-        load_part(job, "train", data, settings.train, settings.test, &split->options, error);
-    const Kept *test = split->learnt ? load_part(job, "test", data, settings.test, settings.train,
-                                                 &split->options, error)
-                                     : NULL;
+    split->train =
+        load_part(job, "train", dataset, settings.train, settings.test, &split->options, error);
+    const Source *test = split->train ? load_part(job, "test", dataset, settings.test,
+                                                  settings.train, &split->options, error)
+                                      : NULL;
     if (!test)
         return false;
-    split->real = ((const Source *)test->value)->real;
+    split->real = test->real;
     return !settings.extrapolate ||
-           target_test_range(job_pool(job), settings.extrapolate, split, recipe, error);
+           target_test_range(job_pool(job), settings.extrapolate, split, error);
 }
 
-static bool load(Job *job, const Kept *data, SplitSettings settings, Recipe *recipe, Split *split,
+static bool load(Job *job, const Dataset *dataset, SplitSettings settings, Split *split,
                  Error *error)
 {
-    const Table *subjects = ((const Dataset *)data->value)->subjects;
+    const Table *subjects = dataset->subjects;
     if (settings.extrapolate && !split->divided)
         return FAIL_USAGE(error,
                           "extrapolate needs subjects to learn from; set train, as in 'AGE < 55'");
@@ -138,29 +133,30 @@ static bool load(Job *job, const Kept *data, SplitSettings settings, Recipe *rec
         return FAIL_WITHIN(error, "extrapolate: ");
     if (settings.extrapolate)
         texts_add(job_pool(job), &split->options.steered, settings.extrapolate);
-    split->learnt = load_source(job, "whole", data, subjects, &split->options, error);
-    if (!split->learnt)
+    split->train = split->whole =
+        load_source(job, "whole", dataset, subjects, &split->options, error);
+    if (!split->whole)
         return false;
-    split->whole = split->learnt->value;
     split->real = split->whole->real;
-    if (split->divided && !divide(job, data, settings, recipe, split, error))
+    if (split->divided && !divide(job, dataset, settings, split, error))
         return false;
-    split->train = split->learnt->value;
     load_report_notes(job, split->train->notes);
     return true;
 }
 
-bool split_load(Job *job, const DataSettings *data, SplitSettings settings, Recipe *recipe,
+bool split_load(Job *job, const DataSettings *data, SplitSettings settings, const Recipe *recipe,
                 Split *split, Error *error)
 {
     bool preset = settings.scenario > 0 && !settings.train;
     settings = with_scenario(settings);
     *split = (Split){.divided = settings.train || settings.test, .extrapolated = -1};
     split->train_text = settings.train ? settings.train : settings.test ? "the others" : "everyone";
-    const Kept *loaded = load_dataset(job, data, error);
-    if (!loaded || !load_source_options(job, data, loaded->value, recipe, &split->options, error))
+    split->fitting = options_within(job_pool(job), job_options(job),
+                                    (const SettingGroup[]){{tuning_settings}, {0}});
+    const Dataset *dataset = data_load(job, job_options(job), error);
+    if (!dataset || !load_source_options(job, data, dataset, recipe, &split->options, error))
         return false;
-    if (load(job, loaded, settings, recipe, split, error))
+    if (load(job, dataset, settings, split, error))
         return true;
     if (preset)
         error_prefix(error,

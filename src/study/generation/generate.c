@@ -12,6 +12,12 @@ enum {
     PREVIEW_SUBJECTS = 20 * POPULATION_BLOCK
 };
 
+enum {
+    NEEDS_PREVIEW = 1,
+    NEEDS_NONMEM = 2,
+    NEEDS_AXES = 4,
+};
+
 typedef struct {
     PopulationSettings population;
     size_t replicates, seed;
@@ -131,7 +137,7 @@ static const Column *given_ids(const Generation *generation)
 static bool draw_preview(Job *job, Generation *generation, Error *error)
 {
     bool only_streams = (job_streams(job, "subjects") || job_streams(job, "nonmem")) &&
-                        !job_wants(job, "summary,match,histograms,scatter");
+                        !job_needs(job, NEEDS_PREVIEW);
     size_t most = only_streams ? POPULATION_BLOCK : PREVIEW_SUBJECTS;
     Ticket ticket = generation->ticket;
     generation->preview = population_draw_first(job_pool(job), generation->population, ticket,
@@ -148,7 +154,7 @@ static bool lay_out(Job *job, const GenerateSettings *settings, Generation *gene
 {
     Pool *pool = job_pool(job);
     const Table *columns = population_columns(generation->population);
-    bool replicated = settings->replicates > 1, for_nonmem = job_wants(job, "nonmem,control");
+    bool replicated = settings->replicates > 1, for_nonmem = job_needs(job, NEEDS_NONMEM);
     const RecordLayout *layout = for_nonmem ? layout_nonmem(pool, columns, given_ids(generation),
                                                             &settings->regimen, replicated, error)
                                             : NULL;
@@ -172,8 +178,9 @@ static bool lay_out(Job *job, const GenerateSettings *settings, Generation *gene
     if (!job_streams(job, "subjects"))
         return true;
     if (settings->regimen.dose || settings->regimen.samples.count)
-        job_note(job,
-                 "Doses and samples are in the NONMEM table only; ask for it with --table nonmem.");
+        job_note(
+            job,
+            "Doses and samples are in the NONMEM table only; ask for it with {{table nonmem}}.");
     return stream(job, generation, layout, settings->replicates, error);
 }
 
@@ -183,14 +190,14 @@ static bool run(Job *job, const void *options, const void **state, Error *error)
     Generation *generation = POOL_NEW(job_pool(job), Generation, 1);
     *state = generation;
     generation->ticket = (Ticket){settings->seed, .one_of_many = settings->replicates > 1};
-    generation->population = population_load(job, &settings->population, (Texts){0},
-                                             &generation->ticket.subjects, error);
+    generation->population =
+        population_load(job, job_options(job), (Texts){0}, &generation->ticket.subjects, error);
     if (!generation->population)
         return false;
     generation->source = population_source(generation->population);
     generation->label =
         generation->source->published ? "virtual" : method_label(settings->population.draw.method);
-    Texts axes = job_wants(job, "scatter") ? settings->axes : (Texts){0};
+    Texts axes = job_needs(job, NEEDS_AXES) ? settings->axes : (Texts){0};
     return numbers_find(job_pool(job), population_columns(generation->population), axes,
                         &generation->numbers, error) &&
            draw_preview(job, generation, error) && lay_out(job, settings, generation, error);
@@ -291,16 +298,19 @@ const Study generate_study = {
         (const Output[]){
             {"subjects", true, build_subjects, "the virtual subjects"},
             {"nonmem", true, build_nonmem,
-             "the same with numeric codes, and any dose and sampling records"},
+             "the same with numeric codes, and any dose and sampling records", NEEDS_NONMEM},
             {"control", true, build_control,
-             "the $INPUT and $DATA records for that, and the key to the codes", "txt"},
+             "the $INPUT and $DATA records for that, and the key to the codes", NEEDS_NONMEM,
+             .extension = "txt"},
             {"summary", true, generate_summary,
-             "the population beside its source; a level's mean is its percentage"},
-            {"match", true, generate_match, "a published table's figures beside the population's"},
+             "the population beside its source; a level's mean is its percentage", NEEDS_PREVIEW},
+            {"match", true, generate_match, "a published table's figures beside the population's",
+             NEEDS_PREVIEW},
             {"histograms", false, build_histograms,
-             "the population's distributions, and the source's"},
+             "the population's distributions, and the source's", NEEDS_PREVIEW},
             {"scatter", false, build_scatter,
-             "virtual over real subjects, with the implausible ones marked"},
+             "virtual over real subjects, with the implausible ones marked",
+             NEEDS_PREVIEW | NEEDS_AXES},
             {"support", false, build_support, "how far the population lies from the source"},
             {0},
         },

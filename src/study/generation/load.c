@@ -3,34 +3,12 @@
 #include "pkcov/base/files.h"
 #include "pkcov/generate/published.h"
 
-Kept *kept_new(const char *key, const Kept *parent)
-{
-    Pool *pool = pool_new();
-    if (parent)
-        pool_keep(pool, parent->pool);
-    return pool_copy(pool, &(Kept){pool, pool_strdup(pool, key)}, 1, sizeof(Kept));
-}
-
-const Kept *kept_finish(Job *job, const char *slot, Kept *kept, const void *value)
-{
-    bool usable = value && !team_cancelled(job_team(job));
-    kept->value = value;
-    if (usable)
-        job_remember(job, slot, kept->key, kept, kept->pool);
-    pool_free(kept->pool);
-    return usable ? kept : NULL;
-}
-
-static const Kept *hold_dataset(Job *job, const Dataset *dataset, const char *key)
-{
-    return dataset ? pool_copy(job_pool(job), &(Kept){dataset->pool, key, dataset}, 1, sizeof(Kept))
-                   : NULL;
-}
-
-const Kept *load_dataset(Job *job, const DataSettings *data, Error *error)
-{
-    return hold_dataset(job, data_load(job, data, error), data_key(job, data));
-}
+static const Stage published_stage = {{{data_settings}}};
+static const Stage source_stage = {{{tuning_settings}}, "donors,strata,correlation,truncate"};
+static const Stage method_stage = {{{method_settings, offsetof(PopulationSettings, draw)},
+                                    {subjects_settings, offsetof(PopulationSettings, draw)},
+                                    {target_settings, offsetof(PopulationSettings, targeting)},
+                                    {tuning_settings, offsetof(PopulationSettings, tuning)}}};
 
 void load_report_notes(Job *job, Texts notes)
 {
@@ -49,85 +27,73 @@ bool load_source_options(Job *job, const DataSettings *data, const Dataset *data
     return recipe_needs(job_pool(job), recipe, dataset->subjects, options, error);
 }
 
-/* Only what changes the source counts, so that a new criterion seldom makes it afresh. */
-static const char *source_key(Pool *pool, const Kept *parent, const Table *subjects,
-                              const SourceOptions *options)
+const Source *load_source(Job *job, const char *variant, const void *input, const Table *subjects,
+                          const SourceOptions *options, Error *error)
 {
-    Texts needed = {0};
+    /* A column in use is there anyway, so a new criterion seldom makes the source afresh. */
+    Texts extra = {0};
     for (size_t i = 0; i < options->needed.count; i++) {
         const Column *column = table_find(subjects, options->needed.items[i], NULL);
         if (!column || !column->used)
-            texts_add(pool, &needed, options->needed.items[i]);
+            texts_add(job_pool(job), &extra, options->needed.items[i]);
     }
-    return pool_printf(pool, "%s\n%s\n%s\n%s\n%d", parent->key,
-                       texts_join(pool, options->shown, ","), texts_join(pool, needed, ","),
-                       texts_join(pool, options->steered, ","), options->drop_incomplete);
+    Memo memo = job_recall(job, &source_stage,
+                           (Basis){{input}, {options->shown, extra, options->steered}, variant});
+    return memo.value
+               ? memo.value
+               : job_remember(job, memo,
+                              source_new(memo.pool, subjects, options, job_team(job), error));
 }
 
-const Kept *load_source(Job *job, const char *slot, const Kept *parent, const Table *subjects,
-                        const SourceOptions *options, Error *error)
+static Recipe recipe_of(const PopulationSettings *settings, const Dataset *given)
 {
-    const char *key = source_key(job_pool(job), parent, subjects, options);
-    const Kept *source = job_recall(job, slot, key);
-    if (!source) {
-        Kept *made = kept_new(key, parent);
-        source = kept_finish(job, slot, made,
-                             source_new(made->pool, subjects, options, job_team(job), error));
+    Recipe recipe = {settings->draw.method, settings->draw.subjects, settings->tuning,
+                     settings->targeting.target};
+    recipe.target.given = given ? given->subjects : NULL;
+    return recipe;
+}
+
+/* Without what the method does not read, so that turning those knobs does not fit it again. */
+static const Options *options_for_method(Pool *pool, const Options *options)
+{
+    PopulationSettings settings;
+    options_fill(pool, options, method_stage.groups, &settings);
+    Options *own = options_copy(pool, options);
+    bool cd = settings.draw.method == METHOD_CD;
+    if (settings.draw.method != METHOD_MVND) {
+        options_reset(own, setting_in(tuning_settings, "correlation"));
+        options_reset(own, setting_in(tuning_settings, "truncate"));
     }
-
-    return source;
+    if (!cd)
+        options_reset(own, setting_in(tuning_settings, "donors"));
+    if (!cd || !(settings.targeting.target.ranges.count || settings.targeting.given))
+        options_reset(own, subjects_settings);
+    return own;
 }
 
-static Texts own_texts(Pool *pool, Texts texts, Texts *key)
+const Population *load_population(Job *job, const char *variant, const Source *source,
+                                  const Dataset *given, const Options *options, bool raw,
+                                  Error *error)
 {
-    Texts copy = {0};
-    for (size_t i = 0; i < texts.count; i++)
-        texts_add(pool, &copy, pool_strdup(pool, texts.items[i]));
-    texts_add(pool, key, texts_join(pool, texts, "\r"));
-    return copy;
-}
-
-/* Copies the recipe's texts, and leaves out of it and of its key what the method ignores. */
-static const char *own_recipe(Pool *pool, Recipe *recipe)
-{
-    Tuning *tuning = &recipe->tuning;
-    Target *target = &recipe->target;
-    Texts key = {0};
-    tuning->correlations =
-        own_texts(pool, recipe->method == METHOD_MVND ? tuning->correlations : (Texts){0}, &key);
-    tuning->strata = tuning->strata ? pool_strdup(pool, tuning->strata) : NULL;
-    target->ranges = own_texts(pool, target->ranges, &key);
-    target->requirements = own_texts(pool, target->requirements, &key);
-    target->quotas = own_texts(pool, target->quotas, &key);
-    bool cd = recipe->method == METHOD_CD;
-    texts_printf(pool, &key, "%d %d %d %zu %zu %s", recipe->method, recipe->raw,
-                 tuning->truncate && recipe->method == METHOD_MVND, cd ? tuning->donors : 0,
-                 cd && (target->ranges.count || target->given) ? recipe->subjects : 0,
-                 tuning->strata ? tuning->strata : "");
-    return texts_join(pool, key, "\n");
-}
-
-const Kept *load_population(Job *job, const char *slot, const Kept *source, const Recipe *recipe,
-                            const Kept *given, Error *error)
-{
-    Recipe own = *recipe;
-    const char *key = pool_printf(job_pool(job), "%s\n%s\n%s", source->key, given ? given->key : "",
-                                  own_recipe(job_pool(job), &own));
-    const Kept *population = job_recall(job, slot, key);
-    if (population)
-        return population;
-    Kept *made = kept_new(key, source);
-    if (given)
-        pool_keep(made->pool, given->pool);
-    own_recipe(made->pool, &own);
-    return kept_finish(job, slot, made,
-                       population_new(made->pool, source->value, &own, job_team(job), error));
+    Memo memo = job_recall(
+        job, &method_stage,
+        (Basis){{source, given}, .variant = variant, options_for_method(job_pool(job), options)});
+    if (memo.value)
+        return memo.value;
+    PopulationSettings settings;
+    memo_settings(&memo, &settings);
+    Recipe recipe = recipe_of(&settings, given);
+    recipe.subjects =
+        recipe.subjects ? recipe.subjects : (given ? given->subjects : source->table)->rows;
+    recipe.raw = raw;
+    return job_remember(job, memo,
+                        population_new(memo.pool, source, &recipe, job_team(job), error));
 }
 
 static bool choose_published_columns(const Table *table, const Refinement *refinement, Error *error)
 {
     if (refinement->where)
-        return FAIL(error, "a published table has no rows for --where to keep; use --require");
+        return FAIL(error, "a published table has no rows for {{where}} to keep; use {{require}}");
     for (size_t i = 0; i < refinement->columns.count + refinement->exclude.count; i++) {
         size_t named = refinement->columns.count;
         if (!table_find(table,
@@ -145,32 +111,30 @@ static bool choose_published_columns(const Table *table, const Refinement *refin
 }
 
 /* A name such as "hypertension.ini" that is no file here may be a bundled table. */
-static const Kept *load_published(Job *job, const char *name, const DataSettings *data,
-                                  Error *error)
+static const Source *load_published(Job *job, const char *name, const Options *options,
+                                    Error *error)
 {
-    const Refinement *refinement = &data->refinement;
     Pool *pool = job_pool(job);
     const char *bundled = share_path(pool, pool_printf(pool, "tables/%s", path_name(name)));
     const char *path = !file_exists(name) && file_exists(bundled) ? bundled : name;
     job_set_source(job, path_name(path));
     if (!job_reads(job, path, error))
         return NULL;
-    const char *key =
-        pool_printf(pool, "%s\n%s", data_path_key(job, path), job_key(job, data_settings));
-    const Kept *source = job_recall(job, "published", key);
-    if (source)
-        return source;
-    Kept *made = kept_new(key, NULL);
-    Texts unused = {0};
-    const Source *read =
-        published_source(made->pool, path, data->read.encoding,
-                         own_texts(made->pool, refinement->derive, &unused), error);
-    bool usable = read && choose_published_columns(read->table, refinement, error);
-    return kept_finish(job, "published", made, usable ? read : NULL);
+    Memo memo = job_recall(job, &published_stage,
+                           (Basis){.details = {file_stamp(pool, path)}, .options = options});
+    if (memo.value)
+        return memo.value;
+    DataSettings data;
+    memo_settings(&memo, &data);
+    const Source *source =
+        published_source(memo.pool, path, data.read.encoding, data.refinement.derive, error);
+    bool usable = source && choose_published_columns(source->table, &data.refinement, error);
+    return job_remember(job, memo, usable ? source : NULL);
 }
 
-static const Kept *load_any_source(Job *job, const PopulationSettings *settings,
-                                   const Recipe *recipe, Texts needed, Error *error)
+static const Source *load_any_source(Job *job, const Options *options,
+                                     const PopulationSettings *settings, const Recipe *recipe,
+                                     Texts needed, Error *error)
 {
     const char *published = settings->targeting.published;
     if (!published && text_same(path_extension(settings->data.data), "ini"))
@@ -182,67 +146,57 @@ static const Kept *load_any_source(Job *job, const PopulationSettings *settings,
         return NULL;
     }
     if (published)
-        return load_published(job, published, &settings->data, error);
-    const Kept *data = load_dataset(job, &settings->data, error);
-    if (!data)
-        return NULL;
-    const Dataset *dataset = data->value;
-    SourceOptions options = {0};
+        return load_published(job, published, options, error);
+    const Dataset *dataset = data_load(job, options, error);
+    SourceOptions wanted = {0};
     for (size_t i = 0; i < needed.count; i++)
-        texts_add(job_pool(job), &options.needed, needed.items[i]);
-    if (!load_source_options(job, &settings->data, dataset, recipe, &options, error))
-        return NULL;
-    return load_source(job, "source", data, dataset->subjects, &options, error);
+        texts_add(job_pool(job), &wanted.needed, needed.items[i]);
+    return dataset && load_source_options(job, &settings->data, dataset, recipe, &wanted, error)
+               ? load_source(job, NULL, dataset, dataset->subjects, &wanted, error)
+               : NULL;
 }
 
-const Population *population_load(Job *job, const PopulationSettings *settings, Texts needed,
-                                  size_t *subjects, Error *error)
+const Population *population_load(Job *job, const Options *options, Texts needed, size_t *subjects,
+                                  Error *error)
 {
-    Recipe recipe = {settings->draw.method, settings->draw.subjects, settings->tuning,
-                     settings->targeting.target};
-    const char *path = settings->targeting.given;
-    const Kept *given = path ? hold_dataset(job, data_load_path(job, "given", path, error),
-                                            data_path_key(job, path))
-                             : NULL;
+    PopulationSettings settings = {0};
+    options_fill(job_pool(job), options, (const SettingGroup[]){POPULATION_GROUPS(0), {0}},
+                 &settings);
+    const char *path = settings.targeting.given;
+    const Dataset *given = path ? data_load_given(job, path, error) : NULL;
     if (path && !given)
         return NULL;
-    recipe.target.given = given ? ((const Dataset *)given->value)->subjects : NULL;
-    const Kept *source = load_any_source(job, settings, &recipe, needed, error);
+    Recipe recipe = recipe_of(&settings, given);
+    const Source *source = load_any_source(job, options, &settings, &recipe, needed, error);
     if (!source)
         return NULL;
-    load_report_notes(job, ((const Source *)source->value)->notes);
-    size_t natural = (given ? recipe.target.given : ((const Source *)source->value)->table)->rows;
-    *subjects = recipe.subjects = recipe.subjects ? recipe.subjects : natural;
-    if (given && recipe.subjects != natural)
+    load_report_notes(job, source->notes);
+    size_t natural = (given ? given->subjects : source->table)->rows;
+    *subjects = recipe.subjects ? recipe.subjects : natural;
+    if (given && *subjects != natural)
         job_note(job, "The given file has %zu subjects, so %s.", natural,
-                 recipe.subjects < natural ? "only the first are used"
-                                           : "they are used over again");
-    const Kept *population = load_population(job, "population", source, &recipe, given, error);
+                 *subjects < natural ? "only the first are used" : "they are used over again");
+    const Population *population = load_population(job, NULL, source, given, options, false, error);
     if (population)
-        load_report_notes(job, population_notes(population->value));
-    return population ? population->value : NULL;
+        load_report_notes(job, population_notes(population));
+    return population;
 }
 
-const Population *population_of_columns(Job *job, const DataSettings *data, MethodKind method,
+const Population *population_of_columns(Job *job, const Dataset *dataset, MethodKind method,
                                         Texts columns, Error *error)
 {
-    const Kept *loaded = hold_dataset(job, data_inspect(job, data, error), data_key(job, data));
-    if (!loaded)
-        return NULL;
-    const char *key =
-        pool_printf(job_pool(job), "%s\n%s", loaded->key, texts_join(job_pool(job), columns, ","));
-    Table unused = *((const Dataset *)loaded->value)->subjects;
+    Table unused = *dataset->subjects;
     unused.columns = pool_copy(job_pool(job), unused.columns, unused.width, sizeof(Column));
     for (size_t c = 0; c < unused.width; c++)
         unused.columns[c].used = false;
-    const Kept *source = load_source(job, "columns", &(Kept){loaded->pool, key}, &unused,
-                                     &(SourceOptions){.shown = columns}, error);
-    if (source)
-        load_report_notes(job, ((const Source *)source->value)->notes);
-    Recipe recipe = {method, .tuning.donors = 5, .raw = true};
-    const Kept *population =
-        source ? load_population(job, "columns drawn", source, &recipe, NULL, error) : NULL;
-    return population ? population->value : NULL;
+    const Source *source =
+        load_source(job, "columns", dataset, &unused, &(SourceOptions){.shown = columns}, error);
+    if (!source)
+        return NULL;
+    load_report_notes(job, source->notes);
+    Options *options = options_new(job_pool(job));
+    options_set(options, method_settings, method_names[method], NULL);
+    return load_population(job, "columns", source, NULL, options, true, error);
 }
 
 void population_add_hints(const Source *source, size_t default_subjects, Result *result)

@@ -131,9 +131,9 @@ void plot_sample_histograms(Figure *figure, const Numbers *numbers, const Plotte
         }
     }
     if (numbers->count > MOST_FACETS)
-        figure->caption =
-            pool_printf(figure->pool, "The first %d of %zu numbers; choose others with --columns.",
-                        MOST_FACETS, numbers->count);
+        figure->caption = pool_printf(
+            figure->pool, "The first %d of %zu numbers; choose others with {{columns}}.",
+            MOST_FACETS, numbers->count);
 }
 
 /* With flags, only the rows that are odd, or only the others. */

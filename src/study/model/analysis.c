@@ -53,17 +53,33 @@ bool analysis_has_records(const Analysis *analysis)
     return records_present(analysis->dataset->records);
 }
 
-static bool declares_censored_gaps(const ReadOptions *read)
+static bool declares_censored_gaps(Pool *pool, const Options *options)
 {
-    for (size_t i = 0; i < read->missing.count; i++) {
-        const char *word = read->missing.items[i];
+    Texts missing =
+        text_split(pool, options_get(options, setting_in(data_settings, "missing")), ",\"");
+    for (size_t i = 0; i < missing.count; i++) {
+        const char *word = missing.items[i];
         if (word_says_censored(word) || strchr(word, '<'))
             return true;
     }
     return false;
 }
 
-/* The records, and what plain fits say of them. Neither depends on most of a model's settings. */
+static const Stage record_stage = {{{model_settings}}, "effect,block"};
+static const Stage model_stage = {{{model_settings}}};
+static const Stage design_stage = {0}, fit_stage = {0};
+static const Stage covariance_stage = {{{covariance_settings}}};
+
+/* A model's settings are the job's, those in its file and what is known of its study. */
+static Basis model_basis(Pool *pool, const Analysis *analysis, const ModelSettings *settings,
+                         const void *records)
+{
+    return (Basis){
+        {analysis->dataset, records},
+        {settings->fitted, settings->file ? file_stamp(pool, settings->file) : (Texts){0}}};
+}
+
+/* The records, and what plain fits say of them. */
 typedef struct {
     const Records *records;
     Error refusal;
@@ -71,10 +87,13 @@ typedef struct {
 } Groundwork;
 
 static const Groundwork *lay_groundwork(Job *job, const Analysis *analysis,
-                                        const ModelSettings *settings, const Outline *outline,
-                                        bool fits)
+                                        const ModelSettings *settings, const Outline *outline)
 {
-    Pool *pool = job_pool(job);
+    Memo memo =
+        job_recall(job, &record_stage, model_basis(job_pool(job), analysis, settings, NULL));
+    if (memo.value)
+        return memo.value;
+    Pool *pool = memo.pool;
     Units units = analysis->units;
     bool additive = settings->error >= 0 ? settings->error != RESIDUAL_PROPORTIONAL &&
                                                settings->error != RESIDUAL_LOG
@@ -83,19 +102,12 @@ static const Groundwork *lay_groundwork(Job *job, const Analysis *analysis,
                              settings->dosing,
                              outline->route != ROUTE_UNKNOWN,
                              additive,
-                             declares_censored_gaps(&analysis->data.read),
+                             declares_censored_gaps(pool, analysis->options),
                              units};
-    const char *key =
-        pool_printf(pool, "%s\n%s\n%d %d %d %d %d %d", data_key(job, &analysis->data),
-                    texts_join(pool, settings->fitted, "\n"), options.dv_scale, options.dosing,
-                    outline->route, outline->compartments, fits, additive);
-    Groundwork *work = job_recall(job, "pk records", key);
-    if (work)
-        return work;
-    work = POOL_NEW(pool, Groundwork, 1);
+    Groundwork *work = POOL_NEW(pool, Groundwork, 1);
     work->records = records_read(pool, analysis->dataset, &options, &work->refusal);
     work->structure.gain = NAN;
-    if (work->records && fits) {
+    if (work->records && !settings->evaluate) {
         StructureQuestion question = {
             outline->compartments, outline->route ? outline->route : work->records->route,
             outline->scale, options.dv_scale < 0 && !units.concentration, job_team(job)};
@@ -104,25 +116,18 @@ static const Groundwork *lay_groundwork(Job *job, const Analysis *analysis,
     if (work->structure.logged) {
         work->records = NULL;
         error_set(&work->refusal, false,
-                  "%s: %s fits far better as the logarithm of a concentration. Give --dv-scale log "
-                  "or log10 if it is one, or --dv-scale plain if it is not",
+                  "%s: %s fits far better as the logarithm of a concentration. Give {{dv-scale "
+                  "log}} or log10 if it is one, or {{dv-scale plain}} if it is not",
                   analysis->dataset->name,
                   table_meant(analysis->dataset->records, MEANING_DV)->name);
     }
-    if (!team_cancelled(job_team(job)))
-        job_remember(job, "pk records", key, work, pool);
-    return work;
+    return job_remember(job, memo, work);
 }
 
 /* The user's word stands, then the records', and else the fits decide. */
-static void settle_route(Job *job, Analysis *analysis, const ModelSettings *settings,
-                         Outline *outline)
+static void settle_route(Pool *pool, const Groundwork *work, Analysis *analysis,
+                         const ModelSettings *settings, Outline *outline)
 {
-    Pool *pool = job_pool(job);
-    analysis->route_reason = "as given";
-    if (!analysis_has_records(analysis))
-        return;
-    const Groundwork *work = lay_groundwork(job, analysis, settings, outline, !settings->evaluate);
     const Records *records = analysis->records = work->records;
     analysis->refusal = &work->refusal;
     outline->both_routes = records && records_mix_routes(records);
@@ -150,50 +155,66 @@ static bool check_covariate_units(const Model *model, Origin origin, Error *erro
         const Column *column = model->effects[i]->column;
         const Fact *range = origin_range(origin, column->name);
         if (range && range->unit && column->unit && unit_ratio(column->unit, range->unit) != 1)
-            return FAIL(error, "%s is in %s here, but in %s in the model; convert it with --derive",
+            return FAIL(error,
+                        "%s is in %s here, but in %s in the model; convert it with {{derive}}",
                         column->name, column->unit, range->unit);
     }
     return true;
 }
 
-bool analysis_open(Job *job, const DataSettings *data, const ModelSettings *given,
-                   Analysis *analysis, Error *error)
+typedef struct {
+    Model model;
+    bool typed[MODEL_SLOTS];
+    Texts notes;
+} Built;
+
+static const Built *build_model(Job *job, const Analysis *analysis, const ModelSettings *settings,
+                                const Outline *outline, const Groundwork *work, Error *error)
+{
+    Memo memo = job_recall(job, &model_stage, model_basis(job_pool(job), analysis, settings, work));
+    if (memo.value)
+        return memo.value;
+    Built *built = POOL_NEW(memo.pool, Built, 1);
+    if (model_build(memo.pool, settings, outline, analysis->dataset, &built->model, built->typed,
+                    &built->notes, error))
+        return job_remember(job, memo, built);
+    if (work && !work->records && outline->route == ROUTE_UNKNOWN)
+        *error = work->refusal;
+    return NULL;
+}
+
+bool analysis_open(Job *job, const ModelSettings *given, Analysis *analysis, Error *error)
 {
     Pool *pool = job_pool(job);
     ModelSettings settings = *given;
     analysis->options = options_copy(pool, job_options(job));
-    analysis->data = *data;
     Outline outline;
     Origin origin;
     if (!model_file_merge(job, analysis, &settings, error) ||
-        !(analysis->dataset = data_inspect(job, &analysis->data, error)) ||
+        !(analysis->dataset = data_inspect(job, analysis->options, error)) ||
         !origin_parse(pool, settings.fitted, &origin, error) ||
         !model_outline(pool, &settings, job_options(job), &outline, error))
         return false;
     analysis->facts = settings.fitted;
     analysis->units = units_of(analysis->dataset->records, origin_units(origin));
+    analysis->route_reason = "as given";
     outline.scale = units_scale(analysis->units);
-    settle_route(job, analysis, &settings, &outline);
-
-    Model *model = POOL_NEW(pool, Model, 1);
-    Texts notes = {0};
-    if (!model_build(pool, &settings, &outline, analysis->dataset, model, analysis->typed, &notes,
-                     error)) {
-        if (analysis->refusal && !analysis->records && outline.route == ROUTE_UNKNOWN)
-            *error = *analysis->refusal;
+    const Groundwork *work =
+        analysis_has_records(analysis) ? lay_groundwork(job, analysis, &settings, &outline) : NULL;
+    if (work)
+        settle_route(pool, work, analysis, &settings, &outline);
+    const Built *built = analysis->built =
+        build_model(job, analysis, &settings, &outline, work, error);
+    if (!built)
         return false;
-    }
-    for (size_t i = 0; i < notes.count; i++)
-        job_note(job, "%s", notes.items[i]);
-
-    analysis->model = model;
+    for (size_t i = 0; i < built->notes.count; i++)
+        job_note(job, "%s", built->notes.items[i]);
+    analysis->model = &built->model;
+    analysis->typed = built->typed;
     analysis->evaluate = settings.evaluate;
     analysis->saved = given->file;
     analysis->covariates = find_covariates(pool, analysis->dataset);
-    analysis->key = pool_printf(pool, "%s\n%s\n%s", data_key(job, &analysis->data),
-                                job_key(job, model_settings),
-                                given->file ? data_path_key(job, given->file) : "");
-    return check_covariate_units(model, origin, error);
+    return check_covariate_units(analysis->model, origin, error);
 }
 
 static bool explain_absence(Pool *pool, const Dataset *dataset, Error *error)
@@ -204,12 +225,12 @@ static bool explain_absence(Pool *pool, const Dataset *dataset, Error *error)
             texts_add(pool, &lacking, meaning_names[item]);
     }
     error_set(error, false,
-              "%s has no PK records. Take a bundled PK set (in the workbench, press d): %s. "
-              "Or, if the columns %s go by other names, map them, as in --map %s=COLUMN%s",
+              "%s has no PK records. Take a bundled PK set (in the workbench, press d): %s. Or, if "
+              "the columns %s go by other names, map them, as in {{map %s=COLUMN}}%s",
               dataset->name, texts_join(pool, share_list(pool, "models", "ini"), ", "),
               texts_join(pool, lacking, ", "), lacking.count ? lacking.items[0] : "",
               lacking.count == 1 && !table_meant(dataset->records, MEANING_AMT)
-                  ? ". For one dose at time 0, give its size, as in --derive AMT=100"
+                  ? ". For one dose at time 0, give its size, as in {{derive AMT=100}}"
                   : "");
     dataset_advise(dataset, error);
     return false;
@@ -224,14 +245,13 @@ bool analysis_lay_out(Job *job, Analysis *analysis, Error *error)
         *error = *analysis->refusal;
         return false;
     }
-    const PkDesign *design = job_recall(job, "pk design", analysis->key);
-    if (!design) {
-        design = design_new(pool, analysis->records, analysis->model, error);
-        if (!design)
-            return false;
-        job_remember(job, "pk design", analysis->key, (void *)design, pool);
-    }
-    analysis->design = design;
+    Memo memo = job_recall(job, &design_stage, (Basis){{analysis->built}});
+    const PkDesign *design = analysis->design =
+        memo.value ? memo.value
+                   : job_remember(job, memo,
+                                  design_new(memo.pool, analysis->records, analysis->model, error));
+    if (!design)
+        return false;
     if (analysis->model->lagged && analysis->model->values[PK_LAG] > design->shortest_interval)
         return FAIL(error,
                     "the lag is longer than the steady-state interval II = %g; list those "
@@ -256,10 +276,10 @@ static bool check_estimable(Pool *pool, const Analysis *analysis, Error *error)
     size_t count = model_terms(model, terms);
     for (size_t i = 0; i < count && analysis->evaluate; i++) {
         if (isnan(model->values[terms[i].slot]))
-            return FAIL_USAGE(error,
-                              "--evaluate needs every value, and %s has none; give --model "
-                              "or --value",
-                              term_name(pool, model, terms[i]));
+            return FAIL_USAGE(
+                error,
+                "{{evaluate}} needs every value, and %s has none; give {{model}} or {{value}}",
+                term_name(pool, model, terms[i]));
     }
     for (size_t i = 0; i < model->effect_count; i++) {
         const Effect *effect = model->effects[i];
@@ -272,10 +292,10 @@ static bool check_estimable(Pool *pool, const Analysis *analysis, Error *error)
                         effect->column->name, effect->name);
     }
     if (!analysis->evaluate && design->sample_count <= model_estimated_count(model))
-        return FAIL(error,
-                    "%zu observations cannot determine %zu values; choose a simpler model, "
-                    "or --fix some",
-                    design->sample_count, model_estimated_count(model));
+        return FAIL(
+            error,
+            "%zu observations cannot determine %zu values; choose a simpler model, or {{fix}} some",
+            design->sample_count, model_estimated_count(model));
     double root[PK_PARAMETERS][PK_PARAMETERS];
     return !model_is_complete(model) || model_omega_root(model, root) ||
            FAIL_USAGE(error, "the given omega values imply a correlation beyond 1");
@@ -305,7 +325,7 @@ static bool check_same_scale(Pool *pool, const Analysis *analysis, Error *error)
     return !(fabs(log(ratio)) > log(furthest)) ||
            FAIL(error,
                 "the concentrations are %.2g times what the model predicts, so their units seem to "
-                "differ. State those of the data with --unit, or convert them with --derive",
+                "differ. State those of the data with {{unit}}, or convert them with {{derive}}",
                 ratio);
 }
 
@@ -316,40 +336,39 @@ bool analysis_fit(Job *job, Analysis *analysis, const void *state, Error *error)
         return false;
     for (size_t i = 0; i < analysis->model->effect_count; i++)
         note_values(job, analysis->model->effects[i]);
-    Fit *fit = job_recall(job, "pk fit", analysis->key);
-    if (!fit) {
+    Memo memo =
+        job_recall(job, &fit_stage, (Basis){{analysis->design}, .variant = analysis->variant});
+    if (!memo.value) {
         Model start = analysis_start(analysis);
         Watcher watcher = {job, analysis, state};
         FitOptions options = {job_team(job), .evaluate = analysis->evaluate,
                               .watch = show_provisional, .context = &watcher};
-        fit = fit_from_given(pool, &start, analysis->design, options);
-        if (team_cancelled(job_team(job)))
-            return FAIL(error, "stopped");
-        job_remember(job, "pk fit", analysis->key, fit, pool);
+        memo.value =
+            job_remember(job, memo, fit_from_given(memo.pool, &start, analysis->design, options));
     }
-    analysis->fit = fit;
+    if (team_cancelled(job_team(job)))
+        return FAIL(error, "stopped");
+    const Fit *fit = analysis->fit = memo.value;
     if (fit->status == FIT_EVALUATED && analysis->saved)
         return check_same_scale(pool, analysis, error);
     return fit->status != FIT_FAILED ||
-           FAIL(error, "the fit failed: no values were found at which the model can predict every "
-                       "observation. Check any given values and fixed effects, or try --error "
-                       "combined");
+           FAIL(error,
+                "the fit failed: no values were found at which the model can predict every "
+                "observation. Check any given values and fixed effects, or try {{error combined}}");
 }
 
-void analysis_add_covariance(Job *job, Analysis *analysis, int choice, const char *fit_key)
+void analysis_add_covariance(Job *job, Analysis *analysis, int choice, const void *input)
 {
     if (text_same(covariance_names[choice], "none") || analysis->evaluate)
         return;
-    Pool *pool = job_pool(job);
-    const char *key = pool_printf(pool, "%s\n%d\n%s", analysis->key, choice, fit_key);
-    const Covariance *covariance = job_recall(job, "pk covariance", key);
-    if (!covariance) {
-        covariance = fit_covariance(pool, analysis->fit, analysis->design, (CovarianceMethod)choice,
-                                    job_team(job));
-        if (!team_cancelled(job_team(job)))
-            job_remember(job, "pk covariance", key, (void *)covariance, pool);
-    }
-    analysis->covariance = covariance;
+    Memo memo =
+        job_recall(job, &covariance_stage,
+                   (Basis){{input}, {model_effect_texts(job_pool(job), &analysis->fit->model)}});
+    analysis->covariance =
+        memo.value ? memo.value
+                   : job_remember(job, memo,
+                                  fit_covariance(memo.pool, analysis->fit, analysis->design,
+                                                 (CovarianceMethod)choice, job_team(job)));
 }
 
 Texts analysis_facts(Pool *pool, const Analysis *analysis, const Model *model)

@@ -6,20 +6,21 @@
 #include "study/model/settings.h"
 
 typedef struct {
-    DataSettings data; /* with what a saved model adds */
+
     const Dataset *dataset;
     Units units;
     Texts facts;            /* of the study that a saved model was fitted to */
     const Records *records; /* NULL if there are none, or they are refused */
     const Error *refusal;
     const char *route_reason;
-    const PkDesign *design;  /* NULL until it is needed */
-    const Model *model;      /* as the settings give it */
-    bool typed[MODEL_SLOTS]; /* the values that the user gave, without fixing them */
+    const PkDesign *design; /* NULL until it is needed */
+    const Model *model;     /* as the settings give it */
+    const bool *typed;      /* by slot: the values that the user gave, without fixing them */
     bool evaluate, saved;
-    Texts covariates; /* that an effect could use */
-    const char *key;  /* changes whenever any of the above would */
-    Options *options;
+    Texts covariates;    /* that an effect could use */
+    const char *variant; /* of the fit, if `model` is not as the settings give it */
+    const void *built;   /* the value of the stage that built the model */
+    Options *options;    /* with what a saved model adds for reading the data */
 
     const Fit *fit;
     const Covariance *covariance; /* NULL unless it was asked for */
@@ -29,8 +30,7 @@ typedef struct {
 extern const Setting covariance_settings[];
 
 /* Loads the data, reads their records if there are any, and builds the model. */
-bool analysis_open(Job *job, const DataSettings *data, const ModelSettings *settings,
-                   Analysis *analysis, Error *error);
+bool analysis_open(Job *job, const ModelSettings *settings, Analysis *analysis, Error *error);
 bool analysis_has_records(const Analysis *analysis);
 /* Lays the records out for the model, or explains why there are none to fit. */
 bool analysis_lay_out(Job *job, Analysis *analysis, Error *error);
@@ -38,8 +38,8 @@ bool analysis_lay_out(Job *job, Analysis *analysis, Error *error);
 Model analysis_start(const Analysis *analysis);
 /* Fits, or recalls the fit. Provisional fits are shown through `state`, unless it is NULL. */
 bool analysis_fit(Job *job, Analysis *analysis, const void *state, Error *error);
-/* For the analysis's fit, which `fit_key` tells from others of the same data and settings. */
-void analysis_add_covariance(Job *job, Analysis *analysis, int choice, const char *fit_key);
+/* For the analysis's fit. `input` is the stage's value that it is, or that it came from. */
+void analysis_add_covariance(Job *job, Analysis *analysis, int choice, const void *input);
 /* Adds the hints, and says what is doubtful about the fit. */
 void analysis_summarise(const Analysis *analysis, Result *result);
 

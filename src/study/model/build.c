@@ -25,7 +25,7 @@ static bool parse_givens(Pool *pool, Texts texts, Given kind, Outline *outline, 
                 PUSH(pool, outline->givens, outline->given_count) = given;
         }
         if (*pending)
-            return FAIL_USAGE(error, "--%s %s: write NAME=NUMBER, as in KA=1.5",
+            return FAIL_USAGE(error, "{{%s %s}}: write NAME=NUMBER, as in KA=1.5",
                               fixed ? "fix" : "value", texts.items[i]);
     }
     return true;
@@ -40,33 +40,29 @@ static bool is_given(const Outline *outline, const char *names)
     return false;
 }
 
-static bool is_stated(const Options *options, const char *name)
-{
-    return options_given(
-        options, settings_find((const SettingGroup[]){{model_settings, 0}, {0}}, name, NULL));
-}
-
 bool model_outline(Pool *pool, const ModelSettings *settings, const Options *options,
                    Outline *outline, Error *error)
 {
-    *outline =
-        (Outline){(int)settings->compartments, .etas_open = !is_stated(options, "iiv"), .scale = 1};
+    *outline = (Outline){(int)settings->compartments,
+                         .etas_open = !options_given(options, setting_in(model_settings, "iiv")),
+                         .scale = 1};
     if (!parse_givens(pool, settings->saved_values, (Given){0}, outline, error) ||
         !parse_givens(pool, settings->saved_fixes, (Given){.fixed = true}, outline, error) ||
         !parse_givens(pool, settings->values, (Given){.typed = true}, outline, error) ||
         !parse_givens(pool, settings->fixes, (Given){.fixed = true, .typed = true}, outline, error))
         return false;
     int implied = is_given(outline, "Q3,V3") ? 3 : is_given(outline, "Q,V2") ? 2 : 1;
-    if (!is_stated(options, "compartments") && implied > outline->compartments)
+    if (!options_given(options, setting_in(model_settings, "compartments")) &&
+        implied > outline->compartments)
         outline->compartments = implied;
     outline->lagged =
-        settings->lag || (!is_stated(options, "lag") &&
+        settings->lag || (!options_given(options, setting_in(model_settings, "lag")) &&
                           (is_given(outline, "LAG") || texts_find(settings->iiv, "LAG") >= 0));
     outline->bioavailable = is_given(outline, "F") || texts_find(settings->iiv, "F") >= 0;
     bool absorbs = is_given(outline, "KA") || texts_find(settings->iiv, "KA") >= 0 ||
                    settings->flip_flop || outline->bioavailable;
     if (settings->absorption == ABSORPTION_FIRST_ORDER ||
-        (absorbs && !is_stated(options, "absorption")))
+        (absorbs && !options_given(options, setting_in(model_settings, "absorption"))))
         outline->route = ROUTE_ABSORBED;
     else if (settings->absorption == ABSORPTION_NONE)
         outline->route = ROUTE_INTRAVENOUS;
@@ -75,11 +71,11 @@ bool model_outline(Pool *pool, const ModelSettings *settings, const Options *opt
 
 static bool check_parameter(const Model *model, Parameter parameter, Error *error)
 {
-    const char *remedy = parameter == PK_KA    ? "--absorption first-order"
-                         : parameter == PK_F   ? "absorbed and intravenous doses, or --fix F=VALUE"
-                         : parameter == PK_LAG ? "--lag"
-                         : parameter >= PK_Q3  ? "--compartments 3"
-                                               : "--compartments 2";
+    const char *remedy = parameter == PK_KA  ? "{{absorption first-order}}"
+                         : parameter == PK_F ? "absorbed and intravenous doses, or {{fix F=VALUE}}"
+                         : parameter == PK_LAG ? "{{lag}}"
+                         : parameter >= PK_Q3  ? "{{compartments 3}}"
+                                               : "{{compartments 2}}";
     return model_has(model, parameter) || FAIL_USAGE(error, "this model has no %s; that needs %s",
                                                      parameter_names[parameter], remedy);
 }
@@ -104,7 +100,7 @@ static bool choose_etas(Pool *pool, const ModelSettings *settings, const Outline
 {
     bool none = settings->iiv.count == 1 && text_same(settings->iiv.items[0], "none");
     if (!none && !add_etas(model, settings->iiv, 0, error))
-        return FAIL_WITHIN(error, "--iiv: ");
+        return FAIL_WITHIN(error, "{{iiv}}: ");
     for (Parameter parameter = 0; parameter < PK_PARAMETERS && outline->etas_open; parameter++) {
         bool usual = parameter_usually_varies(parameter) && !settings->iiv.count;
         if (model_has(model, parameter) &&
@@ -118,9 +114,9 @@ static bool choose_etas(Pool *pool, const ModelSettings *settings, const Outline
         if (names.count == 1 && text_same(names.items[0], "none"))
             continue;
         if (!add_etas(model, names, (int)i + 1, error))
-            return FAIL_WITHIN(error, "--block: ");
+            return FAIL_WITHIN(error, "{{block}}: ");
         if (names.count < 2 || (settings->iiv.count > 0 && model->eta_count > eta_count))
-            return FAIL_USAGE(error, "--block %s: name two or more of the parameters in --iiv",
+            return FAIL_USAGE(error, "{{block %s}}: name two or more of the parameters in {{iiv}}",
                               settings->blocks.items[i]);
     }
     return true;
@@ -189,7 +185,7 @@ static bool set_values(Pool *pool, const Outline *outline, Model *model, bool ty
         Given given = outline->givens[i];
         int index = texts_find(names, given.name);
         if (index < 0 && given.typed && (given.fixed || !is_known_name(pool, given.name)))
-            return FAIL_USAGE(error, "--%s: this model has no %s; it has %s",
+            return FAIL_USAGE(error, "{{%s}}: this model has no %s; it has %s",
                               given.fixed ? "fix" : "value", given.name,
                               texts_join(pool, names, ", "));
         if (index < 0 && given.typed)
@@ -223,7 +219,7 @@ bool model_build(Pool *pool, const ModelSettings *settings, const Outline *outli
     for (size_t i = 0; i < effects.count; i++) {
         if (!text_same(effects.items[i], "none") &&
             !add_effect(pool, effects.items[i], dataset, model, error))
-            return FAIL_WITHIN(error, "--effect: ");
+            return FAIL_WITHIN(error, "{{effect}}: ");
     }
     if (!set_values(pool, outline, model, typed, notes, error))
         return false;

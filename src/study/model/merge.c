@@ -8,13 +8,7 @@
 
 #include <string.h>
 
-static const SettingGroup data_groups[] = {{data_settings, 0}, {0}};
 static const SettingGroup model_groups[] = {{model_settings, 0}, {0}};
-
-static const Setting *data_setting(const char *name)
-{
-    return settings_find(data_groups, name, NULL);
-}
 
 static const char *name_of(Pool *pool, const char *pair)
 {
@@ -35,12 +29,12 @@ static bool any_named(Pool *pool, Texts pairs, const char *name)
 static Texts recall_study(Job *job, const Options *saved, const ModelSettings *model)
 {
     Pool *pool = job_pool(job);
-    DataSettings data;
-    options_fill(pool, saved, data_groups, &data);
+
     Error ignored;
-    const Dataset *dataset = options_given(saved, data_settings) && strcmp(data.data, "-") != 0
-                                 ? data_peek(job, "model's data", &data, &ignored)
-                                 : NULL;
+    const Dataset *dataset =
+        options_given(saved, data_settings) && strcmp(options_get(saved, data_settings), "-") != 0
+            ? data_peek(job, "model's", saved, &ignored)
+            : NULL;
     if (!dataset || !records_present(dataset->records))
         return model->fitted;
     RecordOptions options = {DV_PLAIN, -1, true,
@@ -80,7 +74,7 @@ static bool suits(Pool *pool, const char *definition, Origin origin, Table *tabl
 static void add_saved(Pool *pool, Options *options, const Options *saved, const char *name,
                       Origin origin, Table *table)
 {
-    const Setting *setting = data_setting(name);
+    const Setting *setting = setting_in(data_settings, name);
     bool derives = strcmp(name, "derive") == 0;
     Texts own = options_values(pool, options, setting),
           lines = options_values(pool, saved, setting), kept = {0};
@@ -109,24 +103,26 @@ static bool merge_data(Job *job, Analysis *analysis, Options *saved, Origin orig
     if (own) {
         for (const Setting *setting = data_settings; setting->name; setting++) {
             if (!options_given(options, setting) && options_given(saved, setting) &&
-                !list_holds("derive,map,unit,where,columns,exclude", setting->name))
+                !list_holds(REFINING ",map", setting->name))
                 options_set(options, setting, options_get(saved, setting), NULL);
         }
         add_saved(pool, options, saved, "unit", origin, NULL);
     } else {
-        DataSettings plain = {analysis->data.data, analysis->data.read};
-        plain.read.map = (Texts){0};
-        const Dataset *dataset = data_peek(job, "plain data", &plain, error);
+        Options *plain = options_copy(pool, options);
+        Texts refining = text_split(pool, REFINING ",map", ",");
+        for (size_t i = 0; i < refining.count; i++)
+            options_reset(plain, setting_in(data_settings, refining.items[i]));
+        const Dataset *dataset = data_peek(job, "plain", plain, error);
         if (!dataset)
             return false;
         table = pool_copy(pool, dataset->records, 1, sizeof *table);
         table->columns = pool_copy(pool, table->columns, table->width, sizeof(Column));
-        options_reset(saved, settings_find(model_groups, "dosing", NULL));
-        options_reset(saved, settings_find(model_groups, "dv-scale", NULL));
+        options_reset(saved, setting_in(model_settings, "dosing"));
+        options_reset(saved, setting_in(model_settings, "dv-scale"));
     }
     add_saved(pool, options, saved, "derive", origin, table);
     add_saved(pool, options, saved, "map", origin, table);
-    options_fill(pool, options, data_groups, &analysis->data);
+
     return true;
 }
 
@@ -179,7 +175,7 @@ static bool centre_on_study(Pool *pool, Texts effects, Origin origin, Error *err
                                            form, range->numbers[1], fixed);
         else if (fixed[strspn(fixed, "=0./")])
             return FAIL(error,
-                        "--effect %s: the model does not know the %s at which its typical values "
+                        "{{effect %s}}: the model does not know the %s at which its typical values "
                         "hold. Give that as the reference, in PARAM:COV:FORM:REFERENCE=FIXED",
                         text, parts.items[1]);
     }
@@ -191,7 +187,7 @@ static bool check_covariates(Job *job, const Analysis *analysis, Texts effects, 
                              Error *error)
 {
     Pool *pool = job_pool(job);
-    const Dataset *dataset = data_peek(job, "data", &analysis->data, error);
+    const Dataset *dataset = data_peek(job, NULL, analysis->options, error);
     for (size_t i = 0; dataset && i < effects.count; i++) {
         Texts parts = text_split(pool, effects.items[i], ":");
         if (parts.count < 2 || texts_find(saved, effects.items[i]) < 0 ||
@@ -201,10 +197,9 @@ static bool check_covariates(Job *job, const Analysis *analysis, Texts effects, 
         const Column *like = meaning ? table_meant(dataset->records, meaning) : NULL;
         return FAIL(
             error,
-            "the model needs %s, which %s lacks. If it has another name there, give --derive %s",
+            "the model needs %s, which %s lacks. If it has another name there, give {{derive %s}}",
             parts.items[1], dataset->name,
-            text_for_shell(
-                pool, pool_printf(pool, "%s=%s", parts.items[1], like ? like->name : "COLUMN")));
+            pool_printf(pool, "%s=%s", parts.items[1], like ? like->name : "COLUMN"));
     }
     return dataset;
 }
@@ -212,7 +207,7 @@ static bool check_covariates(Job *job, const Analysis *analysis, Texts effects, 
 bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Error *error)
 {
     Pool *pool = job_pool(job);
-    const char *path = settings->file, *data = analysis->data.data;
+    const char *path = settings->file, *data = options_get(analysis->options, data_settings);
     Texts bundled = share_list(pool, "models", "ini");
     if (!path && (texts_find(bundled, data) < 0 || file_is_regular(data)))
         return true;

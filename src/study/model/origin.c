@@ -37,8 +37,8 @@ bool origin_parse(Pool *pool, Texts lines, Origin *origin, Error *error)
     for (size_t i = 0; i < lines.count; i++) {
         if (!parse_fact(pool, lines.items[i], &origin->facts[i]))
             return FAIL_USAGE(error,
-                              "--fitted %s: write a fact such as 'dose=100 mg', "
-                              "'interval=24 h' or 'range WT=40:70:102 kg'",
+                              "{{fitted %s}}: write a fact such as 'dose=100 mg', 'interval=24 h' "
+                              "or 'range WT=40:70:102 kg'",
                               lines.items[i]);
     }
     return true;

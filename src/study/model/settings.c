@@ -100,7 +100,7 @@ const Setting model_settings[] = {
         .name = "model",
         .type = SETTING_PATH,
         FIELD(file),
-        .help = "A model saved with --table model. It brings its structure, effects, values, "
+        .help = "A model saved with {{table model}}. It brings its structure, effects, values, "
                 "conversions and units; other settings add to it.",
     },
     {
@@ -146,6 +146,14 @@ const char *model_eta_names(Pool *pool, const Model *model, int block)
             texts_add(pool, &names, parameter_names[model->etas[a]]);
     }
     return names.count > 0 || block > 0 ? texts_join(pool, names, ",") : "none";
+}
+
+Texts model_effect_texts(Pool *pool, const Model *model)
+{
+    Texts texts = {0};
+    for (size_t i = 0; i < model->effect_count; i++)
+        texts_add(pool, &texts, effect_text(pool, model->effects[i]));
+    return texts;
 }
 
 static void add_stop(Pool *pool, Texts *stops, const char *stop)

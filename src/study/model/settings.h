@@ -56,6 +56,8 @@ bool model_outline(Pool *pool, const ModelSettings *settings, const Options *opt
 bool model_build(Pool *pool, const ModelSettings *settings, const Outline *outline,
                  const Dataset *dataset, Model *model, bool typed[MODEL_SLOTS], Texts *notes,
                  Error *error);
+/* As the setting `effect` takes them. */
+Texts model_effect_texts(Pool *pool, const Model *model);
 /* Offers the choices that suit the model and the data to the workbench. */
 void model_add_hints(const Model *model, Texts covariates, Result *result);
 /* As the settings `iiv` and `block` would list them; block 0 stands for all. */

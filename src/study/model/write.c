@@ -58,9 +58,8 @@ void model_file_build(const void *state, Figure *figure)
             analysis_verdict(figure->pool, analysis), SCENARIO_FORMAT, PACKAGE_VERSION);
     write_data(figure->pool, stream, analysis);
     fputs("\n[fit]\n", stream);
-    const SettingGroup groups[] = {{model_settings, 0}, {0}};
-    write_each(figure->pool, stream, analysis->options, settings_find(groups, "dv-scale", NULL));
-    write_each(figure->pool, stream, analysis->options, settings_find(groups, "dosing", NULL));
+    write_each(figure->pool, stream, analysis->options, setting_in(model_settings, "dv-scale"));
+    write_each(figure->pool, stream, analysis->options, setting_in(model_settings, "dosing"));
     write_model(figure->pool, stream, &analysis->fit->model);
     Texts facts = analysis_facts(figure->pool, analysis, &analysis->fit->model);
     for (size_t i = 0; i < facts.count; i++) {

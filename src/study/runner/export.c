@@ -41,7 +41,7 @@ static bool choose_outputs(Export *export, Error *error)
     if (settings->output && list_holds(binary_extensions, path_extension(settings->output)))
         return FAIL_USAGE(error,
                           "%s would hold plain text, which its program cannot open. Name a .csv or "
-                          ".txt file; --plot writes a figure as .svg, .png or .pdf",
+                          ".txt file; {{plot}} writes a figure as .svg, .png or .pdf",
                           settings->output);
     bool has_table = settings->table && !(settings->figure && text_same(settings->table, "none"));
     const char *named = has_table || settings->plot ? settings->table : settings->figure;
@@ -59,9 +59,9 @@ static bool choose_outputs(Export *export, Error *error)
         export->plotted =
             text_split(export->pool, settings->figure ? settings->figure : study->figure, ",");
     if ((!export->printed.count && !silent) || (settings->plot && !export->plotted.count))
-        return FAIL_USAGE(error, "--table and --figure need a name");
+        return FAIL_USAGE(error, "{{table}} and {{figure}} need a name");
     if (settings->format == FORMAT_CSV && export->printed.count > 1)
-        return FAIL_USAGE(error, "CSV holds one table; name one with --table");
+        return FAIL_USAGE(error, "CSV holds one table; name one with {{table}}");
     return !settings->plot || picture_check_path(settings->plot, error);
 }
 
@@ -126,7 +126,8 @@ static bool print_figure(Export *export, const Figure *figure, Error *error)
     else if (figure->kind == FIGURE_TABLE)
         write_csv(stream, figure->grid, true);
     else
-        return FAIL_USAGE(error, "'%s' is not a table; use --format text or --plot", figure->name);
+        return FAIL_USAGE(error, "'%s' is not a table; use {{format}} text or {{plot}}",
+                          figure->name);
     return true;
 }
 

@@ -22,8 +22,8 @@ const Setting export_settings[] = {
         .type = SETTING_TEXT,
         .offset = offsetof(ExportSettings, figure),
         .argument = "NAME",
-        .help = "The figure for --plot; without --plot it is drawn as text. Several, as a,b, go "
-                "on one page.",
+        .help = "The figure for {{plot}}; without {{plot}} it is drawn as text. Several, as a,b, "
+                "go on one page.",
     },
     {
         .name = "output",

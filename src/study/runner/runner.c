@@ -1,7 +1,8 @@
-#include "pkcov/study/runner.h"
+#include "study/runner/job.h"
 
 #include "pkcov/base/files.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -9,38 +10,12 @@
 static const double first_picture_seconds = 0.008;
 static const double picture_interval_seconds = 0.05;
 
-typedef struct {
-    const char *slot;
-    const char *key;
-    void *value;
-    Pool *pool;
-} Memory;
-
-struct Runner {
-    Pool *pool;
-    const Study *const *studies;
-    Team *team;
-    Memory *memories;
-    size_t memory_count;
-};
-
-struct Job {
-    Runner *runner;
-    const Request *request;
-    Pool *pool;
-    const char *source;
-    Texts notes, inputs;
-    size_t done, total;
-    const char *unit;
-    double started, next_picture, next_count;
-    bool streamed;
-};
-
-Runner *runner_new(const Study *const *studies, size_t threads)
+Runner *runner_new(const Study *const *studies, Wording *wording, size_t threads)
 {
     Pool *pool = pool_new();
     Runner *runner = POOL_NEW(pool, Runner, 1);
-    *runner = (Runner){.pool = pool, .studies = studies, .team = team_new(threads)};
+    *runner =
+        (Runner){.pool = pool, .studies = studies, .wording = wording, .team = team_new(threads)};
     return runner;
 }
 
@@ -48,8 +23,8 @@ void runner_free(Runner *runner)
 {
     if (!runner)
         return;
-    for (size_t i = 0; i < runner->memory_count; i++)
-        pool_free(runner->memories[i].pool);
+    for (size_t i = 0; i < runner->memo_count; i++)
+        pool_free(runner->memos[i].pool);
     team_free(runner->team);
     pool_free(runner->pool);
 }
@@ -57,6 +32,12 @@ void runner_free(Runner *runner)
 Team *runner_team(Runner *runner)
 {
     return runner->team;
+}
+
+static void word(const Job *job, Pool *pool, Texts texts)
+{
+    for (size_t i = 0; i < texts.count; i++)
+        texts.items[i] = remedy_worded(pool, texts.items[i], job->runner->wording);
 }
 
 static void build_figures(const Job *job, const void *state, Result *result)
@@ -71,9 +52,13 @@ static void build_figures(const Job *job, const void *state, Result *result)
         Figure *figure = &result->figures[result->figure_count++];
         *figure = (Figure){.name = output->name, .pool = result->pool};
         output->build(state, figure);
+        if (figure->kind == FIGURE_PROSE && !output->is_table)
+            word(job, result->pool, figure->prose);
     }
     if (request->study->summarise)
         request->study->summarise(state, result);
+    for (size_t i = 0; i < result->hint_count; i++)
+        assert(settings_find(request->study->groups, result->hints[i].setting, NULL));
 }
 
 static Result *snapshot(const Job *job, const void *state)
@@ -90,6 +75,7 @@ static Result *snapshot(const Job *job, const void *state)
         texts_add(result->pool, &result->notes, job->notes.items[i]);
     if (state)
         build_figures(job, state, result);
+    word(job, result->pool, result->notes);
     result->seconds = clock_seconds() - job->started;
     return result;
 }
@@ -97,12 +83,14 @@ static Result *snapshot(const Job *job, const void *state)
 Result *runner_run(Runner *runner, const Request *request, Error *error)
 {
     const Study *study = request->study;
+    unsigned needs = 0;
     for (size_t i = 0; i < request->outputs.count; i++) {
-        if (!study_output(study, request->outputs.items[i], error))
+        const Output *output = study_output(study, request->outputs.items[i], error);
+        if (!output)
             return NULL;
+        needs |= output->needs;
     }
-    Job job = {
-        .runner = runner, .request = request, .pool = pool_new(), .started = clock_seconds()};
+    Job job = {runner, request, pool_new(), needs, .started = clock_seconds()};
     job.next_picture = job.next_count = job.started + first_picture_seconds;
     void *settings = pool_alloc(job.pool, 1, study->settings_size);
     options_fill(job.pool, request->options, study->groups, settings);
@@ -115,6 +103,8 @@ Result *runner_run(Runner *runner, const Request *request, Error *error)
     } else if (ran) {
         result = snapshot(&job, state);
         result->final = true;
+    } else {
+        remedy_word_error(error, runner->wording);
     }
     pool_free(job.pool);
     return result;
@@ -140,13 +130,9 @@ const Study *const *job_studies(const Job *job)
     return job->runner->studies;
 }
 
-bool job_wants(const Job *job, const char *outputs)
+bool job_needs(const Job *job, unsigned stages)
 {
-    for (size_t i = 0; i < job->request->outputs.count; i++) {
-        if (list_holds(outputs, job->request->outputs.items[i]))
-            return true;
-    }
-    return false;
+    return job->needs & stages;
 }
 
 void job_set_source(Job *job, const char *source)
@@ -211,42 +197,4 @@ bool job_write_text(Job *job, const char *text, Error *error)
 {
     job->streamed = true;
     return job->request->sink.write(job->request->sink.context, text, error);
-}
-
-static Memory *memory_in(Runner *runner, const char *slot)
-{
-    for (size_t i = 0; i < runner->memory_count; i++) {
-        if (strcmp(runner->memories[i].slot, slot) == 0)
-            return &runner->memories[i];
-    }
-    Memory *memory = &PUSH(runner->pool, runner->memories, runner->memory_count);
-    *memory = (Memory){.slot = pool_strdup(runner->pool, slot)};
-    return memory;
-}
-
-void *job_recall(Job *job, const char *slot, const char *key)
-{
-    const Memory *memory = memory_in(job->runner, slot);
-    if (!memory->pool || strcmp(memory->key, key) != 0)
-        return NULL;
-    pool_keep(job->pool, memory->pool);
-    return memory->value;
-}
-
-void job_remember(Job *job, const char *slot, const char *key, void *value, Pool *pool)
-{
-    Memory *memory = memory_in(job->runner, slot);
-    Pool *forgotten = memory->pool;
-    *memory = (Memory){memory->slot, pool_strdup(pool, key), value, pool_share(pool)};
-    pool_free(forgotten);
-    if (pool != job->pool)
-        pool_keep(job->pool, pool);
-}
-
-const char *job_key(Job *job, const Setting *settings)
-{
-    Texts values = {0};
-    for (const Setting *setting = settings; setting->name; setting++)
-        texts_add(job->pool, &values, options_get(job->request->options, setting));
-    return texts_join(job->pool, values, "\037");
 }

@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct {
-    Job *job;
+    Pool *pool;
     const Analysis *analysis;
     Relation *items;
     size_t count;
@@ -34,20 +34,20 @@ static void add_candidate(Candidates *list, const Effect *effect, bool decoy)
         if (text_same(list->items[i].effect->name, effect->name))
             return;
     }
-    PUSH(job_pool(list->job), list->items, list->count) = (Relation){effect, NAN, decoy};
+    PUSH(list->pool, list->items, list->count) = (Relation){effect, NAN, decoy};
 }
 
 static bool add_named(Candidates *list, const char *text, Error *error)
 {
     const Analysis *analysis = list->analysis;
-    const Effect *effect = effect_parse(job_pool(list->job), text, analysis->dataset, error);
+    const Effect *effect = effect_parse(list->pool, text, analysis->dataset, error);
     if (!effect)
         return false;
     if (!model_has(analysis->model, effect->parameter))
         return FAIL_USAGE(error, "%s: this model has no %s", text,
                           parameter_names[effect->parameter]);
     if (effect->fixed)
-        return FAIL_USAGE(error, "%s: a fixed effect cannot be tested; give it with --effect",
+        return FAIL_USAGE(error, "%s: a fixed effect cannot be tested; give it with {{effect}}",
                           text);
     if (effect->min == effect->max)
         return FAIL(error, "%s: %s is the same for everyone", text, effect->column->name);
@@ -69,11 +69,11 @@ static bool add_everywhere(Candidates *list, const Column *column, unsigned form
         for (Form form = 0; form <= FORM_CATEGORICAL && list->count <= MAX_CANDIDATES; form++) {
             if (!(forms & 1U << form))
                 continue;
-            const Effect *effect = effect_new(job_pool(list->job), analysis->model->etas[a], column,
-                                              form, NULL, analysis->dataset, error);
+            const Effect *effect = effect_new(list->pool, analysis->model->etas[a], column, form,
+                                              NULL, analysis->dataset, error);
             if (!effect)
                 return FAIL_WITHIN(
-                    error, "%s is a candidate unless --exclude names it, but: ", column->name);
+                    error, "%s is a candidate unless {{exclude}} names it, but: ", column->name);
             if (effect->min < effect->max && !is_in_base(analysis, effect))
                 add_candidate(list, effect, decoy);
         }
@@ -96,19 +96,18 @@ static const Column *decoy_column(Pool *pool, const Dataset *dataset, size_t see
     return column;
 }
 
-bool search_list_candidates(Job *job, const SearchState *state, Relation **candidates,
+bool search_list_candidates(Pool *pool, const SearchState *state, Relation **candidates,
                             size_t *count, Error *error)
 {
-    Pool *pool = job_pool(job);
     const Analysis *analysis = &state->analysis;
     const SearchSettings *settings = &state->settings;
-    Candidates list = {job, analysis};
+    Candidates list = {pool, analysis};
     Texts named = setting_pieces(pool, settings->candidates);
     if (named.count == 1 && text_same(named.items[0], "all"))
         named.count = 0;
     for (size_t i = 0; i < named.count && list.count <= MAX_CANDIDATES; i++) {
         if (!add_named(&list, named.items[i], error))
-            return FAIL_WITHIN(error, "--candidates: ");
+            return FAIL_WITHIN(error, "{{candidates}}: ");
     }
     const Table *records = analysis->dataset->records;
     for (size_t i = 0; i < records->width && named.count == 0; i++) {
@@ -124,7 +123,7 @@ bool search_list_candidates(Job *job, const SearchState *state, Relation **candi
                        1U << FORM_EXPONENTIAL, true, error);
     if (list.count > MAX_CANDIDATES)
         return FAIL(error,
-                    "there are over %d candidates; choose some with --columns or --candidates",
+                    "there are over %d candidates; choose some with {{columns}} or {{candidates}}",
                     MAX_CANDIDATES);
     *candidates = list.items;
     *count = list.count;
@@ -145,7 +144,7 @@ static bool set_prior(Pool *pool, const char *text, Relation *candidates, size_t
     Texts parts = text_split(pool, text, "=");
     double prior;
     if (parts.count != 2 || !number_parse(parts.items[1], &prior) || prior < 0 || prior > 1)
-        return FAIL_USAGE(error, "--prior %s: write PARAM:COV=P, with P from 0 to 1", text);
+        return FAIL_USAGE(error, "{{prior %s}}: write PARAM:COV=P, with P from 0 to 1", text);
     bool found = false;
     for (size_t i = 0; i < count; i++) {
         if (names(pool, parts.items[0], &candidates[i])) {
@@ -153,7 +152,8 @@ static bool set_prior(Pool *pool, const char *text, Relation *candidates, size_t
             found = true;
         }
     }
-    return found || FAIL(error, "--prior %s: %s is not among the candidates", text, parts.items[0]);
+    return found ||
+           FAIL(error, "{{prior %s}}: %s is not among the candidates", text, parts.items[0]);
 }
 
 static bool read_groups(Pool *pool, SearchState *state, Error *error)
@@ -163,10 +163,11 @@ static bool read_groups(Pool *pool, SearchState *state, Error *error)
     for (size_t i = 0; i < given.count; i++) {
         groups[i] = text_split(pool, given.items[i], ",");
         if (groups[i].count < 2)
-            return FAIL_USAGE(error, "--competing %s: name two or more covariates", given.items[i]);
+            return FAIL_USAGE(error, "{{competing %s}}: name two or more covariates",
+                              given.items[i]);
         for (size_t j = 0; j < groups[i].count; j++) {
             if (!table_find(state->analysis.dataset->records, groups[i].items[j], error))
-                return FAIL_WITHIN(error, "--competing: ");
+                return FAIL_WITHIN(error, "{{competing}}: ");
         }
     }
     state->plan.competing = groups;
@@ -182,7 +183,7 @@ static bool read_overrulings(Pool *pool, Texts texts, SearchPlan *plan, Error *e
         double step;
         if (parts.count != 2 || !number_parse(parts.items[0], &step) || step < 1 || step > 1e6 ||
             step != floor(step))
-            return FAIL_USAGE(error, "--overrule %s: write STEP=RELATION, as 2=CL:AGE or 2=none",
+            return FAIL_USAGE(error, "{{overrule %s}}: write STEP=RELATION, as 2=CL:AGE or 2=none",
                               texts.items[i]);
         rulings[i] = (Overruling){(size_t)step, NO_CANDIDATE};
         for (size_t j = plan->count; j-- > 0;) {
@@ -190,30 +191,10 @@ static bool read_overrulings(Pool *pool, Texts texts, SearchPlan *plan, Error *e
                 rulings[i].candidate = (int)j;
         }
         if (rulings[i].candidate == NO_CANDIDATE && !text_same(parts.items[1], "none"))
-            return FAIL(error, "--overrule: %s is not among the candidates", parts.items[1]);
+            return FAIL(error, "{{overrule}}: %s is not among the candidates", parts.items[1]);
     }
     plan->overrulings = rulings;
     plan->overruling_count = texts.count;
-    return true;
-}
-
-/* FFEM takes every candidate; of those that exclude each other, the likeliest or else the first. */
-static bool preselect(Pool *pool, const SearchState *state, Relation *candidates, Error *error)
-{
-    const SearchPlan *plan = &state->plan;
-    double *priors = POOL_NEW(pool, double, plan->count);
-    for (size_t i = 0; i < plan->count; i++)
-        priors[i] = candidate_prior(plan, i);
-    Model full = *state->analysis.model;
-    for (size_t i = 0; i < plan->count; i++) {
-        bool taken = priors[i] > 0;
-        for (size_t j = 0; j < plan->count && taken; j++)
-            taken = !(priors[j] > priors[i] || (priors[j] == priors[i] && j < i)) ||
-                    !effects_exclude(plan, candidates[i].effect, candidates[j].effect);
-        if (taken && !model_add_effect(&full, candidates[i].effect, error))
-            return false;
-        candidates[i].prior = taken;
-    }
     return true;
 }
 
@@ -239,5 +220,6 @@ bool search_make_plan(Job *job, SearchState *state, Error *error)
     }
     return read_groups(pool, state, error) &&
            read_overrulings(pool, setting_pieces(pool, settings->overrulings), plan, error) &&
-           (state->method != SEARCH_FFEM || preselect(pool, state, candidates, error));
+           (state->method != SEARCH_FFEM ||
+            search_preselect(pool, plan, state->analysis.model, candidates, error));
 }

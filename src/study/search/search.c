@@ -11,6 +11,13 @@ enum {
     MOST_NAMED = 4, /* in the headline, which must leave room for the status */
 };
 
+enum {
+    NEEDS_COVARIANCE = 1,
+    NEEDS_BOOTSTRAP = 2,
+    NEEDS_CHECKS = 4, /* the bootstrap, if its size is given */
+    NEEDS_CONTESTS = 8,
+};
+
 typedef struct {
     DataSettings data;
     ModelSettings model;
@@ -35,23 +42,20 @@ typedef struct {
     FitStore *store;
 } Memory;
 
+static const Stage candidate_stage = {{{search_settings}, {seed_settings}},
+                                      SEARCH_RULES ",bootstrap,replicates"};
+static const Stage bootstrap_stage = {{{search_settings}, {seed_settings}}, "replicates"};
+
 static const Memory *recall_fits(Job *job, SearchState *state, Error *error)
 {
-    Pool *pool = job_pool(job);
-    const SearchSettings *settings = &state->settings;
-    state->candidates_key =
-        pool_printf(pool, "%s\n%s\n%u %zu %zu", state->analysis.key,
-                    texts_join(pool, settings->candidates, ","), settings->forms, settings->decoys,
-                    settings->decoys ? state->seed : 0);
-    Memory *memory = job_recall(job, "pk search", state->candidates_key);
-    if (memory)
-        return memory;
-    memory = POOL_NEW(pool, Memory, 1);
-    if (!search_list_candidates(job, state, &memory->candidates, &memory->count, error))
+    Memo memo = job_recall(job, &candidate_stage, (Basis){{state->base}});
+    if (memo.value)
+        return memo.value;
+    Memory *memory = POOL_NEW(memo.pool, Memory, 1);
+    if (!search_list_candidates(memo.pool, state, &memory->candidates, &memory->count, error))
         return NULL;
-    memory->store = fit_store_new(pool, state->base, state->analysis.design);
-    job_remember(job, "pk search", state->candidates_key, memory, pool);
-    return memory;
+    memory->store = fit_store_new(memo.pool, state->base, state->analysis.design);
+    return job_remember(job, memo, memory);
 }
 
 typedef struct {
@@ -77,28 +81,15 @@ static void show_stability(void *context, const Stability *stability)
 
 static void bootstrap(Job *job, SearchState *state)
 {
-    Pool *pool = job_pool(job);
-    const char *key = pool_printf(pool, "%s\n%s\n%zu", state->candidates_key,
-                                  job_key(job, search_settings), state->seed);
-    state->stability = job_recall(job, "pk bootstrap", key);
-    if (state->stability)
-        return;
+    Memo memo = job_recall(job, &bootstrap_stage, (Basis){{state->store}});
     Watcher watcher = {job, state};
-    state->stability =
-        search_bootstrap(pool, &state->plan, state->base, state->analysis.design,
-                         (StabilityOptions){state->settings.bootstrap, state->seed, job_team(job),
-                                            show_stability, &watcher});
-    if (!team_cancelled(job_team(job)))
-        job_remember(job, "pk bootstrap", key, (void *)state->stability, pool);
-}
-
-/* The model's effects, as the setting `effect` takes them. */
-static Texts effect_texts(Pool *pool, const Model *model)
-{
-    Texts texts = {0};
-    for (size_t i = 0; i < model->effect_count; i++)
-        texts_add(pool, &texts, effect_text(pool, model->effects[i]));
-    return texts;
+    StabilityOptions options = {state->settings.bootstrap, state->seed, job_team(job),
+                                show_stability, &watcher};
+    state->stability = memo.value
+                           ? memo.value
+                           : job_remember(job, memo,
+                                          search_bootstrap(memo.pool, &state->plan, state->base,
+                                                           state->analysis.design, options));
 }
 
 static bool run(Job *job, const void *given, const void **result, Error *error)
@@ -111,14 +102,14 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     state->settings.bootstrap =
         state->settings.bootstrap ? state->settings.bootstrap : USUAL_RESAMPLES;
     state->seed = settings->seed;
-    if (!analysis_open(job, &settings->data, &settings->model, analysis, error))
+    if (!analysis_open(job, &settings->model, analysis, error))
         return false;
     if (analysis->evaluate)
-        return FAIL_USAGE(error, "a search has to estimate; drop --evaluate");
+        return FAIL_USAGE(error, "a search has to estimate; drop {{evaluate}}");
     if (!analysis_fit(job, analysis, state, error))
         return false;
     state->base = analysis->fit;
-    const Memory *memory = recall_fits(job, state, error);
+    const Memory *memory = state->store = recall_fits(job, state, error);
     if (!memory)
         return false;
     state->plan = (SearchPlan){memory->candidates, memory->count};
@@ -132,14 +123,13 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     analysis->fit = state->search->fit;
     if (team_cancelled(job_team(job)) || analysis->fit->status == FIT_FAILED)
         return FAIL(error, "the model with the forced relations could not be fitted");
-    if (job_wants(job, "estimates,effects,forest"))
-        analysis_add_covariance(job, analysis, settings->covariance,
-                                texts_join(pool, effect_texts(pool, &analysis->fit->model), ","));
-    if (job_wants(job, "stability,inclusion") ||
-        (settings->search.bootstrap && job_wants(job, "checks")))
+    if (job_needs(job, NEEDS_COVARIANCE))
+        analysis_add_covariance(job, analysis, settings->covariance, memory);
+    if (job_needs(job,
+                  settings->search.bootstrap ? NEEDS_BOOTSTRAP | NEEDS_CHECKS : NEEDS_BOOTSTRAP))
         bootstrap(job, state);
     *result = state;
-    return !job_wants(job, "advice,power,losses,rule,verdict") || strategy_run(job, state, error);
+    return !job_needs(job, NEEDS_CONTESTS) || strategy_run(job, state, error);
 }
 
 static bool is_discounted(const SearchState *state, Parameter parameter)
@@ -189,16 +179,14 @@ static void note_mishaps(const SearchState *state, Result *result)
                      state->stability->failed);
 }
 
-/* The tab's keys read the last step and the chosen effects from these hints. */
 static void add_hints(const SearchState *state, Result *result)
 {
     Pool *pool = result->pool;
     const Search *search = state->search;
     size_t last = search->count ? search->steps[search->count - 1].number : 0;
     result_add_hint(result, "method", search_method_names[state->method], (Texts){0});
-    if (search->finished)
-        result_add_hint(result, "last step", pool_printf(pool, "%zu", last), (Texts){0});
-    result_add_hint(result, "chosen", NULL, effect_texts(pool, &search->fit->model));
+    result->last_step = search->finished ? last : 0;
+    result->chosen = model_effect_texts(pool, &search->fit->model);
     result_add_hint(result, "bootstrap", pool_printf(pool, "%d", USUAL_RESAMPLES), (Texts){0});
     Texts pairs = {0};
     Texts covariates = state->analysis.covariates;
@@ -247,27 +235,31 @@ static void checks_build(const void *data, Figure *figure)
 
 static const Output outputs[] = {
     {"steps", true, steps_build, "Every model that was tried; dofv is its drop in OFV."},
-    {"estimates", true, estimates_build, "The final model, as in fit."},
+    {"estimates", true, estimates_build, "The final model, as in fit.", NEEDS_COVARIANCE},
     {"trace", true, trace_build, "What each step changed."},
     {"decoys", true, decoys_build, "How often covariates of pure noise passed the test."},
     {"stability", true, stability_build,
-     "Inclusion frequency and selection bias, from searches on resampled subjects."},
+     "Inclusion frequency and selection bias, from searches on resampled subjects.",
+     NEEDS_BOOTSTRAP},
     {"advice", true, strategy_table_build,
-     "Which method suits two competing covariates in this study, by simulation."},
+     "Which method suits two competing covariates in this study, by simulation.", NEEDS_CONTESTS},
     {"power", true, strategy_power_build,
-     "The power to detect each competitor, and to tell it from the other."},
-    {"effects", true, forest_table_build, "The numbers of the forest plot."},
+     "The power to detect each competitor, and to tell it from the other.", NEEDS_CONTESTS},
+    {"effects", true, forest_table_build, "The numbers of the forest plot.", NEEDS_COVARIANCE},
     {"individuals", true, individuals_build, "Each subject's random effects and parameters."},
     {"predictions", true, predictions_build, "PRED, IPRED, IWRES and CWRES of each sample."},
-    {"model", true, model_file_build, "The final model as an INI file.", "ini"},
+    {"model", true, model_file_build, "The final model as an INI file.", .extension = "ini"},
     {"checks", false, checks_build,
-     "The table stability if bootstrap is given, or else decoys if there are any."},
+     "The table stability if bootstrap is given, or else decoys if there are any.", NEEDS_CHECKS},
     {"drops", false, drops_build, "The drop in OFV of each relation, as a heat map."},
-    {"inclusion", false, inclusion_build, "Inclusion frequencies, as bars."},
-    {"losses", false, strategy_bars_build, "What each method loses against the true model."},
-    {"rule", false, strategy_rule_build, "What the paper's rule makes of the two powers."},
-    {"verdict", false, strategy_verdict_build, "The advice in words."},
-    {"forest", false, forest_build, "Each covariate's effect on the parameters, AUC and Cmax."},
+    {"inclusion", false, inclusion_build, "Inclusion frequencies, as bars.", NEEDS_BOOTSTRAP},
+    {"losses", false, strategy_bars_build, "What each method loses against the true model.",
+     NEEDS_CONTESTS},
+    {"rule", false, strategy_rule_build, "What the paper's rule makes of the two powers.",
+     NEEDS_CONTESTS},
+    {"verdict", false, strategy_verdict_build, "The advice in words.", NEEDS_CONTESTS},
+    {"forest", false, forest_build, "Each covariate's effect on the parameters, AUC and Cmax.",
+     NEEDS_COVARIANCE},
     {0},
 };
 

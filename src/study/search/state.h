@@ -27,6 +27,9 @@ typedef struct {
 extern const Setting search_settings[];
 extern const char *const search_method_names[];
 
+/* The settings that steer a search, but change no fit. */
+#define SEARCH_RULES "method,forward,backward,prior,competing,steps,overrule"
+
 typedef struct Strategy Strategy;
 
 typedef struct {
@@ -36,14 +39,14 @@ typedef struct {
     size_t seed;
     const Fit *base;
     SearchPlan plan;
-    const char *candidates_key; /* changes whenever the base fit or the candidates would */
-    const Search *search;       /* NULL until it has begun */
+    const void *store;    /* the value of the stage that holds the candidates and their fits */
+    const Search *search; /* NULL until it has begun */
     const Stability *stability; /* NULL unless it was asked for, as is the next */
     const Strategy *strategy;
 } SearchState;
 
 /* The candidates that the settings name or imply, without priors. */
-bool search_list_candidates(Job *job, const SearchState *state, Relation **candidates,
+bool search_list_candidates(Pool *pool, const SearchState *state, Relation **candidates,
                             size_t *count, Error *error);
 /* Completes a plan that has its candidates. */
 bool search_make_plan(Job *job, SearchState *state, Error *error);

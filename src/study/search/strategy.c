@@ -5,76 +5,39 @@
 
 #include <math.h>
 
-static const double detection_level = 0.05;
-
 struct Strategy {
-    const Effect *competitors[2];
-    size_t favoured; /* which of them */
-    double prior;    /* that it is the true one; also how often it is */
+    Rivalry rivalry;
     const Contests *contests;
 };
 
-/* What a relation gained when it was first tried. */
-static double first_log_p(const Search *search, size_t candidate)
-{
-    for (const SearchStep *step = search->steps; step < search->steps + search->count; step++) {
-        for (const SearchTrial *trial = step->trials; trial < step->trials + step->count; trial++) {
-            if (trial->candidate == candidate)
-                return step->direction == DIRECTION_FORCED ? -1e6
-                                                           : lrt_log_p(trial->gain, trial->df);
-        }
-    }
-    return 0;
-}
-
-/* The strongest two covariates on one parameter; among the named competitors, if there are any. */
-static bool choose_pair(Pool *pool, const SearchState *state, size_t pair[2])
-{
-    const SearchPlan *plan = &state->plan;
-    double *log_p = POOL_NEW(pool, double, plan->count);
-    for (size_t i = 0; i < plan->count; i++)
-        log_p[i] = first_log_p(state->search, i) - (plan->candidates[i].prior > 0 ? 1e5 : 0);
-    double best = INFINITY;
-    for (size_t i = 0; i < plan->count; i++) {
-        for (size_t j = i + 1; j < plan->count; j++) {
-            const Effect *a = plan->candidates[i].effect;
-            const Effect *b = plan->candidates[j].effect;
-            bool rivals = a->parameter == b->parameter && a->column != b->column &&
-                          (plan->group_count == 0 || effects_exclude(plan, a, b));
-            if (rivals && log_p[i] + log_p[j] < best) {
-                best = log_p[i] + log_p[j];
-                pair[0] = i;
-                pair[1] = j;
-            }
-        }
-    }
-    return isfinite(best);
-}
+static const Stage contest_stage = {{{search_settings}, {seed_settings}},
+                                    SEARCH_RULES ",bootstrap"};
 
 /* The search's model without either competitor. */
-static const Fit *fit_neither(Job *job, const SearchState *state, const Strategy *strategy)
+static const Fit *fit_neither(Job *job, const SearchState *state, const Rivalry *rivalry)
 {
     const Fit *fit = state->search->fit;
     for (size_t i = 0; i < 2; i++)
-        fit = fit_changed(job_pool(job), fit, strategy->competitors[i], NULL,
-                          state->analysis.design, job_team(job));
+        fit = fit_changed(job_pool(job), fit, rivalry->competitors[i], NULL, state->analysis.design,
+                          job_team(job));
     return fit;
 }
 
-static const char *contest_key(Pool *pool, const SearchState *state, const Strategy *strategy)
+/* The competitors, and then the other relations that the search chose. */
+static Texts contest_details(Pool *pool, const SearchState *state, const Effect *const pair[2])
 {
-    const char *key = pool_printf(pool, "%s\n%s %s %zu %zu", state->candidates_key,
-                                  strategy->competitors[0]->name, strategy->competitors[1]->name,
-                                  state->settings.replicates, state->seed);
+
+    Texts details = {0};
+    for (size_t i = 0; i < 2; i++)
+        texts_add(pool, &details, pair[i]->name);
     for (size_t i = 0; i < state->plan.count; i++) {
         const Effect *effect = state->plan.candidates[i].effect;
-        bool contested = effect->parameter == strategy->competitors[0]->parameter &&
-                         (effect->column == strategy->competitors[0]->column ||
-                          effect->column == strategy->competitors[1]->column);
+        bool contested = effect->parameter == pair[0]->parameter &&
+                         (effect->column == pair[0]->column || effect->column == pair[1]->column);
         if (state->search->included[i] && !contested)
-            key = pool_printf(pool, "%s %s", key, effect->name);
+            texts_add(pool, &details, effect->name);
     }
-    return key;
+    return details;
 }
 
 typedef struct {
@@ -91,150 +54,83 @@ static void show_contests(void *context, const Contests *contests)
                  "studies");
 }
 
-static bool is_sound(const Contest contests[2])
-{
-    return !isnan(contests[0].gain[0] + contests[0].gain[1] + contests[1].gain[0] +
-                  contests[1].gain[1]);
-}
-
-static size_t sound_count(const Contests *contests)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < contests->done; i++)
-        count += is_sound(contests->contests[i]);
-    return count;
-}
-
 bool strategy_run(Job *job, SearchState *state, Error *error)
 {
     Pool *pool = job_pool(job);
     size_t pair[2] = {0};
-    if (!choose_pair(pool, state, pair))
-        return FAIL(error, "advice needs two covariates that are candidates on one parameter; "
-                           "name them with --competing, as in WT,BSA");
+    if (!search_strongest_rivals(pool, &state->plan, state->search, pair))
+        return FAIL(error, "advice needs two covariates that are candidates on one parameter; name "
+                           "them with {{competing}}, as in WT,BSA");
     Strategy *strategy = POOL_NEW(pool, Strategy, 1);
+    Rivalry *rivalry = &strategy->rivalry;
     double weights[2];
     for (size_t i = 0; i < 2; i++) {
-        strategy->competitors[i] = state->plan.candidates[pair[i]].effect;
+        rivalry->competitors[i] = state->plan.candidates[pair[i]].effect;
         weights[i] = state->plan.candidates[pair[i]].prior;
     }
     for (size_t i = 0; i < 2; i++)
         weights[i] = !isnan(weights[i])      ? weights[i]
                      : isnan(weights[1 - i]) ? 0.5
                                              : 1 - weights[1 - i];
-    strategy->favoured = weights[1] > weights[0];
-    strategy->prior =
-        weights[0] == weights[1] ? 0.5 : weights[strategy->favoured] / (weights[0] + weights[1]);
+    rivalry->favoured = weights[1] > weights[0];
+    rivalry->prior =
+        weights[0] == weights[1] ? 0.5 : weights[rivalry->favoured] / (weights[0] + weights[1]);
     state->strategy = strategy;
-
-    const char *key = contest_key(pool, state, strategy);
-    strategy->contests = job_recall(job, "pk contests", key);
-    if (!strategy->contests) {
+    Memo memo =
+        job_recall(job, &contest_stage,
+                   (Basis){{state->store}, {contest_details(pool, state, rivalry->competitors)}});
+    if (!memo.value) {
         Watcher watcher = {job, state, strategy};
-        ContestPlan plan = {fit_neither(job, state, strategy),
-                            {strategy->competitors[0], strategy->competitors[1]},
+        ContestPlan plan = {fit_neither(job, state, rivalry),
+                            {rivalry->competitors[0], rivalry->competitors[1]},
                             state->analysis.design,
                             state->settings.replicates,
                             state->seed,
                             job_team(job),
                             show_contests,
                             &watcher};
-        strategy->contests = contests_run(pool, &plan);
-        if (!team_cancelled(job_team(job)))
-            job_remember(job, "pk contests", key, (void *)strategy->contests, pool);
+        memo.value = job_remember(job, memo, contests_run(memo.pool, &plan));
     }
-    size_t sound = sound_count(strategy->contests);
+    strategy->contests = memo.value;
+    size_t sound = contests_sound(strategy->contests);
     if (sound < strategy->contests->done)
         job_note(job, "Simulated studies in which a fit failed, and that are left out: %zu.",
                  strategy->contests->done - sound);
     return sound >= 2 || FAIL(error, "the models with %s and with %s could not both be fitted",
-                              strategy->competitors[0]->name, strategy->competitors[1]->name);
+                              rivalry->competitors[0]->name, rivalry->competitors[1]->name);
 }
 
-/* The competitor with the lower p-value, once the other has been given the paper's Eq. 5. */
-static size_t winner(const Strategy *strategy, const Contest *contest, double prior)
+static Estimate mean_of(Moments moments)
 {
-    SearchTrial trials[2];
-    for (size_t i = 0; i < 2; i++) {
-        size_t competitor = i == 0 ? strategy->favoured : 1 - strategy->favoured;
-        trials[i] = (SearchTrial){competitor, .gain = contest->gain[competitor],
-                                  .df = strategy->competitors[competitor]->size,
-                                  .handicap = i == 0 ? 0 : -pacs_bonus(prior)};
-    }
-    return trials[step_choice(&(SearchStep){1, DIRECTION_FORWARD, trials, 2}, 1)].candidate;
+    return (Estimate){moments.mean, moments.sd / sqrt((double)moments.count)};
 }
 
-typedef struct {
-    double sum, squares;
-} Sums;
-
-static void sums_add(Sums *sums, double value)
+static Advice advice_of(Pool *pool, const SearchState *state)
 {
-    sums->sum += value;
-    sums->squares += value * value;
-}
-
-static Estimate estimate_from(Sums sums, double count)
-{
-    double mean = sums.sum / count;
-    return (Estimate){mean, sqrt(fmax(0, sums.squares / count - mean * mean) / (count - 1))};
-}
-
-typedef struct {
-    Advice advice;
-    double detected[2], told_apart[2]; /* by truth */
-} Verdict;
-
-static Verdict judge(Pool *pool, const SearchState *state)
-{
-    const Strategy *strategy = state->strategy;
-    double count = (double)sound_count(strategy->contests);
-    Verdict verdict = {{relation_name(pool, strategy->competitors[strategy->favoured]),
-                        relation_name(pool, strategy->competitors[1 - strategy->favoured]),
-                        state->analysis.design->count}};
+    const Rivalry *rivalry = &state->strategy->rivalry;
+    Advice advice = {relation_name(pool, rivalry->competitors[rivalry->favoured]),
+                     relation_name(pool, rivalry->competitors[1 - rivalry->favoured]),
+                     state->analysis.design->count};
     const double priors[] = {
-        [SELECTOR_FFEM] = 1, [SELECTOR_SSCM] = 0.5, [SELECTOR_PACS] = strategy->prior};
-    double shares[2];
-    shares[strategy->favoured] = strategy->prior;
-    shares[1 - strategy->favoured] = 1 - strategy->prior;
-    Sums iofv[SELECTOR_PACS + 1] = {0}, loss[SELECTOR_PACS + 1] = {0};
-    for (size_t i = 0; i < strategy->contests->done; i++) {
-        const Contest *contests = strategy->contests->contests[i];
-        if (!is_sound(contests))
-            continue;
-        for (Selector selector = SELECTOR_FFEM; selector <= SELECTOR_PACS; selector++) {
-            double picked = 0, ideal = 0;
-            for (size_t truth = 0; truth < 2; truth++) {
-                const Contest *contest = &contests[truth];
-                picked +=
-                    shares[truth] * contest->iofv[winner(strategy, contest, priors[selector])];
-                ideal += shares[truth] * contest->iofv[truth];
-            }
-            sums_add(&iofv[selector], picked);
-            sums_add(&loss[selector], picked - ideal);
-        }
-        for (size_t truth = 0; truth < 2; truth++) {
-            double log_p =
-                lrt_log_p(contests[truth].gain[truth], strategy->competitors[truth]->size);
-            verdict.detected[truth] += (log_p <= log(detection_level)) / count;
-            verdict.told_apart[truth] += (winner(strategy, &contests[truth], 0.5) == truth) / count;
-        }
-    }
+        [SELECTOR_FFEM] = 1, [SELECTOR_SSCM] = 0.5, [SELECTOR_PACS] = rivalry->prior};
     for (Selector selector = SELECTOR_FFEM; selector <= SELECTOR_PACS; selector++) {
-        verdict.advice.iofv[selector] = estimate_from(iofv[selector], count);
-        verdict.advice.loss[selector] = estimate_from(loss[selector], count);
+        ChoiceScore score =
+            contests_score(pool, state->strategy->contests, rivalry, priors[selector]);
+        advice.iofv[selector] = mean_of(score.iofv);
+        advice.loss[selector] = mean_of(score.loss);
     }
     for (size_t truth = 0; truth < 2; truth++) {
-        verdict.advice.power += shares[truth] * verdict.detected[truth];
-        verdict.advice.discrimination += shares[truth] * verdict.told_apart[truth];
+        RivalPower power = contests_power(state->strategy->contests, rivalry, truth);
+        advice.power += rivalry_share(rivalry, truth) * power.detection;
+        advice.discrimination += rivalry_share(rivalry, truth) * power.discrimination;
     }
-    return verdict;
+    return advice;
 }
 
 static bool is_ready(const SearchState *state)
 {
     return state->strategy && state->strategy->contests &&
-           sound_count(state->strategy->contests) >= 2;
+           contests_sound(state->strategy->contests) >= 2;
 }
 
 static void present(const SearchState *state, Figure *figure,
@@ -244,8 +140,8 @@ static void present(const SearchState *state, Figure *figure,
         figure_prose(figure, "Simulating");
         return;
     }
-    Verdict verdict = judge(figure->pool, state);
-    show(&verdict.advice, figure);
+    Advice advice = advice_of(figure->pool, state);
+    show(&advice, figure);
 }
 
 void strategy_table_build(const void *state, Figure *figure)
@@ -275,14 +171,13 @@ void strategy_power_build(const void *data, Figure *figure)
                               "truth,weight,power,discrimination");
     if (!is_ready(state))
         return;
-    const Strategy *strategy = state->strategy;
-    Verdict verdict = judge(figure->pool, state);
+    const Rivalry *rivalry = &state->strategy->rivalry;
     for (size_t truth = 0; truth < 2; truth++) {
-        grid_add(grid, cell_text(strategy->competitors[truth]->name));
-        grid_add(grid, cell_rounded(
-                           truth == strategy->favoured ? strategy->prior : 1 - strategy->prior, 2));
-        grid_add(grid, cell_rounded(verdict.detected[truth], 2));
-        grid_add(grid, cell_rounded(verdict.told_apart[truth], 2));
+        RivalPower power = contests_power(state->strategy->contests, rivalry, truth);
+        grid_add(grid, cell_text(rivalry->competitors[truth]->name));
+        grid_add(grid, cell_rounded(rivalry_share(rivalry, truth), 2));
+        grid_add(grid, cell_rounded(power.detection, 2));
+        grid_add(grid, cell_rounded(power.discrimination, 2));
     }
 }
 
@@ -290,6 +185,6 @@ const char *strategy_sentence(Pool *pool, const SearchState *state)
 {
     if (!is_ready(state))
         return NULL;
-    Verdict verdict = judge(pool, state);
-    return advice_headline(pool, &verdict.advice);
+    Advice advice = advice_of(pool, state);
+    return advice_headline(pool, &advice);
 }

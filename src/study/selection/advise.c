@@ -68,10 +68,9 @@ static bool run_advise(Job *job, const void *given, const void **state, Error *e
         selection->p_true = 1 - selection->p_true;
     }
     *state = selection;
-    Parts parts = {.focus = true, .curve = job_wants(job, "verdict,curve,sizes")};
-    return selection_load_pair(job, selection, &settings->design.design, &settings->data,
-                               &settings->pair, error) &&
-           selection_run(job, selection, parts, settings->design.replicates, error);
+
+    return selection_load_pair(job, selection, &settings->design.design, &settings->pair, error) &&
+           selection_run(job, selection, settings->design.replicates, error);
 }
 
 static void summarise_advise(const void *state, Result *result)
@@ -101,16 +100,21 @@ const Study advise_study = {
     .outputs =
         (const Output[]){
             {"advice", true, selection_advice_table,
-             "each method's expected iOFV and loss, and both powers"},
+             "each method's expected iOFV and loss, and both powers", NEEDS_FOCUS},
             {"picks", true, selection_picks_table,
-             "how often each method is right, and its selection bias"},
-            {"sizes", true, selection_curve_table, "both powers by study size"},
-            {"verdict", false, selection_verdict_figure, "the advice in words"},
-            {"losses", false, selection_losses_figure, "each method's loss against the true model"},
-            {"powers", false, selection_powers_figure, "both powers, and the paper's rule"},
-            {"curve", false, selection_curve_figure, "both powers against study size"},
+             "how often each method is right, and its selection bias", NEEDS_FOCUS},
+            {"sizes", true, selection_curve_table, "both powers by study size",
+             NEEDS_FOCUS | NEEDS_CURVE},
+            {"verdict", false, selection_verdict_figure, "the advice in words",
+             NEEDS_FOCUS | NEEDS_CURVE},
+            {"losses", false, selection_losses_figure, "each method's loss against the true model",
+             NEEDS_FOCUS},
+            {"powers", false, selection_powers_figure, "both powers, and the paper's rule",
+             NEEDS_FOCUS},
+            {"curve", false, selection_curve_figure, "both powers against study size",
+             NEEDS_FOCUS | NEEDS_CURVE},
             {"coefficients", false, selection_coefficients_figure,
-             "the selected coefficient against the truth"},
+             "the selected coefficient against the truth", NEEDS_FOCUS},
             {0},
         },
     .report = "advice,verdict",

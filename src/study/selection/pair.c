@@ -105,8 +105,8 @@ static bool check_pair(const Table *subjects, Texts names, Error *error)
                         column->name, moments.count, LEAST_SUBJECTS);
         if (2 * moments.count < subjects->rows && !column->used)
             return FAIL(error,
-                        "%s is over half missing; choose another, or name it in --columns to have "
-                        "the gaps filled",
+                        "%s is over half missing; choose another, or name it in {{columns}} to "
+                        "have the gaps filled",
                         column->name);
         if (!(moments.sd > 0))
             return FAIL(error, "%s does not vary, so it cannot explain anything; choose another",
@@ -151,10 +151,10 @@ static bool draw_pair(Job *job, const Population *population, Texts names,
 }
 
 bool selection_load_pair(Job *job, Selection *selection, const SelectionDesign *typed,
-                         const DataSettings *data, const PairSettings *settings, Error *error)
+                         const PairSettings *settings, Error *error)
 {
     Pool *pool = job_pool(job);
-    const Dataset *dataset = data_inspect(job, data, error);
+    const Dataset *dataset = data_inspect(job, job_options(job), error);
     if (!dataset)
         return false;
     LoadedPair *pair = POOL_NEW(pool, LoadedPair, 1);
@@ -170,7 +170,7 @@ bool selection_load_pair(Job *job, Selection *selection, const SelectionDesign *
             2};
     pair->subjects = dataset->subjects->rows;
     const Population *population =
-        population_of_columns(job, data, settings->generator, names, error);
+        population_of_columns(job, dataset, settings->generator, names, error);
     if (!population || !draw_pair(job, population, names, typed, selection, pair, error))
         return false;
     selection->pair = pair;

@@ -171,8 +171,8 @@ static bool run_select(Job *job, const void *given, const void **state, Error *e
     *state = selection;
     bool loaded =
         settings->covariates < 0 ? settings->pair.pair.count > 0 : settings->covariates == LOADED;
-    if (loaded && !selection_load_pair(job, selection, &settings->design.design, &settings->data,
-                                       &settings->pair, error))
+    if (loaded &&
+        !selection_load_pair(job, selection, &settings->design.design, &settings->pair, error))
         return false;
     if (selection->pair)
         job_note(job,
@@ -180,13 +180,7 @@ static bool run_select(Job *job, const void *given, const void **state, Error *e
                  selection->pair->names[0], selection->pair->names[1], selection->correlation);
     else if (settings->pair.pair.count || options_changed(job_options(job), data_settings))
         job_note(job, "The covariates are simulated; set covariates to loaded to use the data.");
-    Parts parts = {
-        .grid =
-            job_wants(job, "methods,power,summary,facets,ffem-pacs,sscm-pacs,sscm-ffem,best,worst"),
-        .focus = job_wants(job, "scenario,picks,map,losses,powers,verdict,coefficients"),
-        .curve = job_wants(job, "sizes,curve,verdict"),
-    };
-    return selection_run(job, selection, parts, settings->design.replicates, error);
+    return selection_run(job, selection, settings->design.replicates, error);
 }
 
 static void summarise_select(const void *state, Result *result)
@@ -222,28 +216,34 @@ const Study select_study = {
     .outputs =
         (const Output[]){
             {"methods", true, selection_methods_table,
-             "mean iOFV of each method in every cell of the grid"},
-            {"power", true, selection_power_table, "both powers in each scenario of the grid"},
-            {"summary", true, selection_summary_table, "mean iOFV of each method over the grid"},
+             "mean iOFV of each method in every cell of the grid", NEEDS_GRID},
+            {"power", true, selection_power_table, "both powers in each scenario of the grid",
+             NEEDS_GRID},
+            {"summary", true, selection_summary_table, "mean iOFV of each method over the grid",
+             NEEDS_GRID},
             {"scenario", true, selection_advice_table,
-             "each method's iOFV and loss in the single scenario"},
+             "each method's iOFV and loss in the single scenario", NEEDS_FOCUS},
             {"picks", true, selection_picks_table,
-             "how often each method is right, and its selection bias"},
-            {"sizes", true, selection_curve_table, "both powers by study size"},
-            {"facets", false, selection_facets_figure, "--method against --against, over the grid"},
-            {"ffem-pacs", false, selection_ffem_pacs_figure, "the paper's Fig. 2"},
-            {"sscm-pacs", false, selection_sscm_pacs_figure, "the paper's Fig. 3"},
-            {"sscm-ffem", false, selection_sscm_ffem_figure, "the paper's Fig. 4"},
-            {"best", false, selection_best_figure, "the paper's Fig. 5"},
-            {"worst", false, selection_worst_figure, "the paper's Fig. 6"},
+             "how often each method is right, and its selection bias", NEEDS_FOCUS},
+            {"sizes", true, selection_curve_table, "both powers by study size", NEEDS_CURVE},
+            {"facets", false, selection_facets_figure,
+             "{{method}} against {{against}}, over the grid", NEEDS_GRID},
+            {"ffem-pacs", false, selection_ffem_pacs_figure, "the paper's Fig. 2", NEEDS_GRID},
+            {"sscm-pacs", false, selection_sscm_pacs_figure, "the paper's Fig. 3", NEEDS_GRID},
+            {"sscm-ffem", false, selection_sscm_ffem_figure, "the paper's Fig. 4", NEEDS_GRID},
+            {"best", false, selection_best_figure, "the paper's Fig. 5", NEEDS_GRID},
+            {"worst", false, selection_worst_figure, "the paper's Fig. 6", NEEDS_GRID},
             {"map", false, selection_map_figure,
-             "--method against --against, in the single scenario"},
-            {"losses", false, selection_losses_figure, "each method's loss against the true model"},
-            {"powers", false, selection_powers_figure, "both powers, and the paper's rule"},
-            {"verdict", false, selection_verdict_figure, "the single scenario in words"},
+             "{{method}} against {{against}}, in the single scenario", NEEDS_FOCUS},
+            {"losses", false, selection_losses_figure, "each method's loss against the true model",
+             NEEDS_FOCUS},
+            {"powers", false, selection_powers_figure, "both powers, and the paper's rule",
+             NEEDS_FOCUS},
+            {"verdict", false, selection_verdict_figure, "the single scenario in words",
+             NEEDS_FOCUS | NEEDS_CURVE},
             {"coefficients", false, selection_coefficients_figure,
-             "the selected coefficient against the truth"},
-            {"curve", false, selection_curve_figure, "both powers against study size"},
+             "the selected coefficient against the truth", NEEDS_FOCUS},
+            {"curve", false, selection_curve_figure, "both powers against study size", NEEDS_CURVE},
             {0},
         },
     .report = "power,summary,facets",

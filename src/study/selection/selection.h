@@ -45,9 +45,11 @@ typedef struct {
     size_t curve_count;
 } Selection;
 
-typedef struct {
-    bool grid, focus, curve;
-} Parts;
+enum {
+    NEEDS_GRID = 1,
+    NEEDS_FOCUS = 2,
+    NEEDS_CURVE = 4,
+};
 
 /* The paper's covariate, which with a coefficient of 1 explains half the variability. */
 #define PAPERS_VARIANCE 0.045
@@ -56,8 +58,8 @@ SelectionDesign design_from(const DesignSettings *settings);
 void selection_add_design_hints(const Selection *selection, Result *result);
 /* Sets the pair, and the correlation to its own. */
 bool selection_load_pair(Job *job, Selection *selection, const SelectionDesign *typed,
-                         const DataSettings *data, const PairSettings *settings, Error *error);
-bool selection_run(Job *job, Selection *selection, Parts parts, size_t replicates, Error *error);
+                         const PairSettings *settings, Error *error);
+bool selection_run(Job *job, Selection *selection, size_t replicates, Error *error);
 Advice selection_advice(const Selection *selection);
 /* The scenario in focus, for a caption. */
 const char *selection_scenario(Pool *pool, const Selection *selection);

@@ -144,18 +144,19 @@ static void add_curve(Pool *pool, const Selection *selection, Experiments *list)
     }
 }
 
-static Experiments plan(Pool *pool, Selection *selection, Parts parts)
+static Experiments plan(Job *job, Selection *selection)
 {
+    Pool *pool = job_pool(job);
     Experiments list = {0};
     Reals priors = selection->priors;
-    for (size_t i = 0; parts.grid && i < selection->sizes.count; i++) {
+    for (size_t i = 0; job_needs(job, NEEDS_GRID) && i < selection->sizes.count; i++) {
         for (size_t j = 0; j < selection->correlations.count; j++)
             PUSH(pool, list.items, list.count) =
                 (Experiment){&selection->design, (size_t)selection->sizes.items[i],
                              selection->correlations.items[j], priors.items, priors.count};
     }
     size_t focus = list.count;
-    if (parts.focus) {
+    if (job_needs(job, NEEDS_FOCUS)) {
         double *own = POOL_NEW(pool, double, priors.count + 1);
         for (size_t i = 0; i <= priors.count; i++)
             own[i] = i < priors.count ? priors.items[i] : selection->prior;
@@ -164,11 +165,11 @@ static Experiments plan(Pool *pool, Selection *selection, Parts parts)
             priors.count + 1,   .keeps_picks = true};
     }
     size_t curve = list.count;
-    if (parts.curve)
+    if (job_needs(job, NEEDS_CURVE))
         add_curve(pool, selection, &list);
-    selection->grid = parts.grid ? list.items : NULL;
-    selection->focus = parts.focus ? list.items + focus : NULL;
-    selection->curve = parts.curve ? list.items + curve : NULL;
+    selection->grid = job_needs(job, NEEDS_GRID) ? list.items : NULL;
+    selection->focus = job_needs(job, NEEDS_FOCUS) ? list.items + focus : NULL;
+    selection->curve = job_needs(job, NEEDS_CURVE) ? list.items + curve : NULL;
     selection->curve_count = list.count - curve;
     return list;
 }
@@ -225,11 +226,10 @@ static bool check_plan(Experiments list, size_t *cost, Error *error)
                 cells, MOST_GRID_CELLS);
 }
 
-bool selection_run(Job *job, Selection *selection, Parts parts, size_t replicates, Error *error)
+bool selection_run(Job *job, Selection *selection, size_t replicates, Error *error)
 {
     Pool *pool = job_pool(job);
-    Simulation simulation = {job, selection, plan(pool, selection, parts),
-                             .replicates = replicates};
+    Simulation simulation = {job, selection, plan(job, selection), .replicates = replicates};
     Experiments totals = simulation.totals;
     size_t cost;
     if (!check_plan(totals, &cost, error))

@@ -111,7 +111,7 @@ bool has_value_labels(const Census *census)
             column->fault =
                 pool_printf(sheet->pool,
                             "%s, column %s: %g is labelled '%s', so it may be no measurement. Give "
-                            "--missing %s=%g, or --continuous %s to keep it",
+                            "{{missing %s=%g}}, or {{continuous %s}} to keep it",
                             sheet_place(sheet, row), column->name, code, label, column->name, code,
                             column->name);
     }

@@ -77,21 +77,22 @@ void census_set_strays_aside(Census *census)
     Column *column = census->column;
     Pool *pool = sheet->pool;
     const char *word = census_word(census, census->first_word);
-    const char *name = text_for_shell(pool, column->name);
-    const char *missing = text_for_shell(pool, list_strays(census));
-    const char *replace = text_for_shell(pool, pool_printf(pool, "%s=NUMBER", word));
+    const char *name = column->name;
+    const char *missing = list_strays(census);
+    const char *replace = pool_printf(pool, "%s=NUMBER", word);
     Meaning meaning = meaning_of_name(column->name);
     const char *remedy =
-        is_numeral(word)        ? "Give --decimal point or --decimal comma"
+        is_numeral(word)        ? "Give {{decimal point}} or {{decimal comma}}"
         : meaning == MEANING_DV ? pool_printf(pool,
-                                              "Censored values are not modelled; give --missing "
-                                              "%.80s to leave such samples out",
+                                              "Censored values are not modelled; give {{missing "
+                                              "%.80s}} to leave such samples out",
                                               missing)
         : meaning == MEANING_TIME
-            ? pool_printf(pool, "Give --replace %.50s", replace)
-            : pool_printf(pool,
-                          "Give --missing %.80s, --replace %.50s, --categorical %s or --exclude %s",
-                          missing, replace, name, name);
+            ? pool_printf(pool, "Give {{replace %.50s}}", replace)
+            : pool_printf(
+                  pool,
+                  "Give {{missing %.80s}}, {{replace %.50s}}, {{categorical %s}} or {{exclude %s}}",
+                  missing, replace, name, name);
     const char *more = census->words == 1
                            ? ""
                            : pool_printf(pool, " (the first of %zu such cells)", census->words);

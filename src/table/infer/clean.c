@@ -49,8 +49,8 @@ static bool read_rules(Cleaner *cleaner)
         const char *text = options->replace.items[i];
         const char *equals = strrchr(text, '=');
         if (!equals || equals == text || !equals[1])
-            return FAIL_USAGE(sheet->error, "--replace takes WORD=VALUE, as in '<5=2.5', not '%s'",
-                              text);
+            return FAIL_USAGE(sheet->error,
+                              "{{replace}} takes WORD=VALUE, as in '<5=2.5', not '%s'", text);
         add_rule(cleaner, text_trimmed(sheet->pool, text, equals - text),
                  text_trimmed(sheet->pool, equals + 1, strlen(equals + 1)));
     }
@@ -180,8 +180,8 @@ static void drop_customary_codes(Cleaner *cleaner, Column *column)
         double code = customary_codes[i];
         if (counts[i] && lowest < code / 3) {
             sheet_note(sheet,
-                       "%s: %g is kept as a value, since others reach %g; --missing %g "
-                       "makes it missing.",
+                       "%s: %g is kept as a value, since others reach %g; {{missing %g}} makes it "
+                       "missing.",
                        column->name, code, lowest, code);
         } else if (counts[i]) {
             replace_number(column->values, sheet->table.rows, code, NAN);
@@ -204,8 +204,8 @@ static void drop_zero_sizes(Sheet *sheet, Column *column)
     size_t zeros = measured ? replace_number(column->values, sheet->table.rows, 0, NAN) : 0;
     if (zeros > 0)
         sheet_note(sheet,
-                   "0 was read as missing in %s (%zu), as $TABLE writes it for a dot; "
-                   "--missing none keeps it.",
+                   "0 was read as missing in %s (%zu), as $TABLE writes it for a dot; {{missing "
+                   "none}} keeps it.",
                    column->name, zeros);
 }
 
@@ -245,7 +245,7 @@ static void report(const Cleaner *cleaner)
         if (cleaner->customary[i].count == 0)
             continue;
         texts_printf(pool, &codes, "%g", customary_codes[i]);
-        sheet_note(sheet, "%g was read as missing in %s; --missing none keeps it.",
+        sheet_note(sheet, "%g was read as missing in %s; {{missing none}} keeps it.",
                    customary_codes[i], names_brief(pool, cleaner->customary[i]));
     }
     sheet_decide(sheet, "missing", "%s", texts_join(pool, codes, ", "));

@@ -115,7 +115,7 @@ static bool find_id(Sheet *sheet)
         for (size_t i = 0; i < names.count; i++) {
             const Column *column = table_find(table, names.items[i], sheet->error);
             if (!column)
-                return text_same(given, "none") || FAIL_WITHIN(sheet->error, "--id: ");
+                return text_same(given, "none") || FAIL_WITHIN(sheet->error, "{{id}}: ");
             sheet->id = column - table->columns;
         }
         return true;
@@ -130,11 +130,12 @@ static bool find_id(Sheet *sheet)
     }
     if (!likely && !sheet_holds_records(sheet))
         return true;
-    return FAIL(sheet->error,
-                "its rows look like several records per subject, but no column is called ID. Name "
-                "the subject column, as in --id %s, or give --id none if each row is a subject%s",
-                text_for_shell(sheet->pool, likely ? likely : table->columns[0].name),
-                sheet->headerless ? ". There is no header: --names ID,TIME,... supplies one" : "");
+    return FAIL(
+        sheet->error,
+        "its rows look like several records per subject, but no column is called ID. Name the "
+        "subject column, as in {{id %s}}, or give {{id none}} if each row is a subject%s",
+        likely ? likely : table->columns[0].name,
+        sheet->headerless ? ". There is no header: {{names ID,TIME,...}} supplies one" : "");
 }
 
 static void permute(void *array, size_t size, const uint32_t *places, size_t rows, void *spare)
@@ -262,8 +263,8 @@ static bool check_ids(Sheet *sheet)
     for (size_t row = 0; row < sheet->table.rows; row++) {
         if (isnan(id->values[row]) && word_of_cell(id->values[row]) == NO_WORD)
             return FAIL(sheet->error,
-                        "%s has no %s; fill it in, remove that %s, or name another "
-                        "subject column with --id",
+                        "%s has no %s; fill it in, remove that %s, or name another subject column "
+                        "with {{id}}",
                         sheet_place(sheet, row), id->name, sheet->dataset->line_word);
     }
     return true;
@@ -281,7 +282,8 @@ bool sheet_group(Sheet *sheet)
     }
     sheet_decide(sheet, "id", "none: each row is a subject");
     if (!sheet->options->id && !sheet->options->id_optional)
-        sheet_note(sheet, "No column is called ID, so each row counts as a subject; --id COL "
-                          "groups them.");
+        sheet_note(
+            sheet,
+            "No column is called ID, so each row counts as a subject; {{id COL}} groups them.");
     return true;
 }

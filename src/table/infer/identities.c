@@ -118,10 +118,9 @@ bool sheet_check_identities(Sheet *sheet)
         const char *cohort = find_cohort(&seams, row);
         error_set(sheet->error, false,
                   "%s has the %s of %s but another %s, so they seem to be different people. Give "
-                  "--id %s if they are, or --id %s if they are one",
+                  "{{id %s}} if they are, or {{id %s}} if they are one",
                   sheet_place(sheet, row), id, sheet_place(sheet, row - 1), witness->name,
-                  cohort ? text_for_shell(pool, pool_printf(pool, "%s,%s", cohort, id)) : "none",
-                  text_for_shell(pool, id));
+                  cohort ? pool_printf(pool, "%s,%s", cohort, id) : "none", id);
     }
     pool_free(pool);
     return !witness;

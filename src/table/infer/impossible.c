@@ -97,14 +97,13 @@ static const char *objection(const Refiner *refiner, const Column *column, size_
     Pool *pool = refiner->pool;
     const Dataset *dataset = refiner->dataset;
     double value = column_number(column, row);
-    const char *code = text_for_shell(pool, pool_printf(pool, "%s=%.10g", column->name, value));
-    return pool_printf(
-        pool,
-        "%s %zu, column %s: %.10g%s%s is not a credible value. If it stands for a "
-        "missing one, give --missing %s. Else mend it, or drop the row with --where, "
-        "or keep every value with --missing none",
-        dataset->line_word, dataset_line(dataset, row), column->name, value,
-        column->unit ? " " : "", column->unit ? column->unit : "", code);
+    const char *code = pool_printf(pool, "%s=%.10g", column->name, value);
+    return pool_printf(pool,
+                       "%s %zu, column %s: %.10g%s%s is not a credible value. If it stands for a "
+                       "missing one, give {{missing %s}}. Else mend it, or drop the row with "
+                       "{{where}}, or keep every value with {{missing none}}",
+                       dataset->line_word, dataset_line(dataset, row), column->name, value,
+                       column->unit ? " " : "", column->unit ? column->unit : "", code);
 }
 
 void refiner_question_values(Refiner *refiner)

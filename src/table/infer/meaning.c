@@ -141,9 +141,9 @@ static bool describes_doses(const Evidence *evidence, const Column *column, Mean
     refiner->dataset->doubt = pool_printf(
         refiner->pool,
         "%s also stands on rows without a dose, so it may be a covariate and not an infusion's %s. "
-        "Give --map %s=none for a covariate, or --map %s for an infusion",
+        "Give {{map %s=none}} for a covariate, or {{map %s}} for an infusion",
         column->name, meaning == MEANING_RATE ? "rate" : "duration", item,
-        text_for_shell(refiner->pool, pool_printf(refiner->pool, "%s=%s", item, column->name)));
+        pool_printf(refiner->pool, "%s=%s", item, column->name));
     return false;
 }
 
@@ -293,7 +293,7 @@ static bool apply_map(Refiner *refiner)
         Texts parts = text_split(pool, pairs.items[i], "=");
         if (parts.count != 2 || texts_find(items, parts.items[0]) < 0)
             return FAIL_USAGE(refiner->error,
-                              "--map %s: write ITEM=COLUMN or ITEM=none, with ITEM one of %s",
+                              "{{map %s}}: write ITEM=COLUMN or ITEM=none, with ITEM one of %s",
                               pairs.items[i], texts_join(pool, items, ", "));
     }
     for (Meaning meaning = MEANING_TIME; meaning < MEANING_COUNT; meaning++) {
@@ -303,7 +303,7 @@ static bool apply_map(Refiner *refiner)
             continue;
         Column *column = table_find(refiner->records, name, refiner->error);
         if (!column)
-            return FAIL_WITHIN(refiner->error, "--map %s=%s: ", meaning_names[meaning], name);
+            return FAIL_WITHIN(refiner->error, "{{map %s=%s}}: ", meaning_names[meaning], name);
         give(column, meaning, "as given");
     }
     return true;

@@ -121,7 +121,7 @@ bool sheet_name_columns(Sheet *sheet)
     if (names.count == 1 && table->width > 1)
         names = text_split(sheet->pool, names.items[0], " \t");
     if (names.count > table->width)
-        return FAIL(sheet->error, "--names gives %zu names for %zu columns", names.count,
+        return FAIL(sheet->error, "{{names}} gives %zu names for %zu columns", names.count,
                     table->width);
     for (size_t i = 0; i < table->width; i++) {
         Column *column = &table->columns[i];
@@ -139,7 +139,7 @@ bool sheet_name_columns(Sheet *sheet)
     }
     make_distinct(sheet);
     if (sheet->headerless && names.count < table->width)
-        sheet_note(sheet, "There is no header, so columns are called V1, V2 and so on; --names "
-                          "A,B,... names them.");
+        sheet_note(sheet, "There is no header, so columns are called V1, V2 and so on; {{names "
+                          "A,B,...}} names them.");
     return table->width > 0 || FAIL(sheet->error, "it has no columns");
 }

@@ -94,7 +94,7 @@ static bool assign_role(Census *census)
     bool categorical = texts_find(sheet->options->categorical, column->name) >= 0;
     bool continuous = texts_find(sheet->options->continuous, column->name) >= 0;
     if (continuous && census->words && !census->numbers)
-        return FAIL(sheet->error, "--continuous: %s holds words, such as '%.40s' at %s",
+        return FAIL(sheet->error, "{{continuous}}: %s holds words, such as '%.40s' at %s",
                     column->name, census_word(census, census->first_word),
                     sheet_place(sheet, census->first_word));
     if (census->words && !categorical && (continuous || census_has_strays(census)))

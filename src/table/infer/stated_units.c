@@ -39,8 +39,8 @@ static void take_units(Refiner *refiner, const Column *units, Column *column)
         if (column->unit && unit_ratio(unit, column->unit) != 1)
             column->fault = pool_printf(
                 refiner->pool,
-                "%s %zu, column %s: it is in %s here and in %s above. Keep one with --where, or "
-                "convert it with --derive and state the result with --unit",
+                "%s %zu, column %s: it is in %s here and in %s above. Keep one with {{where}}, or "
+                "convert it with {{derive}} and state the result with {{unit}}",
                 dataset->line_word, dataset_line(dataset, row), column->name, unit, column->unit);
         column->unit = unit;
     }
@@ -54,14 +54,14 @@ bool refiner_find_units(Refiner *refiner)
     for (size_t i = 0; i < pairs.count; i++) {
         Texts parts = text_split(pool, pairs.items[i], "=");
         if (parts.count != 2)
-            return FAIL_USAGE(refiner->error, "--unit %s: write COLUMN=UNIT, as in DV=ng/mL",
+            return FAIL_USAGE(refiner->error, "{{unit %s}}: write COLUMN=UNIT, as in DV=ng/mL",
                               pairs.items[i]);
         int meaning = texts_find(texts_of(meaning_names), parts.items[0]);
         Column *column = meaning > 0 && !table_find(records, parts.items[0], NULL)
                              ? table_meant(records, (Meaning)meaning)
                              : NULL;
         if (!column && !(column = table_find(records, parts.items[0], refiner->error)))
-            return FAIL_WITHIN(refiner->error, "--unit %s: ", pairs.items[i]);
+            return FAIL_WITHIN(refiner->error, "{{unit %s}}: ", pairs.items[i]);
         column->unit = parts.items[1];
     }
     for (Column *units = records->columns; units < records->columns + records->width; units++) {

@@ -158,8 +158,8 @@ static bool needs_dates(const Timer *timer, bool clocks)
         return readings.daily && (clocks || readings.row || isnan(day_at(timer, 0)));
     timer->time->fault = pool_printf(
         sheet->pool,
-        "%s: %s moves on, and it is not clear whether %s has run on with it. Give --map DATE=%s to "
-        "add the days to it, as NONMEM does, or --map DATE=none if it counts them already",
+        "%s: %s moves on, and it is not clear whether %s has run on with it. Give {{map DATE=%s}} "
+        "to add the days to it, as NONMEM does, or {{map DATE=none}} if it counts them already",
         sheet_place(sheet, readings.row), timer->date->name, timer->time->name, timer->date->name);
     return false;
 }

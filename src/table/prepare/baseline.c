@@ -57,7 +57,7 @@ static bool filter(Refiner *refiner, Pool *scratch)
         return FAIL(refiner->error, "none of the %zu rows has %.200s", records->rows,
                     expression_text(condition));
     if (undecided)
-        refiner_note(refiner, "Rows dropped because --where meets a missing value: %zu.",
+        refiner_note(refiner, "Rows dropped because {{where}} meets a missing value: %zu.",
                      undecided);
     if (count < records->rows)
         keep_rows(refiner, rows, count);
@@ -71,7 +71,7 @@ bool refiner_filter(Refiner *refiner)
     Pool *scratch = pool_new();
     bool filtered = filter(refiner, scratch);
     pool_free(scratch);
-    return filtered || FAIL_WITHIN(refiner->error, "--where: ");
+    return filtered || FAIL_WITHIN(refiner->error, "{{where}}: ");
 }
 
 /* The first value that is not missing. Returns how many were not on a subject's first row. */

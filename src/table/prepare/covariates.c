@@ -9,7 +9,7 @@ static bool check_names(Refiner *refiner, const char *option, Texts names)
 {
     for (size_t i = 0; i < names.count; i++) {
         if (!table_find(refiner->subjects, names.items[i], refiner->error))
-            return FAIL_WITHIN(refiner->error, "--%s: ", option);
+            return FAIL_WITHIN(refiner->error, "{{%s}}: ", option);
     }
     return true;
 }
@@ -19,7 +19,8 @@ static bool check_request(Refiner *refiner)
     const ReadOptions *options = refiner->options;
     for (size_t i = 0; i < options->categorical.count; i++) {
         if (texts_find(options->continuous, options->categorical.items[i]) >= 0)
-            return FAIL_USAGE(refiner->error, "%s cannot be both --categorical and --continuous",
+            return FAIL_USAGE(refiner->error,
+                              "%s cannot be both {{categorical}} and {{continuous}}",
                               options->categorical.items[i]);
     }
     return check_names(refiner, "categorical", options->categorical) &&
@@ -56,8 +57,7 @@ static bool use_named(Refiner *refiner, Column *column)
         return true;
     if (column->levels.count > MAX_LEVELS)
         return FAIL(refiner->error,
-                    "--columns: %s has more than %d different values, the limit for "
-                    "a category",
+                    "{{columns}}: %s has more than %d different values, the limit for a category",
                     column->name, MAX_LEVELS);
     if (column->role > ROLE_CATEGORICAL)
         column->role = column->levels.count ? ROLE_CATEGORICAL : ROLE_CONTINUOUS;
@@ -108,7 +108,7 @@ bool refiner_choose_covariates(Refiner *refiner)
     note_names(refiner,
                "Results describe the sample, unweighted. A survey's design is no covariate",
                census);
-    note_names(refiner, "Left out as over half missing, unless --columns names them", sparse);
+    note_names(refiner, "Left out as over half missing, unless {{columns}} names them", sparse);
     note_names(refiner, "Varies within subjects (a baseline is the first value; a fit uses all)",
                varying);
     note_names(refiner, "Baselines taken from a later row, as the first has none", late);

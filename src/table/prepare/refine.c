@@ -18,7 +18,7 @@ static bool apply_role(Refiner *refiner, Column *column)
     if (texts_find(refiner->options->continuous, column->name) < 0 || column->levels.count == 0)
         return true;
     if (!column->codes)
-        return FAIL(refiner->error, "it gives words, so it cannot be --continuous");
+        return FAIL(refiner->error, "it gives words, so it cannot be {{continuous}}");
     values_recode(column->values, rows, column->codes);
     column->role = ROLE_CONTINUOUS;
     column->levels = (Texts){0};
@@ -31,7 +31,7 @@ static Column *add_derived(Refiner *refiner, const char *definition)
     Column *column = table_add_derived(refiner->pool, refiner->records, definition, refiner->error);
     if (column && apply_role(refiner, column))
         return column;
-    error_prefix(refiner->error, "--derive %.*s: ", (int)strcspn(definition, "="), definition);
+    error_prefix(refiner->error, "{{derive %.*s}}: ", (int)strcspn(definition, "="), definition);
     return NULL;
 }
 
@@ -59,9 +59,9 @@ static bool derive(Refiner *refiner)
     for (size_t i = 0; i < definitions.count; i++) {
         const char *name = definition_name(refiner->pool, definitions.items[i], refiner->error);
         if (!name)
-            return FAIL_WITHIN(refiner->error, "--derive: ");
+            return FAIL_WITHIN(refiner->error, "{{derive}}: ");
         if (dataset->id && text_same(name, dataset->id->name))
-            return FAIL(refiner->error, "--derive: %s is the subject column; choose another name",
+            return FAIL(refiner->error, "{{derive}}: %s is the subject column; choose another name",
                         name);
         texts_add(refiner->pool, &dataset->derived, name);
     }
@@ -100,7 +100,7 @@ static bool audit(Refiner *refiner, const Column *column)
     const Dataset *dataset = refiner->dataset;
     Audit found = expression_audit(refiner->pool, column->formula, refiner->records);
     if (found.impossible)
-        return FAIL(refiner->error, "--derive %s: %s %zu: %s, or drop such rows with --where",
+        return FAIL(refiner->error, "{{derive %s}}: %s %zu: %s, or drop such rows with {{where}}",
                     column->name, dataset->line_word, dataset_line(dataset, found.row),
                     found.impossible);
     if (found.caution)
@@ -115,7 +115,7 @@ Dataset *dataset_refine(Pool *pool, const Dataset *read, const ReadOptions *opti
     Dataset *dataset = pool_copy(pool, read, 1, sizeof *read);
     Table *records = pool_copy(pool, read->records, 1, sizeof(Table));
     records->columns = pool_copy(pool, records->columns, records->width, sizeof(Column));
-    dataset->pool = pool;
+
     dataset->notes = (Texts){0};
     for (size_t i = 0; i < read->notes.count; i++)
         texts_add(pool, &dataset->notes, read->notes.items[i]);

@@ -174,12 +174,13 @@ static bool find_header(Sheet *sheet, const RowSample *sample, const Layout *lay
         return true;
     double line;
     if (!number_parse(given, &line))
-        return FAIL_USAGE(sheet->error, "--header takes a line number or 'none', not '%s'", given);
+        return FAIL_USAGE(sheet->error, "{{header}} takes a line number or 'none', not '%s'",
+                          given);
     for (*header = 0; *header < sample->count; ++*header) {
         if (sample->rows[*header].line == line)
             return true;
     }
-    return FAIL(sheet->error, "--header: line %s is blank, or not among the first %zu with text",
+    return FAIL(sheet->error, "{{header}}: line %s is blank, or not among the first %zu with text",
                 given, sample->count);
 }
 

@@ -157,7 +157,7 @@ static void report_layout(Rows *rows)
     if (layout->units) {
         sheet_decide(sheet, "units", "%s %zu", line, layout->units->line);
         if (sheet->options->units == ANSWER_AUTO)
-            sheet_note(sheet, "Units or labels were read from %s %zu; --units no makes it data.",
+            sheet_note(sheet, "Units or labels were read from %s %zu; {{units no}} makes it data.",
                        line, layout->units->line);
     } else {
         sheet_decide(sheet, "units", "no row of units");
@@ -293,7 +293,7 @@ bool rows_finish(Rows *rows)
     if (rows->comments.count)
         sheet_note(
             sheet,
-            "Comments and totals skipped: %zu, the first at %s %zu. --comments no keeps them.",
+            "Comments and totals skipped: %zu, the first at %s %zu. {{comments no}} keeps them.",
             rows->comments.count, line, rows->comments.first_line);
     return true;
 }

@@ -84,7 +84,8 @@ bool sheet_check_text(Sheet *sheet, const char *text, size_t line)
 {
     return mbstowcs(NULL, text, 0) != (size_t)-1 ||
            FAIL(sheet->error,
-                "%s %zu is not UTF-8 text; name the file's encoding, as in --encoding windows-1252",
+                "%s %zu is not UTF-8 text; name the file's encoding, as in {{encoding "
+                "windows-1252}}",
                 sheet->dataset->line_word, line);
 }
 

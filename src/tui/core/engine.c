@@ -114,6 +114,17 @@ static void *serve(void *argument)
     return NULL;
 }
 
+const char *wording_as_knob(Pool *pool, const char *setting, const char *value)
+{
+    const Setting *found = NULL;
+    for (size_t i = 0; study_at(i) && !found; i++)
+        found = settings_find(study_at(i)->groups, setting, NULL);
+    if (!found)
+        return wording_as_option(pool, setting, value);
+    return pool_printf(pool, "[%s%s%s]", found->label ? found->label : found->name,
+                       value ? ": " : "", value ? value : "");
+}
+
 Engine *engine_new(size_t threads)
 {
     /* Signals belong to the thread that owns the terminal. */
@@ -126,7 +137,7 @@ Engine *engine_new(size_t threads)
     pthread_sigmask(SIG_BLOCK, &all, &before);
 
     Engine *engine = must_have(calloc(1, sizeof *engine));
-    engine->runner = runner_new(all_studies, threads);
+    engine->runner = runner_new(all_studies, wording_as_knob, threads);
     engine->running = IDLE;
     engine->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     pthread_mutex_init(&engine->lock, NULL);

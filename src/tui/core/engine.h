@@ -2,6 +2,7 @@
 #ifndef PKCOV_TUI_CORE_ENGINE_H
 #define PKCOV_TUI_CORE_ENGINE_H
 
+#include "pkcov/base/remedy.h"
 #include "pkcov/study/scenario.h"
 
 typedef struct Engine Engine;
@@ -34,6 +35,9 @@ typedef struct {
     bool ended, failed;
     Error error;
 } News;
+
+/* Such as [filter: AGE > 30]. What the workbench has no knob for stays an option. */
+Wording wording_as_knob;
 
 Engine *engine_new(size_t threads);
 /* Cancels everything. */

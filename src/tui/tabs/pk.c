@@ -16,11 +16,6 @@ static void open_next_set(Workbench *bench)
         bench_set(bench, "data", sets.items[(size_t)next % sets.count]);
 }
 
-static Hint hint_of(const Workbench *bench, const char *name)
-{
-    return bench_result(bench) ? result_hint(bench_result(bench), name) : (Hint){0};
-}
-
 /* Replaces the lines of a repeated setting that begin with `prefix` by `line`, if there is one. */
 static void replace_line(Workbench *bench, const char *setting, const char *prefix,
                          const char *line)
@@ -40,8 +35,8 @@ static void replace_line(Workbench *bench, const char *setting, const char *pref
 static void step_on(Workbench *bench)
 {
     long steps = strtol(bench_get(bench, "steps"), NULL, 10);
-    const char *last = hint_of(bench, "last step").effective;
-    bool ended = steps > 0 && last && strtol(last, NULL, 10) <= steps;
+    long last = bench_result(bench) ? (long)bench_result(bench)->last_step : 0;
+    bool ended = last > 0 && last <= steps;
     bench_set(bench, "steps", ended ? "" : pool_printf(bench_scratch(bench), "%ld", steps + 1));
 }
 
@@ -109,7 +104,8 @@ static void lower_prior(Workbench *bench)
 static void adopt(Workbench *bench)
 {
     Pool *pool = bench_scratch(bench);
-    const char *effects = texts_join(pool, hint_of(bench, "chosen").stops, "\n");
+    const char *effects =
+        bench_result(bench) ? texts_join(pool, bench_result(bench)->chosen, "\n") : "";
     if (!*effects) {
         bench_say(bench, "The search has not chosen a relation.");
         return;

@@ -135,7 +135,8 @@ static void draw_explanation(Workbench *bench, Area *area)
         area_paragraph(text, 0, error, (Style){.ink = INK_BAD, .bold = true});
         return;
     }
-    int used = area_paragraph(text, 0, focus_text(bench), (Style){0});
+    int used = area_paragraph(
+        text, 0, remedy_worded(bench->scratch, focus_text(bench), wording_as_knob), (Style){0});
     if (result && result->headline)
         area_paragraph(text, used, result->headline, (Style){.bold = !bench->stale});
 }
@@ -145,7 +146,9 @@ static void draw_screen(Workbench *bench, Area screen)
     Area area = screen;
     if (bench->zoomed && !bench->overlay.pool && !bench->editor.accept && !*bench->error.message) {
         if (area.height > LEAST_HEIGHT + 2)
-            area_text(area_take_bottom(&area, 1), 1, 0, focus_text(bench), (Style){0});
+            area_text(area_take_bottom(&area, 1), 1, 0,
+                      remedy_worded(bench->scratch, focus_text(bench), wording_as_knob),
+                      (Style){0});
         panes_draw(bench, area);
         return;
     }

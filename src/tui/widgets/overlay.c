@@ -22,13 +22,14 @@ void overlay_tell(Workbench *bench, const char *title, const char *text)
 {
     Overlay *overlay = overlay_open(bench);
     figure_prose(&overlay->figure, pool_strdup(overlay->pool, title));
-    figure_add_paragraph(&overlay->figure, "%s", text);
+    figure_add_paragraph(&overlay->figure, "%s",
+                         remedy_worded(overlay->pool, text, wording_as_knob));
 }
 
 void overlay_add(Overlay *overlay, const char *label, const char *description, const char *key)
 {
     Grid *grid = overlay->figure.grid;
-    Cell text = cell_text(pool_strdup(overlay->pool, description));
+    Cell text = cell_text(remedy_worded(overlay->pool, description, wording_as_knob));
     text.spans = true;
     grid_add(grid, cell_inked(cell_text(pool_strdup(overlay->pool, label)), INK_ACCENT));
     grid_add(grid, text);

@@ -298,8 +298,8 @@ static bool read_file(Reader *reader, const char *path, FILE *file)
     if (status == READSTAT_ERROR_UNSUPPORTED_CHARSET ||
         (status >= READSTAT_ERROR_CONVERT && status <= READSTAT_ERROR_CONVERT_LONG_STRING))
         return FAIL(sheet->error,
-                    "the text near row %zu cannot be decoded; name the file's "
-                    "encoding, as in --encoding windows-1252",
+                    "the text near row %zu cannot be decoded; name the file's encoding, as in "
+                    "{{encoding windows-1252}}",
                     sheet->table.rows);
     if (status != READSTAT_OK)
         return fail_truncated(sheet) ||

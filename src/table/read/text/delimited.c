@@ -145,7 +145,7 @@ static bool check_not_binary(Sheet *sheet, const Input *input)
 {
     return !memchr(input->text, '\0', input->size) ||
            FAIL(sheet->error, "it is binary, and not an xlsx, SAS, Stata or SPSS file; if it is "
-                              "Excel's \"Unicode text\", add --encoding UTF-16");
+                              "Excel's \"Unicode text\", add {{encoding UTF-16}}");
 }
 
 static bool read_all(Sheet *sheet, Pool *scratch, Input *input)
@@ -173,7 +173,7 @@ static bool read_all(Sheet *sheet, Pool *scratch, Input *input)
             !sheet_carry_on(sheet, input->done, input->total))
             return false;
         if (input->undecodable)
-            return FAIL(sheet->error, "line %zu is not %s text; give another --encoding",
+            return FAIL(sheet->error, "line %zu is not %s text; give another {{encoding}}",
                         splitter->line, sheet->options->encoding);
     }
     if (ferror(input->file))

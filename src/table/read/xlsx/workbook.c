@@ -156,15 +156,15 @@ static bool choose_sheet(Contents *contents, size_t *chosen)
         number <= (double)names.count)
         *chosen = (size_t)number - 1;
     if (*chosen >= names.count || *chosen >= contents->relations.count)
-        return FAIL(sheet->error, "it has no sheet '%s'; give --sheet one of: %s",
+        return FAIL(sheet->error, "it has no sheet '%s'; give {{sheet}} one of: %s",
                     wanted ? wanted : "1", all);
     contents->relation = contents->relations.items[*chosen];
     sheet_decide(sheet, "sheet", "%s", names.items[*chosen])->choices = names;
     if (!wanted && names.count > 1) {
-        sheet_note(sheet, "Read the sheet %s; --sheet picks another of: %.300s.",
+        sheet_note(sheet, "Read the sheet %s; {{sheet}} picks another of: %.300s.",
                    names.items[*chosen], all);
         sheet->dataset->advice =
-            pool_printf(sheet->pool, "That is the sheet %s; --sheet picks another of: %.300s",
+            pool_printf(sheet->pool, "That is the sheet %s; {{sheet}} picks another of: %.300s",
                         names.items[*chosen], all);
     }
     return true;

@@ -1,0 +1,55 @@
+/* Doses a block of virtual subjects, sorts them into groups and finds each one's exposure. */
+#ifndef PKCOV_PK_TREATMENT_H
+#define PKCOV_PK_TREATMENT_H
+
+#include "pkcov/expr/expression.h"
+#include "pkcov/numeric/random.h"
+#include "pkcov/pk/exposure.h"
+
+enum {
+    MAX_GROUPS = MAX_EFFECT_LEVELS,
+    CURVE_POINTS = 49,
+    NO_GROUP = MAX_GROUPS,
+};
+
+typedef struct {
+    const Expression *condition; /* NULL for everyone whom no other rule takes */
+    const Expression *dose;
+} DoseRule;
+
+/* How subjects are dosed, grouped and judged. */
+typedef struct {
+    Regimen regimen;
+    double usual_dose;
+    const Expression *per; /* multiplies the dose, or NULL */
+    DoseRule *rules;       /* the first that holds applies, and the last always holds */
+    size_t rule_count;
+    const char *category; /* whose levels are the groups, or NULL */
+    const Expression *by; /* else a condition or a number to cut, or NULL */
+    Texts groups;
+    const double *codes; /* of the groups, if `by` gives a few whole numbers */
+    double cuts[3];      /* the upper ends of the groups, if `by` is continuous */
+    size_t cut_count;
+    Metric metric;
+    bool judged;                  /* there is a window */
+    double low, high, typical;    /* the window, and the metric of the study's typical subject */
+    double reach[MAX_EFFECTS][2]; /* beyond which each effect would be guesswork */
+    Texts needed;                 /* the columns that all this and the model read */
+} Treatment;
+
+typedef struct {
+    Exposure exposure; /* NaN where the model does not hold */
+    double dose;
+    size_t group;
+    int beyond; /* an effect whose reach the subject lies outside, or -1 */
+} Treated;
+
+/*
+ * Fills `treated` for each row of `block`, with random effects from `random`, and unless it is NULL
+ * `curves` too. False if the block lacks a covariate of the model.
+ */
+bool treatment_apply(Pool *pool, const Treatment *treatment, const Model *model, const Table *block,
+                     Random *random, Treated *treated, double (*curves)[CURVE_POINTS],
+                     Error *error);
+
+#endif

@@ -1,0 +1,35 @@
+#include "pkcov/base/remedy.h"
+
+#include <string.h>
+
+const char *wording_as_option(Pool *pool, const char *setting, const char *value)
+{
+    return pool_printf(pool, "--%s%s%s", setting, value ? " " : "",
+                       value ? text_for_shell(pool, value) : "");
+}
+
+const char *remedy_worded(Pool *pool, const char *message, Wording *wording)
+{
+    Texts pieces = {0};
+    for (const char *open = message, *close;
+         (open = strstr(open, "{{")) && (close = strstr(open, "}}")); open++) {
+        const char *name = open + 2, *end = name + strspn(name, "abcdefghijklmnopqrstuvwxyz-");
+        if (end == name || (end != close && *end != ' '))
+            continue; /* the user's own braces */
+        const char *value = end < close ? pool_strndup(pool, end + 1, close - end - 1) : NULL;
+        texts_printf(pool, &pieces, "%.*s%s", (int)(open - message), message,
+                     wording(pool, pool_strndup(pool, name, end - name), value));
+        message = close + 2;
+        open = close + 1;
+    }
+    texts_add(pool, &pieces, message);
+    return texts_join(pool, pieces, "");
+}
+
+void remedy_word_error(Error *error, Wording *wording)
+{
+    Pool *pool = pool_new();
+    error_set(error, error->usage, "%s",
+              remedy_worded(pool, pool_strdup(pool, error->message), wording));
+    pool_free(pool);
+}

@@ -1,0 +1,98 @@
+#include "pkcov/pk/treatment.h"
+
+#include "pkcov/pk/diagnose.h"
+
+#include <math.h>
+
+static double *evaluated(Pool *pool, const Expression *expression, const Table *block)
+{
+    double *values = POOL_NEW(pool, double, block->rows);
+    expression_evaluate(expression, block, values);
+    return values;
+}
+
+static void assign_doses(Pool *pool, const Treatment *treatment, const Table *block,
+                         Treated *treated)
+{
+    for (const DoseRule *rule = treatment->rules + treatment->rule_count;
+         rule-- > treatment->rules;) {
+        const double *holds = rule->condition ? evaluated(pool, rule->condition, block) : NULL;
+        const double *doses = evaluated(pool, rule->dose, block);
+        for (size_t i = 0; i < block->rows; i++)
+            treated[i].dose = !holds || holds[i] == 1 ? doses[i] : treated[i].dose;
+    }
+    const double *sizes = treatment->per ? evaluated(pool, treatment->per, block) : NULL;
+    for (size_t i = 0; i < block->rows; i++) {
+        treated[i].dose *= sizes ? sizes[i] : 1;
+        treated[i].dose = treated[i].dose >= 0 ? treated[i].dose : NAN;
+    }
+}
+
+static void assign_groups(Pool *pool, const Treatment *treatment, const Table *block,
+                          Treated *treated)
+{
+    const Column *category =
+        treatment->category ? table_find(block, treatment->category, NULL) : NULL;
+    const double *values = category        ? category->values
+                           : treatment->by ? evaluated(pool, treatment->by, block)
+                                           : NULL;
+    for (size_t i = 0; i < block->rows; i++) {
+        treated[i].group = NO_GROUP;
+        if (!values || isnan(values[i]) || treatment->groups.count == 0)
+            continue;
+        treated[i].group = treatment->cut_count > 0 || treatment->codes ? 0 : (size_t)values[i];
+        for (size_t k = 1; treatment->codes && k < treatment->groups.count; k++)
+            treated[i].group += values[i] >= treatment->codes[k];
+        for (size_t cut = 0; cut < treatment->cut_count; cut++)
+            treated[i].group += values[i] > treatment->cuts[cut];
+    }
+}
+
+static int effect_beyond_reach(const Treatment *treatment, const Model *model, size_t row)
+{
+    int beyond = -1;
+    for (size_t i = 0; i < model->effect_count; i++) {
+        double value = model->effects[i]->values[row];
+        beyond = value < treatment->reach[i][0] || value > treatment->reach[i][1] ? (int)i : beyond;
+    }
+    return beyond;
+}
+
+/* The kinetics are linear, so the exposure to a unit dose is scaled. */
+static void expose(const Model *model, const double *logs, const Regimen *regimen, Treated *treated,
+                   double *curve)
+{
+    size_t points = curve ? CURVE_POINTS : 0;
+    treated->exposure = exposure_of(model, logs, regimen, curve, points);
+    double *metrics = treated->exposure.metrics;
+    double sum = metrics[METRIC_AUC] + metrics[METRIC_CMAX] + metrics[METRIC_TROUGH];
+    double factor = isfinite(sum) ? treated->dose : NAN;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        metrics[metric] *= factor;
+    for (size_t i = 0; i < points; i++)
+        curve[i] *= factor;
+}
+
+bool treatment_apply(Pool *pool, const Treatment *treatment, const Model *model, const Table *block,
+                     Random *random, Treated *treated, double (*curves)[CURVE_POINTS], Error *error)
+{
+    Model bound = *model;
+    for (size_t i = 0; i < model->effect_count; i++) {
+        if (!(bound.effects[i] = effect_rebind(pool, model->effects[i], block, error)))
+            return false;
+    }
+    assign_doses(pool, treatment, block, treated);
+    assign_groups(pool, treatment, block, treated);
+    double root[PK_PARAMETERS][PK_PARAMETERS];
+    model_omega_root(model, root);
+    for (size_t row = 0; row < block->rows; row++) {
+        double logs[PK_PARAMETERS], etas[PK_PARAMETERS];
+        model_log_typical(&bound, row, logs);
+        model_draw_etas(model, (const double(*)[PK_PARAMETERS])root, random, etas);
+        for (size_t i = 0; i < PK_PARAMETERS; i++)
+            logs[i] += etas[i];
+        treated[row].beyond = effect_beyond_reach(treatment, &bound, row);
+        expose(model, logs, &treatment->regimen, &treated[row], curves ? curves[row] : NULL);
+    }
+    return true;
+}

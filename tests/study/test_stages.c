@@ -1,0 +1,163 @@
+/* A runner that remembers must give what a fresh one gives, whichever setting has changed. */
+#include "pkcov/render/writer.h"
+#include "pkcov/study/runner.h"
+#include "support/command.h"
+
+#include <stdlib.h>
+
+/* For the settings that the arrow keys cannot turn. They suit the warfarin data. */
+static const char *const typed_values[][2] = {
+    {"against", "AGE"},
+    {"axes", "WT,AGE"},
+    {"block", "CL,V"},
+    {"by", "SEX"},
+    {"candidates", "V:WT,V:AGE"},
+    {"categorical", "AGE"},
+    {"column", "AGE"},
+    {"columns", "WT,AGE"},
+    {"competing", "WT,SEX"},
+    {"continuous", "SEX"},
+    {"correlation", "WT:AGE=0.5"},
+    {"data", "theophylline"},
+    {"derive", "WT=2*WT"},
+    {"dose", "50"},
+    {"dose-if", "WT>70: 20"},
+    {"effect", "CL:WT:power"},
+    {"exclude", "SEX"},
+    {"extrapolate", "AGE"},
+    {"find", "F"},
+    {"fitted", "concentration=ng/mL"},
+    {"fix", "KA=1"},
+    {"given", "theophylline"},
+    {"id", "none"},
+    {"iiv", "CL"},
+    {"map", "DV=WT"},
+    {"missing", "WT=80"},
+    {"model", "tests/cli/saved/model-2.ini"},
+    {"names", "ID,TIME,AMT"},
+    {"overrule", "1=none"},
+    {"pair", "AGE,WT"},
+    {"per", "WT"},
+    {"prior", "V:AGE=0.9"},
+    {"published", "hypertension.ini"},
+    {"quota", "SEX=F:0.5"},
+    {"range", "AGE=30:50"},
+    {"replace", "F=W"},
+    {"require", "WT>60"},
+    {"samples", "1,2"},
+    {"sheet", "2"},
+    {"sort", "WT"},
+    {"strata", "SEX"},
+    {"test", "AGE>30"},
+    {"train", "AGE<40"},
+    {"unit", "DV=ng/mL"},
+    {"value", "CL=0.3"},
+    {"where", "AGE>25"},
+};
+
+static const char *other_value(const Setting *setting, const char *now)
+{
+    for (size_t i = 0; setting->type >= SETTING_TEXT && i < COUNT_OF(typed_values); i++) {
+        if (strcmp(typed_values[i][0], setting->name) == 0)
+            return strchr(typed_values[i][1], '/') && setting->type == SETTING_PATH
+                       ? source_path(typed_values[i][1])
+                       : typed_values[i][1];
+    }
+    if (setting->type == SETTING_COUNTS || setting->type == SETTING_REALS)
+        return pool_printf(test_pool, "%g", setting->type == SETTING_COUNTS ? 20 : 0.6);
+    for (int direction = 1; direction >= -1; direction -= 2) {
+        const char *next = setting_step(test_pool, setting, now, (Texts){0}, direction);
+        if (strcmp(next, now) != 0)
+            return next;
+    }
+    fail_msg("give %s a value in typed_values", setting->name);
+    return NULL;
+}
+
+static const char *everything_from(Runner *runner, const Study *study, const Options *options)
+{
+    Request request = {study, options};
+    for (const Output *output = study->outputs; output->name; output++)
+        texts_add(test_pool, &request.outputs, output->name);
+    Error error;
+    Result *result = runner_run(runner, &request, &error);
+    if (!result)
+        return pool_printf(test_pool, "error: %s", error.message);
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    for (size_t i = 0; i < result->figure_count; i++)
+        write_figure(stream, &result->figures[i], 80, false);
+    fputs(texts_join(test_pool, result->notes, "\n"), stream);
+    fclose(stream);
+    result_free(result);
+    pool_defer(test_pool, free, text);
+    return text;
+}
+
+static void check_each_setting(const char *command, const char *base_settings)
+{
+    const Study *study = study_find(command, NULL);
+    Options *base = options_new(test_pool);
+    Texts words = text_split(test_pool, base_settings, " ");
+    for (size_t i = 0; i < words.count; i += 2)
+        assert_true(options_set(base, settings_find(study->groups, words.items[i], NULL),
+                                words.items[i + 1], NULL));
+    Runner *warm = runner_new(all_studies, wording_as_option, 2);
+    const char *usual = everything_from(warm, study, base);
+    assert_lacks(usual, "error: ");
+    size_t changed = 0;
+    for (const SettingGroup *group = study->groups; group->settings; group++) {
+        for (const Setting *setting = group->settings; setting->name; setting++) {
+            Options *options = options_copy(test_pool, base);
+            const char *value = other_value(setting, options_get(base, setting));
+            assert_true(options_set(options, setting, value, NULL));
+            Runner *fresh = runner_new(all_studies, wording_as_option, 2);
+            const char *expected = everything_from(fresh, study, options);
+            runner_free(fresh);
+            if (strcmp(everything_from(warm, study, options), expected) != 0 ||
+                strcmp(everything_from(warm, study, base), usual) != 0)
+                fail_msg("%s is stale after %s = %s", command, setting->name, value);
+            changed += strcmp(expected, usual) != 0;
+        }
+    }
+    assert_true(changed >= 15);
+    runner_free(warm);
+}
+
+TEST(the_data_are_never_stale)
+{
+    check_each_setting("describe", "data warfarin");
+}
+
+TEST(a_population_is_never_stale)
+{
+    check_each_setting("generate", "data warfarin method cd range WT=50:110 dose 100");
+    check_each_setting("generate", "data warfarin method mvnd");
+    check_each_setting("compare", "data warfarin replicates 1 train AGE<45");
+    check_each_setting("advise", "data warfarin replicates 100");
+}
+
+TEST(a_fit_is_never_stale)
+{
+    check_each_setting("fit", "data warfarin where ID<14 effect V:AGE simulations 20");
+    check_each_setting("exposure", "data warfarin where ID<14 effect CL:WT:power=1 subjects 50");
+}
+
+TEST(a_search_is_never_stale)
+{
+    check_each_setting(
+        "search",
+        "data warfarin where ID<14 iiv V error additive bootstrap 2 replicates 2 decoys 1");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_data_are_never_stale),
+        cmocka_unit_test(a_population_is_never_stale),
+        cmocka_unit_test(a_fit_is_never_stale),
+        cmocka_unit_test(a_search_is_never_stale),
+    };
+    return RUN_TESTS(tests);
+}
