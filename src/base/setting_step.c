@@ -25,8 +25,7 @@ static Texts own_stops(Pool *pool, const Setting *setting)
         texts_add(pool, &stops, "all");
     Texts listed = setting->stops || !setting->choices ? text_split(pool, setting->stops, "|")
                                                        : texts_of(setting->choices);
-    for (size_t i = 0; i < listed.count; i++)
-        texts_add(pool, &stops, listed.items[i]);
+    texts_extend(pool, &stops, listed);
     return stops;
 }
 

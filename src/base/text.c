@@ -191,6 +191,12 @@ void texts_add(Pool *pool, Texts *texts, const char *text)
     PUSH(pool, texts->items, texts->count) = text;
 }
 
+void texts_extend(Pool *pool, Texts *texts, Texts more)
+{
+    for (size_t i = 0; i < more.count; i++)
+        texts_add(pool, texts, more.items[i]);
+}
+
 void texts_printf(Pool *pool, Texts *texts, const char *format, ...)
 {
     va_list arguments;

@@ -3,8 +3,7 @@
 
 #include "pkcov/study/scenario.h"
 
-/* Runs a scenario without the workbench: results to its files or standard output, notes to error.
- */
+/* Runs a scenario without the workbench: results to files or standard output, notes to error. */
 bool batch_run(Pool *pool, const Scenario *scenario, Error *error);
 
 #endif

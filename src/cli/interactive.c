@@ -19,8 +19,7 @@ static bool check_operand(Pool *pool, const char *operand, const Command *others
     if (strpbrk(operand, "./"))
         return FAIL(error, "cannot read %s: there is no such file", operand);
     Texts names = command_names(pool, others);
-    for (size_t i = 0; i < bundled.count; i++)
-        texts_add(pool, &names, bundled.items[i]);
+    texts_extend(pool, &names, bundled);
     return FAIL_USAGE(error, "'%s' is no command, file or bundled set; did you mean '%s'?", operand,
                       texts_nearest(names, operand));
 }

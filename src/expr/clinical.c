@@ -1,5 +1,4 @@
-/* Clinical formulas. Age is in years, weight in kg, height in cm; docs/data.md has the equations.
- */
+/* Clinical formulas, in years, kg and cm. docs/data.md has the equations. */
 #include "expr/node.h"
 
 #include <math.h>

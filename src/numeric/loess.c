@@ -1,6 +1,7 @@
 /*
- * Cleveland, Grosse and Shyu's method: halve the points until each cell is small, fit a value and
- * a slope at the cells' ends, and join those by cubics.
+ * Loess by Cleveland, Grosse and Shyu's (1992) method: halve the points until each cell is small,
+ * fit a value and a slope at the cells' ends by local weighted regression, and join those by
+ * cubics. The cost is the points times the cells.
  */
 #include "pkcov/numeric/loess.h"
 

@@ -1,10 +1,11 @@
 /*
+ * Multinomial logistic regression, P(level k) = exp(x b_k) / sum exp(x b_j), by maximum likelihood.
  * Fitted by L-BFGS rather than Newton's method, whose Hessian has (levels * width)^2 entries. Every
  * level has coefficients of its own while fitting, as that is better conditioned than a reference.
  */
 #include "pkcov/numeric/multinomial.h"
 
-#include "pkcov/numeric/lbfgs.h"
+#include "pkcov/numeric/minimiser.h"
 #include "pkcov/numeric/order.h"
 #include "pkcov/numeric/vector.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     const PseudoRows *pseudo;
     Factor gram;
     double *odds, *totals;
+    double *gradient; /* at the coefficients that were evaluated last */
 } Fit;
 
 Multinomial multinomial_new(Pool *pool, size_t levels, size_t width)
@@ -110,9 +112,10 @@ static double add_pseudo_rows(Fit *fit, const double *coefficients, double *grad
 }
 
 /* Minus the log likelihood. */
-static double evaluate(void *context, const double *coefficients, double *gradient)
+static double evaluate(void *context, const double *coefficients)
 {
     Fit *fit = context;
+    double *gradient = fit->gradient;
     size_t rows = fit->design.rows;
     predict_odds(fit, coefficients);
     for (size_t level = 0; level < fit->levels; level++) {
@@ -131,6 +134,13 @@ static double evaluate(void *context, const double *coefficients, double *gradie
     vector_log(fit->totals, rows);
     double loss = -vector_dot(fit->weights, fit->totals, rows, 0);
     return loss + add_pseudo_rows(fit, coefficients, gradient);
+}
+
+static void copy_gradient(void *context, const double *coefficients, double *gradient)
+{
+    (void)coefficients;
+    const Fit *fit = context;
+    memcpy(gradient, fit->gradient, fit->levels * fit->width * sizeof *gradient);
 }
 
 /* Exact where the predictors have no effect. */
@@ -213,8 +223,10 @@ void multinomial_fit(Pool *pool, Multinomial *model, const ModelMatrix *design,
 
     for (size_t level = 0; level < levels; level++)
         coefficients[level * width] = fit.shares[level] > 0 ? log(fit.shares[level]) : -1e6;
-    Lbfgs lbfgs = {levels * width, evaluate, precondition, &fit, 1e-3, MAX_STEPS};
-    lbfgs_minimise(&lbfgs, coefficients, team);
+    const double tolerance = 1e-3; /* in log likelihood, far below the coefficients' own error */
+    fit.gradient = POOL_NEW(scratch, double, (levels * width));
+    lbfgs_minimise(&(Function){levels * width, &fit, evaluate, copy_gradient, precondition},
+                   coefficients, tolerance, MAX_STEPS, team);
     for (size_t level = 1; level < levels; level++)
         vector_add(coefficients + level * width, coefficients, width, -1, 0);
     vector_fill(coefficients, width, 0);

@@ -75,8 +75,7 @@ VECTORISED void vector_log(double *x, size_t count)
         x[i] = log(x[i]);
 }
 
-/* Box and Muller's method. A cosine beside the sine would become sincos, which has no vector form.
- */
+/* Box and Muller's method. A cosine beside the sine would become sincos, which is scalar. */
 VECTORISED void vector_normals(double *x, size_t count, Random *random)
 {
     size_t pairs = count / 2;

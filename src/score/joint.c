@@ -6,8 +6,7 @@
 
 #include <math.h>
 
-/* Subjects as points, column after column. A category keeps its level: a mismatch is sqrt(2) apart.
- */
+/* Subjects as points, column by column. A category keeps its level: a mismatch is sqrt(2) off. */
 typedef struct {
     double *coordinates;
     size_t count;
@@ -43,7 +42,9 @@ static Points points_of(Pool *pool, const Yardstick *yardstick, const Table *tab
         Moments real = yardstick->moments[k];
         for (size_t i = 0; i < table->rows; i++) {
             double value = yardstick->is_level[k] ? values[i] : (values[i] - real.mean) / real.sd;
-            points.coordinates[k * table->rows + i] = isfinite(value) ? value : 0;
+            /* A missing value stands at the mean, as does any of a column that is constant. */
+            points.coordinates[k * table->rows + i] =
+                isnan(values[i]) || (!yardstick->is_level[k] && !(real.sd > 0)) ? 0 : value;
         }
     }
     return points;

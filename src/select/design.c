@@ -1,3 +1,8 @@
+/*
+ * A study's data are drawn as their moments, by Bartlett's (1933) decomposition of a Wishart
+ * matrix: a few normal and chi-square values, so a study of any size costs the same. That assumes
+ * normal covariates; real ones are sampled and summed.
+ */
 #include "pkcov/select/design.h"
 
 #include "pkcov/numeric/order.h"

@@ -193,8 +193,7 @@ static inline void add_scores(Scores *restrict scores, const double *restrict va
     }
 }
 
-/* Up to BLENDS priors from `first` on. Rows are filled before any is read, to spare the CPU stalls.
- */
+/* Up to BLENDS priors from `first` on. Rows are filled before any is read, to avoid stalls. */
 VECTORISED static void score(Experiment *experiment, const Fits fits[CASES], size_t first)
 {
     size_t count =

@@ -1,4 +1,7 @@
-/* reference.csv holds the mean and SD of each statistic over 300 runs of mice 3.19 and MASS. */
+/*
+ * reference.csv holds the mean and SD of each statistic over 300 runs of mice 3.19 and MASS.
+ * tests/reference/generation.R reproduces it.
+ */
 #include "generate/subjects.h"
 
 enum {

@@ -1,4 +1,5 @@
-/* reference.csv holds 400,000 replicates of each scenario, from an independent program. */
+/* reference.csv holds 400,000 replicates of each scenario; tests/reference/selection.R reproduces
+ * it. */
 #include "support/command.h"
 
 /* Both sides have Monte Carlo error. Of 153 comparisons, one beyond 4 of those is a 1% event. */

@@ -43,6 +43,7 @@ Texts text_wrap(Pool *pool, const char *text, int width);
 const char *text_for_shell(Pool *pool, const char *text);
 
 void texts_add(Pool *pool, Texts *texts, const char *text);
+void texts_extend(Pool *pool, Texts *texts, Texts more);
 void texts_printf(Pool *pool, Texts *texts, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Views a NULL-terminated array. The view must not be added to. */
 Texts texts_of(const char *const *array);

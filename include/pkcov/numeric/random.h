@@ -1,5 +1,4 @@
-/* Philox streams. Starting one costs about as much as a few draws, so each replicate has its own.
- */
+/* Philox streams. Starting one costs only a few draws, so each replicate has its own. */
 #ifndef PKCOV_NUMERIC_RANDOM_H
 #define PKCOV_NUMERIC_RANDOM_H
 

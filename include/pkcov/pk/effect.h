@@ -1,5 +1,4 @@
-/* The effect of one covariate on one parameter, in PsN's forms. Each multiplies the typical value.
- */
+/* One covariate's effect on one parameter, in PsN's forms. Each multiplies the typical value. */
 #ifndef PKCOV_PK_EFFECT_H
 #define PKCOV_PK_EFFECT_H
 

@@ -53,8 +53,7 @@ typedef struct {
     double detection, discrimination;
 } RivalPower;
 
-/* Over the replicates, with the truths weighted by their shares. The loss is against the true
- * model. */
+/* Over the replicates, with the truths weighted by share. The loss is against the true model. */
 typedef struct {
     Moments iofv, loss;
 } ChoiceScore;

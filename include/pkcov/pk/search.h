@@ -1,5 +1,4 @@
-/* Stepwise covariate modelling, with PACS's priors. FFEM is the case where every prior is 0 or 1.
- */
+/* Stepwise covariate modelling with PACS's priors. In FFEM every prior is 0 or 1. */
 #ifndef PKCOV_PK_SEARCH_H
 #define PKCOV_PK_SEARCH_H
 

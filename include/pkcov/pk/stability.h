@@ -1,5 +1,4 @@
-/* The search repeated on resampled subjects: how often each relation is chosen, and with what bias.
- */
+/* The search on resampled subjects: how often each relation is chosen, and with what bias. */
 #ifndef PKCOV_PK_STABILITY_H
 #define PKCOV_PK_STABILITY_H
 

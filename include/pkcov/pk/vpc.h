@@ -1,5 +1,4 @@
-/* A visual predictive check: percentiles of the data beside those of data simulated from the fit.
- */
+/* A visual predictive check: percentiles of the data beside those of simulated data. */
 #ifndef PKCOV_PK_VPC_H
 #define PKCOV_PK_VPC_H
 

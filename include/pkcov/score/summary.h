@@ -39,8 +39,7 @@ typedef struct {
     double sum, squares;
 } Errors;
 
-/* In percent of the original; if that is 0, as plain differences (percentage points, of a share).
- */
+/* In percent of the original; if that is 0, as differences (percentage points, of a share). */
 typedef struct {
     double rbias, rrmse;
     bool absolute;

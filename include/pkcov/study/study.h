@@ -58,6 +58,7 @@ bool job_needs(const Job *job, unsigned stages);
 /* Reported with every result. `source` names the data set; the note is copied. */
 void job_set_source(Job *job, const char *source);
 void job_note(Job *job, const char *format, ...) PRINTF_LIKE(2, 3);
+void job_notes(Job *job, Texts notes);
 /* Declares a file that the job reads, which no export may then replace. */
 bool job_reads(Job *job, const char *path, Error *error);
 

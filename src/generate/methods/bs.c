@@ -1,4 +1,7 @@
-/* The bootstrap: whole rows, with replacement. */
+/*
+ * BS, the bootstrap (Efron 1979): whole rows, each with probability 1 / n, with replacement. It
+ * assumes nothing and makes nobody new. A subject costs one draw and one copy.
+ */
 #include "generate/methods/method.h"
 
 static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)

@@ -1,6 +1,9 @@
 /*
- * Conditional distributions, as Smania and Jonsson ran mice: every cell of a virtual subject is a
- * hole to be filled by chained equations. The models see source rows only, so they are fitted once.
+ * CD, conditional distributions, as Smania and Jonsson (2021) ran mice: a virtual subject starts as
+ * random source values, and each sweep redraws every x_j from p(x_j | the others), as a Gibbs
+ * sampler would. Numbers come by predictive mean matching and categories by logistic regression, so
+ * relations are assumed linear. The models see source rows only, so they are fitted once, and a
+ * subject costs CHAIN_SWEEPS p^2 products for p columns.
  */
 #include "generate/columns.h"
 #include "generate/methods/conditional.h"

@@ -3,7 +3,6 @@
 #include "pkcov/numeric/vector.h"
 
 #include <math.h>
-#include <string.h>
 
 Evidence evidence_new(Pool *pool, ModelMatrix design, size_t donors, const ModelMatrix *virtual,
                       double share)

@@ -1,7 +1,9 @@
 /*
- * Tannenbaum's multivariate normal: positive numbers are logged, levels are coded 1 to k and cut
- * back at the normal quantiles of their proportions. Steered columns come first, so that the others
- * are drawn conditional on them.
+ * MVND, the multivariate normal of Tannenbaum et al. (2006): x = m + L z, with z standard normal
+ * and m and L L' the source's mean and covariance. Positive numbers are logged, and levels are
+ * coded 1 to k and cut back at the normal quantiles of their proportions. Steered columns come
+ * first, so that the others are drawn conditional on them. It assumes straight relations on that
+ * scale. For p columns a subject costs p^2 / 2 products.
  */
 #include "generate/columns.h"
 #include "generate/methods/method.h"

@@ -1,6 +1,15 @@
 /*
- * Sequential synthesis: one pass over the columns, each drawn given those before it. The order is
- * the steered columns, the leading one (age, if there is one), the categories, then the numbers.
+ * seq, sequential synthesis in the manner of synthpop (Nowok, Raab and Dibben 2016). It draws from
+ * p(x_1) p(x_2 | x_1) ... p(x_p | x_1 ... x_p-1) in one pass, so nothing is iterated.
+ *
+ * The order is the steered columns (those with a target), the leading number (age, if there is
+ * one), the categories, then the other numbers. Each column's step is fitted on its own:
+ *     seq_range.c     a number confined to a range
+ *     seq_level.c     a category, by multinomial regression
+ *     seq_number.c    a number, by regression plus a near subject's residual
+ * seq_choose.c and seq_stepwise.c choose a step's predictors by BIC, and seq_input.c makes their
+ * splines. It assumes that a trend levels off beyond the source. A subject costs at most p^2
+ * products.
  */
 #include "generate/methods/seq.h"
 

@@ -1,9 +1,14 @@
 /*
- * A number: a regression on the earlier columns, plus the residual of a source subject who is near
- * in the most telling category, in the leading column and in the prediction. A lumpy number takes
- * such a subject's own value instead, so that zeros, counts and scores stay what they are.
- * Other numbers are then moved, rank for rank, onto the source's distribution, which restores the
- * bounds and ceilings that a sum knows nothing of.
+ * A number: y = G(x'b + e), a regression on the earlier columns plus a real residual, as in the
+ * local residual draws of Schenker and Taylor (1996).
+ *
+ * e comes from one of the source subjects who are near in three ways: in the same Group (a level of
+ * the most telling category), in the same Stratum of the leading number, and among its nearest in
+ * x'b. So spread and skew may change with all three. A lumpy number takes that subject's own value
+ * instead, so that zeros, counts and scores stay what they are.
+ *
+ * G maps the group's drawn quantiles onto its real ones, which restores the bounds and ceilings
+ * that a sum knows nothing of. A draw costs x'b and two table look-ups.
  */
 #include "generate/columns.h"
 #include "generate/methods/donors.h"
@@ -20,15 +25,15 @@ enum {
     TRIAL_DRAWS = 6000,
 };
 
-/* The source subjects of one group within a slab of the leading column. */
+/* The source subjects of one group within a stratum of the leading column. */
 typedef struct {
-    Donors donors; /* their values are places in `gifts` */
-    double *gifts; /* residuals or values, rising, with the two ends repeated */
-} Slab;
+    Donors donors;     /* their values are places in `donations` */
+    double *donations; /* residuals or values, rising, with the two ends repeated */
+} Stratum;
 
 typedef struct {
     Ladder cuts;
-    Slab *slabs;
+    Stratum *strata;
     Ladder drawn;           /* the quantiles of prediction plus residual */
     const double *real;     /* the same quantiles of the response */
     double lowest, highest; /* of the prediction */
@@ -48,46 +53,46 @@ typedef struct {
     size_t rows;
 } Fitted;
 
-static Slab slab_new(Pool *pool, const NumberStep *step, Fitted fitted, const size_t *rows,
-                     size_t count)
+static Stratum stratum_new(Pool *pool, const NumberStep *step, Fitted fitted, const size_t *rows,
+                           size_t count)
 {
     Pool *scratch = pool_new();
     const double *predictions = order_take(scratch, fitted.predictions, rows, count);
-    double *gifts = order_take(scratch, fitted.response, rows, count);
+    double *donations = order_take(scratch, fitted.response, rows, count);
     if (!step->model.lumpy)
-        vector_add(gifts, predictions, count, -1, 0);
+        vector_add(donations, predictions, count, -1, 0);
     uint32_t *order = POOL_NEW(scratch, uint32_t, count);
-    order_rising(gifts, count, order);
+    order_rising(donations, count, order);
     double *places = POOL_NEW(scratch, double, count);
-    Slab slab = {.gifts = POOL_NEW(pool, double, count + 2)};
+    Stratum stratum = {.donations = POOL_NEW(pool, double, count + 2)};
     for (size_t i = 0; i < count; i++) {
         places[order[i]] = (double)i + 1;
-        slab.gifts[i + 1] = gifts[order[i]];
+        stratum.donations[i + 1] = donations[order[i]];
     }
-    slab.gifts[0] = slab.gifts[1];
-    slab.gifts[count + 1] = slab.gifts[count];
-    slab.donors = donors_new(pool, predictions, places, count,
-                             step->model.lumpy ? LUMPY_NEIGHBOURS : NEIGHBOURS);
+    stratum.donations[0] = stratum.donations[1];
+    stratum.donations[count + 1] = stratum.donations[count];
+    stratum.donors = donors_new(pool, predictions, places, count,
+                                step->model.lumpy ? LUMPY_NEIGHBOURS : NEIGHBOURS);
     pool_free(scratch);
-    return slab;
+    return stratum;
 }
 
-/* A point up to halfway to the next gift: a new value, from the same distribution. */
-static inline double gift_near(const Slab *slab, double place)
+/* A point up to halfway to the next donation: a new value, from the same distribution. */
+static inline double donation_near(const Stratum *stratum, double place)
 {
-    const double *gift = &slab->gifts[(int)place];
-    return gift[0] + (place - (int)place) * (gift[1] - gift[0]);
+    const double *donation = &stratum->donations[(int)place];
+    return donation[0] + (place - (int)place) * (donation[1] - donation[0]);
 }
 
-static inline const Slab *slab_at(const Group *group, const double *lead, size_t row)
+static inline const Stratum *stratum_at(const Group *group, const double *lead, size_t row)
 {
-    return &group->slabs[lead ? ladder_rank(&group->cuts, lead[row]) : 0];
+    return &group->strata[lead ? ladder_rank(&group->cuts, lead[row]) : 0];
 }
 
-static inline double add_residual(const Slab *slab, double prediction, Random *random)
+static inline double add_residual(const Stratum *stratum, double prediction, Random *random)
 {
-    double place = donors_pick(&slab->donors, prediction, random);
-    return prediction + gift_near(slab, place + random_uniform(random) - 0.5);
+    double place = donors_pick(&stratum->donors, prediction, random);
+    return prediction + donation_near(stratum, place + random_uniform(random) - 0.5);
 }
 
 /* Draws for the group's own subjects, to learn which real value has the rank of each drawn one. */
@@ -99,9 +104,9 @@ static void match_quantiles(Pool *pool, Group *group, Fitted fitted, const size_
     random_start(&random, 0, "seq quantiles", 0);
     double *drawn = POOL_NEW(scratch, double, (count * turns));
     for (size_t i = 0; i < count; i++) {
-        const Slab *slab = slab_at(group, fitted.lead, rows[i]);
+        const Stratum *stratum = stratum_at(group, fitted.lead, rows[i]);
         for (size_t turn = 0; turn < turns; turn++)
-            drawn[i * turns + turn] = add_residual(slab, fitted.predictions[rows[i]], &random);
+            drawn[i * turns + turn] = add_residual(stratum, fitted.predictions[rows[i]], &random);
     }
     drawn = order_sorted(scratch, drawn, count * turns);
     for (size_t i = 0; i < count; i++)
@@ -120,14 +125,14 @@ static inline double real_quantile(const Group *group, double value)
     return real[0] + (value - drawn[0]) / (drawn[1] - drawn[0]) * (real[1] - real[0]);
 }
 
-/* `rows` are by rising lead. The slabs make a neighbourhood about as wide one way as the other. */
+/* `rows` are by rising lead. The strata make a neighbourhood about as wide one way as the other. */
 static const Group *group_new(Pool *pool, const NumberStep *step, Fitted fitted, const size_t *rows,
                               size_t count)
 {
     size_t wanted = fitted.lead ? (size_t)fmax(1, sqrt((double)count / NEIGHBOURS)) : 1;
     Group *group = POOL_NEW(pool, Group, 1);
-    *group =
-        (Group){.slabs = POOL_NEW(pool, Slab, wanted), .lowest = INFINITY, .highest = -INFINITY};
+    *group = (Group){
+        .strata = POOL_NEW(pool, Stratum, wanted), .lowest = INFINITY, .highest = -INFINITY};
     double *cuts = POOL_NEW(pool, double, wanted);
     size_t made = 0;
     for (size_t first = 0, end; first < count; first = end, made++) {
@@ -137,9 +142,9 @@ static const Group *group_new(Pool *pool, const NumberStep *step, Fitted fitted,
         end = count - end < NEIGHBOURS ? count : end;
         if (fitted.lead && end < count)
             cuts[made] = (fitted.lead[rows[end - 1]] + fitted.lead[rows[end]]) / 2;
-        group->slabs[made] = slab_new(pool, step, fitted, rows + first, end - first);
-        group->lowest = fmin(group->lowest, group->slabs[made].donors.lowest);
-        group->highest = fmax(group->highest, group->slabs[made].donors.highest);
+        group->strata[made] = stratum_new(pool, step, fitted, rows + first, end - first);
+        group->lowest = fmin(group->lowest, group->strata[made].donors.lowest);
+        group->highest = fmax(group->highest, group->strata[made].donors.highest);
     }
     group->cuts = ladder_new(pool, cuts, made - 1);
     if (!step->model.lumpy && step->model.inputs.count > 0)
@@ -200,12 +205,12 @@ static const void *fit_step(Pool *pool, const Turn *turn, size_t column)
 /* With nothing to go by, every source subject is a neighbour. */
 static void draw_margin(const NumberStep *step, const Draw *draw, double *values, size_t rows)
 {
-    const Slab *slab = step->groups[0]->slabs;
+    const Stratum *stratum = step->groups[0]->strata;
     seq_uniforms(draw, values, rows);
     for (size_t i = 0; i < rows; i++) {
-        double place = 0.5 + values[i] * (double)slab->donors.count;
-        values[i] = step->model.lumpy ? slab->gifts[(int)(place + 0.5)]
-                                      : step->model.coefficients[0] + gift_near(slab, place);
+        double place = 0.5 + values[i] * (double)stratum->donors.count;
+        values[i] = step->model.lumpy ? stratum->donations[(int)(place + 0.5)]
+                                      : step->model.coefficients[0] + donation_near(stratum, place);
     }
 }
 
@@ -223,11 +228,12 @@ static void draw_conditional(const NumberStep *step, Random *random, const bool 
         model->grouped_by == NO_COLUMN ? NULL : rows->columns[model->grouped_by].values;
     for (size_t i = 0; i < rows->rows; i++) {
         const Group *group = step->groups[by ? (int)by[i] : 0];
-        const Slab *slab = slab_at(group, lead, i);
+        const Stratum *stratum = stratum_at(group, lead, i);
         double prediction = values[i];
-        double value = model->lumpy
-                           ? slab->gifts[(int)donors_pick(&slab->donors, prediction, random)]
-                           : add_residual(slab, prediction, random);
+        double value =
+            model->lumpy
+                ? stratum->donations[(int)donors_pick(&stratum->donors, prediction, random)]
+                : add_residual(stratum, prediction, random);
         /* Where extrapolation has outrun every real prediction, the source's bounds do not hold. */
         bool outrun = beyond[i] && (prediction < group->lowest || prediction > group->highest);
         if (!model->lumpy && !outrun)

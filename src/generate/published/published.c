@@ -242,8 +242,7 @@ Source *published_source(Pool *pool, const char *path, const char *encoding, Tex
         column_round(&table->columns[c], table->rows, false);
         PUSH(pool, source->modelled, source->modelled_count) = c;
     }
-    for (size_t i = 0; i < definitions.count; i++)
-        texts_add(pool, &published->definitions, definitions.items[i]);
+    texts_extend(pool, &published->definitions, definitions);
     for (size_t i = 0; i < published->definitions.count; i++) {
         const Column *column =
             table_add_derived(pool, table, published->definitions.items[i], error);

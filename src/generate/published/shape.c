@@ -3,7 +3,7 @@
  * tilted as little as possible (in relative entropy) until every figure holds within the range.
  */
 #include "generate/published/published.h"
-#include "pkcov/numeric/lbfgs.h"
+#include "pkcov/numeric/minimiser.h"
 #include "pkcov/numeric/vector.h"
 
 #include <gsl/gsl_cdf.h>
@@ -108,7 +108,7 @@ static Tilt lay_grid(Pool *pool, const Figures *figures, const Start *start)
 }
 
 /* The log of the normalising sum, which is least where every feature averages 0. */
-static double evaluate(void *context, const double *weights, double *gradient)
+static double evaluate(void *context, const double *weights)
 {
     Tilt *tilt = context;
     double *shares = tilt->shares;
@@ -122,9 +122,15 @@ static double evaluate(void *context, const double *weights, double *gradient)
     double total = vector_sum(shares, tilt->count);
     for (size_t i = 0; i < tilt->count; i++)
         shares[i] /= total;
-    for (size_t k = 0; k < tilt->feature_count; k++)
-        gradient[k] = vector_dot(shares, tilt->features[k], tilt->count, 0);
     return top + log(total);
+}
+
+static void average_features(void *context, const double *weights, double *averages)
+{
+    (void)weights;
+    const Tilt *tilt = context;
+    for (size_t k = 0; k < tilt->feature_count; k++)
+        averages[k] = vector_dot(tilt->shares, tilt->features[k], tilt->count, 0);
 }
 
 static void leave_as_it_is(void *context, double *direction)
@@ -135,9 +141,11 @@ static void leave_as_it_is(void *context, double *direction)
 static bool solve(Tilt *tilt)
 {
     double weights[CLAIM_OF_NUMBER] = {0}, gradient[CLAIM_OF_NUMBER] = {0};
-    Lbfgs lbfgs = {tilt->feature_count, evaluate, leave_as_it_is, tilt, 1e-12, 300};
-    lbfgs_minimise(&lbfgs, weights, NULL);
-    evaluate(tilt, weights, gradient);
+    lbfgs_minimise(
+        &(Function){tilt->feature_count, tilt, evaluate, average_features, leave_as_it_is}, weights,
+        1e-12, 300, NULL);
+    evaluate(tilt, weights);
+    average_features(tilt, weights, gradient);
     return vector_dot(gradient, gradient, tilt->feature_count, 0) < 1e-5;
 }
 

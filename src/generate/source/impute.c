@@ -1,3 +1,7 @@
+/*
+ * Single imputation by chained equations (van Buuren and Groothuis-Oudshoorn 2011), with the models
+ * of CD. It assumes that values are missing at random. Each sweep refits every incomplete column.
+ */
 #include "generate/source/impute.h"
 
 #include "generate/columns.h"

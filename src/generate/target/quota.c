@@ -98,8 +98,7 @@ static bool read_quota(Pool *pool, const char *text, const Table *table, Quotas 
     if (!condition)
         return FAIL_WITHIN(error, "quota: ");
     Texts read = expression_columns(condition);
-    for (size_t i = 0; i < read.count; i++)
-        texts_add(pool, &quotas->columns, read.items[i]);
+    texts_extend(pool, &quotas->columns, read);
     return add_class(pool, quota_on(pool, quotas, 0, 2, condition), 2, 1, class, error);
 }
 

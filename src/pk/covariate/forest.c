@@ -33,13 +33,14 @@ static double log_ratio_se(const Contrast *contrast, const Covariance *covarianc
 {
     if (!covariance || !covariance->matrix)
         return NAN;
+    const double nudge = 1e-3; /* of a standard error */
     size_t count = covariance->count;
     double slopes[MODEL_SLOTS] = {0};
     double centre = log_ratio(contrast, contrast->model);
     Model model = *contrast->model;
     for (size_t i = 0; i < count && covariance->terms[i].kind <= TERM_COEFFICIENT; i++) {
         size_t slot = covariance->terms[i].slot;
-        double step = 1e-3 * sqrt(covariance->matrix[i * count + i]);
+        double step = nudge * sqrt(covariance->matrix[i * count + i]);
         model.values[slot] += step;
         slopes[i] = step > 0 ? (log_ratio(contrast, &model) - centre) / step : 0;
         model.values[slot] = contrast->model->values[slot];

@@ -67,7 +67,7 @@ const Contests *contests_run(Pool *pool, const ContestPlan *plan)
     return contests;
 }
 
-/* What a relation gained when it was first tried. */
+/* What a relation gained when it was first tried. One that was forced comes before any other. */
 static double first_log_p(const Search *search, size_t candidate)
 {
     for (const SearchStep *step = search->steps; step < search->steps + search->count; step++) {

@@ -1,3 +1,9 @@
+/*
+ * SCM, stepwise covariate modelling (Jonsson and Karlsson 1998), with the priors of PACS
+ * (Chasseloup, Yngman and Karlsson 2020). A step tests each candidate by its drop in OFV, plus 2
+ * ln(p / (1 - p)) for a prior p, against chi-square. That assumes nested models at their best
+ * optima. A step costs one fit per candidate, less those that the store has already.
+ */
 #include "pk/covariate/search_rules.h"
 #include "pkcov/pk/diagnose.h"
 
@@ -252,8 +258,7 @@ static bool take_steps(Walk *walk, Direction direction)
     }
 }
 
-/* Puts in the relations whose prior is 1, all at once. Of two that exclude each other, the first.
- */
+/* Puts in all relations whose prior is 1. Of two that exclude each other, the first. */
 static bool force(Walk *walk)
 {
     const SearchPlan *plan = walk->plan;

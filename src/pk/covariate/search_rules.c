@@ -12,7 +12,7 @@ double lrt_log_p(double gain, size_t df)
         return 0;
     double a = (double)df / 2;
     double x = gain / 2;
-    if (x < 500)
+    if (x < 500) /* beyond it the tail nears underflow, and its series is exact enough */
         return log(gsl_cdf_chisq_Q(gain, (double)df));
     /* The asymptotic series of the incomplete gamma function. */
     return (a - 1) * log(x) - x - gsl_sf_lngamma(a) + log1p((a - 1) / x * (1 + (a - 2) / x));
@@ -86,8 +86,7 @@ double candidate_prior(const SearchPlan *plan, size_t index)
     return !isnan(candidate->prior) ? candidate->prior : isnan(likeliest) ? 0.5 : 1 - likeliest;
 }
 
-/* PACS: the prior odds of a relation count in its test, and weights among competitors in its rank.
- */
+/* PACS: prior odds count in a relation's test, and weights among competitors in its rank. */
 static void apply_prior(const SearchPlan *plan, Direction direction, SearchTrial *trial)
 {
     double prior = candidate_prior(plan, trial->candidate);

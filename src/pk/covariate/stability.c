@@ -1,3 +1,7 @@
+/*
+ * Bootstrap inclusion frequencies (Sauerbrei and Schumacher 1992): subjects are resampled, as the
+ * independent units, and the whole search is repeated. Each replicate costs one search.
+ */
 #include "pkcov/pk/stability.h"
 
 #include "pkcov/numeric/random.h"

@@ -51,8 +51,8 @@ static double dose_time(const Record *dose, size_t index)
  */
 static size_t run_length(const Schedule *schedule, const Record *dose, size_t index, double until)
 {
-    const double shortest = 6; /* that saves time */
-    double single = schedule->lagged ? 20 : 1;
+    const double shortest = 6;                 /* that saves time */
+    double single = schedule->lagged ? 20 : 1; /* last doses, which a lag may still hold back */
     double room = floor((until - dose_time(dose, index)) / dose->interval) - single;
     double length = fmin(room, (double)(dose->additional - index));
     bool apart = dose->rate == 0 || dose->amount / dose->rate <= dose->interval;

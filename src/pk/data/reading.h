@@ -40,6 +40,9 @@ enum {
     FEWEST_WITNESSES = 4, /* subjects, for their curves to overrule the records */
 };
 
+/* A ratio of concentrations that the assay's noise seldom makes. */
+#define CLEAR_RATIO 1.5
+
 /* One subject's records. */
 typedef struct {
     Record *first, *end;

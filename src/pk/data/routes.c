@@ -117,7 +117,7 @@ typedef struct {
 
 static Shape shape_of(History history)
 {
-    const double clear = 1.5; /* a ratio that the assay's noise seldom makes */
+    const double clear = CLEAR_RATIO, near_peak = 1.25 / CLEAR_RATIO;
     Shape shape = {history.first};
     while (shape.dose < history.end && !shape.dose->dose)
         shape.dose++;
@@ -141,7 +141,7 @@ static Shape shape_of(History history)
     shape.timed = counts[1] > 2;
     shape.infused = counts[0] > 2;
     shape.rises = shape.timed && peak[1] > clear * first[1];
-    shape.falls = shape.timed && clear * first[1] > 1.25 * peak[1];
+    shape.falls = shape.timed && first[1] > near_peak * peak[1];
     shape.leaks = shape.infused && clear * last[0] < peak[0];
     shape.spikes = at_once > 0 && clear * at_once > peak[1];
     return shape;
@@ -150,6 +150,7 @@ static Shape shape_of(History history)
 /* A column of two values that parts those whose curves rise from those whose curves only fall. */
 static const Column *find_hidden_route(const RecordReader *reading, const Shape *shapes)
 {
+    const double most = 0.6, nearly_all = 0.8; /* a sparse oral curve can miss its own rise */
     const Table *table = reading->dataset->records;
     for (const Column *column = table->columns; column < table->columns + table->width; column++) {
         double sizes[2] = {0}, rising[2] = {0}, falling[2] = {0};
@@ -162,8 +163,8 @@ static const Column *find_hidden_route(const RecordReader *reading, const Shape 
             falling[level] += shapes[i].falls;
         }
         for (int k = 0; k < 2 && fmin(sizes[0], sizes[1]) >= FEWEST_WITNESSES; k++) {
-            if (rising[k] >= 0.6 * sizes[k] && falling[!k] >= 0.8 * sizes[!k] &&
-                falling[k] <= 0.2 * sizes[k])
+            if (rising[k] >= most * sizes[k] && falling[!k] >= nearly_all * sizes[!k] &&
+                sizes[k] - falling[k] >= nearly_all * sizes[k])
                 return column;
         }
     }

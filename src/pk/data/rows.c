@@ -1,8 +1,7 @@
-/* Turns rows into records, by NONMEM's rules where the data follow them and else by other tools'.
- */
+/* Turns rows into records, by NONMEM's rules where the data follow them, else by others'. */
 #include "pk/data/reading.h"
 
-#include <string.h>
+#include <assert.h>
 
 enum {
     MOST_DOSES = 5000000, /* in a data set, with ADDL spelt out */
@@ -26,6 +25,7 @@ typedef struct {
 
 static void add(Taker *taker, Record record)
 {
+    assert(!isnan(record.time) && !(record.dose && record.observation));
     PUSH(taker->reading->pool, taker->reading->records->items, taker->count) = record;
     taker->dosed = record.dose || (taker->dosed && !record.reset);
 }
@@ -99,8 +99,9 @@ static bool read_rate(const Taker *taker, Record *dose)
                               dose->rate);
     if (duration < 0)
         return reading_refuse(reading, dose->row, "the duration of an infusion is negative");
-    /* Rounding of a rate or a duration stays well below this. */
-    if (dose->rate > 0 && duration > 0 && fabs(log(dose->rate * duration / dose->amount)) > 0.1)
+    const double rounding = 0.1; /* of a rate or a duration stays well below this */
+    if (dose->rate > 0 && duration > 0 &&
+        fabs(log(dose->rate * duration / dose->amount)) > rounding)
         return reading_refuse(reading, dose->row,
                               "the rate times the duration is not the amount; say which to go by, "
                               "with {{map DUR=none}} or {{map RATE=none}}");

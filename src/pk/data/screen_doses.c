@@ -1,5 +1,4 @@
-/* Looks for doses that count twice, that are meant to repeat and would not, or that are not listed.
- */
+/* Looks for doses that count twice, that would not repeat as meant, or that are not listed. */
 #include "pk/data/reading.h"
 
 static bool is_same_input(const RecordReader *reading, const Record *a, const Record *b)
@@ -33,7 +32,7 @@ static bool is_interval_alone(const RecordReader *reading, const Record *dose,
     double gap = next < end && !next->reset ? next->time - dose->time
                  : previous                 ? dose->time - previous->time
                                             : INFINITY;
-    return gap > 1.5 * dose->interval;
+    return gap > 1.5 * dose->interval; /* nearer to two intervals than to one */
 }
 
 static bool screen_subject(const RecordReader *reading, History history)
@@ -86,12 +85,14 @@ static History stretch_after(Record *dose, const Record *end)
 static const Record *find_second_peak(const Record *dose, History stretch, double peak)
 {
     double clear = 2.5; /* a ratio that neither noise nor recirculation makes in most subjects */
+    const double long_pause = 5; /* times the time so far */
     double high = 0, low = INFINITY, elapsed = 0;
     for (const Record *sample = stretch.first; sample < stretch.end; sample++) {
         if (!sample->observation)
             continue;
         /* After so long a pause the concentration should be far lower, so less will do. */
-        clear = low < high && sample->time - dose->time > 5 * elapsed ? 1.5 : clear;
+        clear =
+            low < high && sample->time - dose->time > long_pause * elapsed ? CLEAR_RATIO : clear;
         elapsed = sample->time - dose->time;
         bool fallen = clear * low < high;
         if (fallen && sample->observed > fmax(clear * low, high / 2))
@@ -108,7 +109,7 @@ static bool starts_from_trough(const Record *dose, History stretch, double peak)
 {
     const Record *first = stretch.first;
     return first < stretch.end && first->observation && !first->blank && !dose->steady &&
-           first->time == dose->time && 1.5 * first->observed < peak;
+           first->time == dose->time && CLEAR_RATIO * first->observed < peak;
 }
 
 bool reading_screen_curves(const RecordReader *reading)

@@ -159,15 +159,17 @@ static bool has_negative_stretch(Pool *pool, Samples samples, size_t *row)
     return false;
 }
 
+/* A column whose logarithm the concentration is, to its rounding, in nine samples of ten. */
 static const Column *find_antilog(const RecordReader *reading, Samples samples)
 {
+    const double rounding = 0.01;
     const Table *table = reading->dataset->records;
     for (const Column *column = table->columns; column < table->columns + table->width; column++) {
         size_t agree = 0;
         for (size_t i = 0; i < samples.count && i - agree < 5 + samples.count / 10; i++) {
             double value = column_number(column, samples.items[i]->row);
             double logged = column_number(reading->columns[MEANING_DV], samples.items[i]->row);
-            agree += fabs(log(value) - logged) < 0.01 || fabs(log10(value) - logged) < 0.01;
+            agree += fabs(log(value) - logged) < rounding || fabs(log10(value) - logged) < rounding;
         }
         if (agree >= 10 && 10 * agree >= 9 * samples.count)
             return column;
@@ -257,7 +259,8 @@ static bool set_all_blanks_aside(const RecordReader *reading, Pool *pool)
         peaks[count] = peak_of(history_of(reading->records, i));
         count += peaks[count] > 0;
     }
-    double usual = count ? stats_quantile(peaks, count, 0.1) : 0;
+    const double lowest_dose_group = 0.1; /* the quantile that a placebo's traces are judged by */
+    double usual = count ? stats_quantile(peaks, count, lowest_dose_group) : 0;
     for (size_t i = 0; i < subjects; i++) {
         if (!set_blanks_aside(reading, i, usual))
             return false;
@@ -288,7 +291,7 @@ static const Record *find_heap(Pool *pool, Samples samples)
     }
     /* Values that were rounded to zero thin out towards it. Above a limit they start at once. */
     bool walled = lowest + LEAST_HEAP < count && values[lowest] < values[lowest + LEAST_HEAP] &&
-                  values[lowest + LEAST_HEAP] < 1.5 * values[lowest];
+                  values[lowest + LEAST_HEAP] < CLEAR_RATIO * values[lowest];
     for (size_t i = 0;
          lowest >= LEAST_HEAP && lowest < count && lowest > 4 * other && (values[0] != 0 || walled);
          i++) {

@@ -1,10 +1,13 @@
-/* Standard errors, from differences of the gradient and the delta method. */
-#include "pk/estimate/cholesky.h"
+/*
+ * Standard errors by the sandwich estimator (White 1982), which is NONMEM's R^-1 S R^-1, or by the
+ * Hessian alone. The Hessian comes from central differences of the gradient, at two evaluations for
+ * each unknown, and the delta method carries the result from the unknowns to the terms.
+ */
 #include "pk/estimate/objective.h"
+#include "pkcov/numeric/cholesky.h"
 #include "pkcov/pk/fit.h"
 
 #include <math.h>
-#include <string.h>
 
 /* In the unknowns' scale: large beside the gradient's noise, small beside a standard error. */
 static const double reach = 2e-3;
@@ -58,8 +61,10 @@ static double *find_jacobian(Pool *pool, Objective *objective, double *x,
 /* Whether each unknown keeps some curvature once the earlier ones have followed it. */
 static bool is_determined(const double *factor, const double *hessian, size_t n)
 {
+    const double flat = 1e-4;  /* a standard error of over a hundred times the unknown's scale */
+    const double noise = 1e-6; /* of the differences, as a share of the curvature */
     for (size_t i = 0; i < n; i++) {
-        if (1 / factor[i * n + i] < 1e-4 + 1e-6 * hessian[i * n + i])
+        if (1 / factor[i * n + i] < flat + noise * hessian[i * n + i])
             return false;
     }
     return true;

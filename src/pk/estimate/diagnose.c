@@ -1,8 +1,8 @@
 #include "pkcov/pk/diagnose.h"
 
-#include "pk/estimate/cholesky.h"
 #include "pk/estimate/individual.h"
 #include "pk/estimate/residuals.h"
+#include "pkcov/numeric/cholesky.h"
 #include "pkcov/numeric/stats.h"
 
 #include <math.h>

@@ -1,9 +1,14 @@
+/*
+ * Maximum likelihood by FOCE with interaction (Wang 2007). Each start is minimised, the random
+ * effects are sought afresh in case they had followed a poor optimum, and the two alternate until
+ * neither changes. The best fit is kept, with the distinct optima that came close.
+ */
 #include "pkcov/pk/fit.h"
 
-#include "pk/estimate/cholesky.h"
-#include "pk/estimate/minimise.h"
+#include "pk/estimate/objective.h"
 #include "pk/estimate/start.h"
 #include "pk/model/flip_flop.h"
+#include "pkcov/numeric/cholesky.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,6 +20,8 @@ enum {
 /* An optimum within this much OFV of the best could overtake it once a covariate enters. */
 static const double close_behind = 12;
 static const double negligible_sd = 0.005; /* of a random effect */
+/* SDs to start a random effect from: with values that are trusted, a twin's, and after a stall. */
+static const double slight_sd = 0.05, usual_sd = 0.2, wide_sd = 0.3;
 
 typedef struct {
     Pool *pool; /* for the duration of the fit */
@@ -34,7 +41,7 @@ bool fit_succeeded(const Fit *fit)
 
 static Fit snapshot(const Minimiser *minimiser, double *etas)
 {
-    Objective *objective = minimiser->objective;
+    Objective *objective = minimiser->function.context;
     objective_decode(objective, minimiser->x);
     const Point *point = &objective->point;
     size_t n = point->model.eta_count;
@@ -48,16 +55,19 @@ static Fit snapshot(const Minimiser *minimiser, double *etas)
 
 static bool is_at_boundary(const Minimiser *minimiser, size_t index)
 {
-    const Point *point = &minimiser->objective->point;
-    const Unknown *unknown = &minimiser->objective->unknowns[index];
+    const double vanished = 0.05, touching = 1e-4; /* in x */
+    const double runaway = 1000;                   /* times its start, for a typical value */
+    const Objective *objective = minimiser->function.context;
+    const Point *point = &objective->point;
+    const Unknown *unknown = &objective->unknowns[index];
     ModelTerm term = unknown->term;
     double x = minimiser->x[index];
     if (term.kind == TERM_RESIDUAL)
-        return x < 0.05 + unknown->low;
-    if (fmin(x - unknown->low, unknown->high - x) < 1e-4)
+        return x < vanished + unknown->low;
+    if (fmin(x - unknown->low, unknown->high - x) < touching)
         return true;
     if (term.kind == TERM_TYPICAL)
-        return fabs(model_drift(&point->model, term.parameter)) > log(1000);
+        return fabs(model_drift(&point->model, term.parameter)) > log(runaway);
     return term.kind == TERM_VARIANCE && fabs(point->root[term.first][term.first]) < negligible_sd;
 }
 
@@ -65,9 +75,10 @@ static void judge(const Minimiser *minimiser, Fit *fit)
 {
     fit->rough = minimiser->cornered;
     fit->status = minimiser_has_converged(minimiser) ? FIT_CONVERGED : FIT_STALLED;
-    for (size_t i = 0; i < minimiser->objective->count; i++) {
+    const Objective *objective = minimiser->function.context;
+    for (size_t i = 0; i < objective->count; i++) {
         bool at_boundary = is_at_boundary(minimiser, i);
-        fit->at_boundary[minimiser->objective->terms[i].slot] = at_boundary;
+        fit->at_boundary[objective->terms[i].slot] = at_boundary;
         if (at_boundary && fit->status == FIT_CONVERGED)
             fit->status = FIT_BOUNDARY;
     }
@@ -76,7 +87,8 @@ static void judge(const Minimiser *minimiser, Fit *fit)
 /* Of two fits that tie, one that converged stands. */
 static double ranked_ofv(const Fit *fit)
 {
-    return fit->ofv + (fit->status == FIT_STALLED ? 0.005 : 0);
+    const double tie = 0.005;
+    return fit->ofv + (fit->status == FIT_STALLED ? tie : 0);
 }
 
 static void keep_better(Fit *best, const Fit *fit)
@@ -88,14 +100,17 @@ static void keep_better(Fit *best, const Fit *fit)
 /* Whether a typical value or an SD differs by a third or more. */
 static bool is_distinct(const Fit *a, const Fit *b)
 {
+    const double third = 0.3; /* on the log scale */
+    const double small_variance = 0.01, same_ofv = 0.01;
     ModelTerm terms[MODEL_SLOTS];
     size_t count = model_terms(&a->model, terms);
     for (const ModelTerm *term = terms; term < terms + count; term++) {
         double x = a->model.values[term->slot], y = b->model.values[term->slot];
         if (term->kind == TERM_TYPICAL
-                ? fabs(log(x / y)) > 0.3
-                : term->kind == TERM_VARIANCE && fabs(log((x + 0.01) / (y + 0.01))) > 0.6)
-            return fabs(a->ofv - b->ofv) > 0.01;
+                ? fabs(log(x / y)) > third
+                : term->kind == TERM_VARIANCE &&
+                      fabs(log((x + small_variance) / (y + small_variance))) > 2 * third)
+            return fabs(a->ofv - b->ofv) > same_ofv;
     }
     return false;
 }
@@ -126,10 +141,12 @@ static void rank(Attempts *attempts, const Fit *fit)
 /* Whether a start is all but finished, and far behind the ceiling or an earlier, sound one. */
 static bool is_hopeless(const Attempts *attempts, const Minimiser *minimiser, double last_fall)
 {
+    const size_t settled = 5; /* iterations, after which a promise means something */
+    const double leeway = 50; /* times the last fall, which the rest of the way might still bring */
     double goal =
         fmin(attempts->best.ofv, attempts->options.ceiling ? *attempts->options.ceiling : INFINITY);
-    return minimiser->iterations >= 5 &&
-           minimiser->value - goal > close_behind + 50 * fmax(minimiser->promise, last_fall);
+    return minimiser->iterations >= settled &&
+           minimiser->value - goal > close_behind + leeway * fmax(minimiser->promise, last_fall);
 }
 
 static void attempt(Attempts *attempts, const Model *start, const double *guesses)
@@ -138,10 +155,10 @@ static void attempt(Attempts *attempts, const Model *start, const double *guesse
     double *etas = POOL_NEW(attempts->pool, double, attempts->design->count * start->eta_count);
     Pool *pool = pool_new();
     Objective *objective = objective_new(pool, start, attempts->design, options->team);
-    Minimiser *minimiser = minimiser_new(pool, objective, start, guesses);
+    Minimiser *minimiser = objective_minimiser(pool, objective, start, guesses);
     if (isfinite(minimiser->value) && model_eta(start, PK_LAG) >= 0 &&
         objective_improve_etas(objective, minimiser->x))
-        minimiser_resume(minimiser);
+        minimiser_begin(minimiser, objective_value(objective, minimiser->x));
     bool hopeless = false;
     for (int round = 1; isfinite(minimiser->value); round++) {
         while (!minimiser->ended && !hopeless) {
@@ -159,7 +176,7 @@ static void attempt(Attempts *attempts, const Model *start, const double *guesse
         if (hopeless || round == MOST_ETA_ROUNDS ||
             !objective_improve_etas(objective, minimiser->x))
             break;
-        minimiser_resume(minimiser);
+        minimiser_begin(minimiser, objective_value(objective, minimiser->x));
     }
     attempts->iterations += minimiser->iterations;
     if (isfinite(minimiser->value) && !hopeless) {
@@ -204,7 +221,7 @@ static void follow_stray(Attempts *attempts)
     if (!(stray.ofv < attempts->best.ofv))
         return;
     Model twin = model_twin(&stray.model, attempts->design);
-    twin = loosened(&twin, 0.2);
+    twin = loosened(&twin, usual_sd);
     attempts->stray = (Fit){.status = FIT_FAILED, .ofv = INFINITY};
     attempt(attempts, &twin, NULL);
     if (attempts->stray.status == FIT_FAILED && attempts->best.status != FIT_FAILED)
@@ -249,14 +266,14 @@ Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOption
     if (options.evaluate) {
         evaluate(&attempts, model);
     } else if (model_is_complete(model)) {
-        Model start = loosened(model, 0.05);
+        Model start = loosened(model, slight_sd);
         attempt(&attempts, &start, options.etas);
     } else {
         attempt_from_data(&attempts, model);
     }
     follow_stray(&attempts);
     if (attempts.best.status == FIT_STALLED) {
-        Model start = loosened(&attempts.best.model, 0.3);
+        Model start = loosened(&attempts.best.model, wide_sd);
         attempt(&attempts, &start, NULL);
     }
     bool sound = fit_succeeded(&attempts.best);

@@ -1,15 +1,32 @@
 /*
- * The gradient of a subject's objective, without a new search for the random effects. At the
- * optimum D + u'u does not feel u move, but ln |I + L' J L| does; one adjoint solve accounts for
- * that in every direction. The second derivatives come from one prediction per parameter, and
- * serve all the effects on it.
+ * The gradient of a subject's FOCE-I objective, by the adjoint form of Almquist, Leander and
+ * Jirstrand's (2015) sensitivities. In the terms of individual.h, for any population value t,
+ *
+ *     F(t) = P(t, u*) + Q(t, u*),    P = D + u'u,    Q = ln |I + L' J L|,
+ *
+ * where u* minimises P. So P_u = 0 there, and differentiating that gives du* / dt = -P_uu^-1 P_ut:
+ *
+ *     dF/dt = P_t + Q_t - w' P_ut,    where    P_uu w = P_u + Q_u.
+ *
+ * The adjoint w does not depend on t, so one solve serves every value, and u* is never sought
+ * again. P_t + Q_t at a fixed u is a Response's `direct`, with dQ = tr(C dJ) for C = L (I + L' J
+ * L)^-1 L', and P_ut is L' times its `gradient`. Both are forward differences of exact first
+ * derivatives.
+ *
+ * A typical value, its random effect and its covariates' coefficients all shift the same log
+ * parameter, so the cost is one prediction per parameter however many effects there are. The
+ * elements of L need none; see by_root. It assumes that u* is a regular minimum, and falls back on
+ * the expected P_uu where it is not. A derivative that is not finite stays so, and ends the
+ * minimiser.
  */
-#include "pk/estimate/cholesky.h"
 #include "pk/estimate/individual.h"
+#include "pkcov/numeric/cholesky.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
+/* Near the root of the rounding error, which balances the two errors of a forward difference. */
 static const double nudge = 1e-7;
 
 /* How things change in some direction while u stays. */
@@ -107,6 +124,10 @@ static double by_coefficient(Workings *work, ModelTerm term)
     return slope == 0 ? 0 : slope * by_log(work, term.parameter);
 }
 
+/*
+ * L[a][b] moves eta[a] by u[b], which acts as its log parameter does. It also stands in Q itself,
+ * which gives 2 (J L (I + L' J L)^-1)[a][b], and in P_u = L' D_eta + 2u, which w weighs.
+ */
 static double by_root(const Workings *work, size_t a, size_t b)
 {
     const Individual *individual = work->individual;
@@ -166,6 +187,7 @@ static void find_adjoint(Workings *work, Individual *individual)
 void individual_gradient(Predictor *predictor, const Point *point, Individual *individual,
                          const ModelTerm *terms, size_t count, double *gradient)
 {
+    assert(isfinite(individual->objective));
     Workings work;
     work.predictor = predictor;
     predictor->basin = individual->basin;
@@ -192,7 +214,5 @@ void individual_gradient(Predictor *predictor, const Point *point, Individual *i
         } else {
             gradient[i] = by_root(&work, term.first, term.second);
         }
-        if (!isfinite(gradient[i]))
-            gradient[i] = 0;
     }
 }

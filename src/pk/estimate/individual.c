@@ -1,18 +1,22 @@
 #include "pk/estimate/individual.h"
 
-#include "pk/estimate/cholesky.h"
+#include "pkcov/numeric/cholesky.h"
+#include "pkcov/numeric/line_search.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
 enum {
     MOST_STEPS = 60,
-    MOST_HALVINGS = 12,
+    MOST_TRIALS = 12,
     MOST_BASINS = 12,
 };
 
 /* Keeps a lag at a wall on its own side of the sample, whatever the rounding. */
 static const double clearance = 1e-9;
+/* Of a sum over a subject's samples. The gradient's differences need u as exact as that allows. */
+static const double rounding = 1e-13;
 
 void predict_in_basin(Predictor *predictor, const Vector shift)
 {
@@ -30,6 +34,7 @@ void predict_in_basin(Predictor *predictor, const Vector shift)
     held[PK_LAG] -= predictor->excess;
     predict(predictor, held, model->etas, model->eta_count);
     int a = model_eta(model, PK_LAG);
+    assert(a >= 0); /* only a lag that varies has a basin with walls */
     for (size_t j = 0; j < predictor->subject->sample_count; j++)
         predictor->values[j] += predictor->slopes[j][a] * predictor->excess;
 }
@@ -196,10 +201,32 @@ static double length_to_wall(const Predictor *predictor, const Point *point, con
     int a = from->misfit.walled || !point->model.lagged ? -1 : model_eta(&point->model, PK_LAG);
     if (a < 0)
         return 1;
+    const double past = 1e-7;
     double lag = predictor->typical[0][PK_LAG] + dot(point->root[a], from->u, (size_t)a + 1);
     double change = dot(point->root[a], step, (size_t)a + 1);
     double room = change > 0 ? predictor->basin.high - lag : lag - predictor->basin.low;
-    return fmin(1, (room + 1e-7) / fabs(change));
+    return fmin(1, (room + past) / fabs(change));
+}
+
+typedef struct {
+    Predictor *predictor;
+    const Point *point;
+    const Trial *from;
+    const double *step;
+    Trial *to;
+} Ray;
+
+static double value_along(void *context, double length)
+{
+    const double touch = 1e-8; /* the rise that a step just onto a wall may bring */
+    const Ray *ray = context;
+    const Trial *from = ray->from;
+    for (size_t a = 0; a < ray->point->model.eta_count; a++)
+        ray->to->u[a] = from->u[a] + length * ray->step[a];
+    try_out(ray->predictor, ray->point, ray->to);
+    bool onto_wall = ray->to->misfit.walled && !from->misfit.walled &&
+                     ray->to->penalised - from->penalised < touch;
+    return onto_wall ? from->penalised : ray->to->penalised;
 }
 
 /* Backtracks until D + u'u falls, and leaves the step that was taken. */
@@ -207,22 +234,18 @@ static bool descend(Predictor *predictor, const Point *point, const Trial *from,
                     Trial *to)
 {
     size_t n = point->model.eta_count;
-    double slope = dot(from->gradient, step, n);
-    double rounding = 1e-13 * (fabs(from->penalised) + 10);
+    Line line = {value_along,
+                 &(Ray){predictor, point, from, step, to},
+                 from->penalised,
+                 dot(from->gradient, step, n),
+                 .rounding = rounding * (fabs(from->penalised) + 10),
+                 MOST_TRIALS};
     double length = fmin(safe_length(point, step), length_to_wall(predictor, point, from, step));
-    for (int halving = 0; halving < MOST_HALVINGS; halving++) {
-        for (size_t a = 0; a < n; a++)
-            to->u[a] = from->u[a] + length * step[a];
-        try_out(predictor, point, to);
-        double rise = to->penalised - from->penalised;
-        if (rise <= rounding || (to->misfit.walled && !from->misfit.walled && rise < 1e-8)) {
-            for (size_t a = 0; a < n; a++)
-                step[a] *= length;
-            return true;
-        }
-        length *= fmax(0.1, -slope * length / (2 * (rise - slope * length)));
-    }
-    return false;
+    if (isnan(line_backtrack(&line, &length)))
+        return false;
+    for (size_t a = 0; a < n; a++)
+        step[a] *= length;
+    return true;
 }
 
 static void conclude(const Predictor *predictor, const Point *point, const Trial *best,
@@ -255,7 +278,6 @@ static void conclude(const Predictor *predictor, const Point *point, const Trial
 static void search(Predictor *predictor, const Point *point, const Vector start,
                    const Vector *hessian, Individual *individual)
 {
-    const double tolerance = 1e-13;
     size_t n = point->model.eta_count;
     Trial trials[2];
     trials[1].misfit.walled = false;
@@ -273,7 +295,7 @@ static void search(Predictor *predictor, const Point *point, const Vector start,
         Vector step = {0};
         bool solved = newton_step((const Vector *)metric, now->gradient, n, step);
         double gain = solved ? -dot(now->gradient, step, n) : INFINITY;
-        if (gain < tolerance)
+        if (gain < rounding)
             break;
         if (!solved || !descend(predictor, point, now, step, next)) {
             if (!known)
@@ -318,8 +340,7 @@ void individual_solve(Predictor *predictor, const Point *point, const Vector sta
     search(predictor, point, start, NULL, individual);
 }
 
-/* Starts from the likeliest u at which one random effect has a given value, and keeps the better.
- */
+/* Starts from the likeliest u with a given value of one random effect, and keeps the better. */
 static void try_start(Predictor *predictor, const Point *point, size_t a, double eta,
                       Individual *best)
 {

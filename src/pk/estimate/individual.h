@@ -42,7 +42,6 @@ typedef struct {
 typedef struct {
     Model model;
     Square root; /* L */
-
 } Point;
 
 /* In these, the predictor has been set to the subject and to the point's model. */

@@ -1,7 +1,8 @@
 #include "pk/estimate/objective.h"
 
-#include "pk/estimate/cholesky.h"
+#include "pkcov/numeric/cholesky.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -28,13 +29,17 @@ static double additive_scale(const PkDesign *design, bool *has_zero)
             }
         }
     }
-    return count > 0 ? fmax(1e-5 * sum / count, fmin(least, 0.005 * sum / count)) : 1;
+    const double lowest = 1e-5, highest = 0.005; /* of the mean: the span of an assay's limit */
+    return count > 0 ? fmax(lowest * sum / count, fmin(least, highest * sum / count)) : 1;
 }
 
 static Unknown unknown_for(ModelTerm term, const Model *model, const PkDesign *design)
 {
     const double leeway = log(1e6); /* past which a typical value has plainly run away */
     const double widest_sd = 8;     /* and a random effect */
+    /* Sizes below which an SD hardly matters, so that x is linear there and logarithmic above. */
+    const double small_relative_error = 0.03, small_sd = 0.15;
+    const double least_x = 1e-4; /* of a residual SD, which keeps every variance above zero */
     Unknown unknown = {term, 1, -INFINITY, INFINITY};
     if (term.kind == TERM_TYPICAL) {
         double centre = log(model->values[term.slot]) - model_drift(model, term.parameter);
@@ -46,12 +51,11 @@ static Unknown unknown_for(ModelTerm term, const Model *model, const PkDesign *d
     } else if (term.kind == TERM_RESIDUAL) {
         bool relative = term.slot == SLOT_PROPORTIONAL || model->residual == RESIDUAL_LOG;
         bool has_zero = false;
-        unknown.scale = relative ? 0.03 : additive_scale(design, &has_zero);
-        /* A zero means too little to measure. Taken as exact, it would lower the OFV without end.
-         */
-        unknown.low = has_zero ? asinh(1) : 1e-4;
+        unknown.scale = relative ? small_relative_error : additive_scale(design, &has_zero);
+        /* A zero means too little to measure. Taken as exact, it lowers the OFV without end. */
+        unknown.low = has_zero ? asinh(1) : least_x;
     } else {
-        unknown.scale = term.kind == TERM_VARIANCE ? 0.15 : 0.3;
+        unknown.scale = term.kind == TERM_VARIANCE ? small_sd : 2 * small_sd;
         unknown.high = term.kind == TERM_VARIANCE ? asinh(widest_sd / unknown.scale)
                                                   : widest_sd / unknown.scale;
         unknown.low = -unknown.high;
@@ -63,6 +67,7 @@ Objective *objective_new(Pool *pool, const Model *model, const PkDesign *design,
 {
     ModelTerm terms[MODEL_SLOTS];
     size_t term_count = model_terms(model, terms);
+    assert(design->count > 0 && design->sample_count > 0);
     Objective *objective = POOL_NEW(pool, Objective, 1);
     *objective = (Objective){
         .design = design,
@@ -186,10 +191,11 @@ static void visit_start(const Sweep *sweep, Predictor *predictor, size_t subject
 {
     const Point *point = &sweep->objective->point;
     size_t n = point->model.eta_count;
+    const double vanished = 1e-6; /* an SD that leaves eta no say in u */
     Vector u = {0};
     for (size_t a = 0; sweep->etas && a < n; a++) {
         double rest = sweep->etas[subject * n + a] - dot(point->root[a], u, a);
-        u[a] = fabs(point->root[a][a]) > 1e-6 ? rest / point->root[a][a] : 0;
+        u[a] = fabs(point->root[a][a]) > vanished ? rest / point->root[a][a] : 0;
     }
     individual_solve(predictor, point, u, &sweep->objective->evaluated[subject]);
 }
@@ -207,7 +213,7 @@ static void visit_value(const Sweep *sweep, Predictor *predictor, size_t subject
                       &objective->evaluated[subject]);
 }
 
-double objective_value(Objective *objective, const double *x)
+double objective_value(void *objective, const double *x)
 {
     objective_decode(objective, x);
     return run_sweep((Sweep){objective, visit_value}) ? total(objective) : INFINITY;
@@ -221,8 +227,9 @@ static void visit_gradient(const Sweep *sweep, Predictor *predictor, size_t subj
                         &objective->scores[subject * objective->count]);
 }
 
-void objective_gradient(Objective *objective, const double *x, double *gradient)
+void objective_gradient(void *context, const double *x, double *gradient)
 {
+    Objective *objective = context;
     accept(objective);
     run_sweep((Sweep){objective, visit_gradient});
     for (size_t j = 0; j < objective->count; j++) {
@@ -242,12 +249,13 @@ static void visit_afresh(const Sweep *sweep, Predictor *predictor, size_t subjec
 
 bool objective_improve_etas(Objective *objective, const double *x)
 {
+    const double gain = 1e-3; /* well above the noise of a search for u */
     objective_decode(objective, x);
     bool improved = false;
     if (!run_sweep((Sweep){objective, visit_afresh}))
         return false;
     for (size_t i = 0; i < objective->design->count; i++) {
-        if (objective->evaluated[i].objective < objective->accepted[i].objective - 1e-3) {
+        if (objective->evaluated[i].objective < objective->accepted[i].objective - gain) {
             objective->accepted[i] = objective->evaluated[i];
             improved = true;
         }
@@ -266,4 +274,38 @@ void objective_outer_product(const Objective *objective, double *matrix)
                 matrix[a * n + b] += score[a] * score[b] / 2;
         }
     }
+}
+
+/* Berndt, Hall, Hall and Hausman (1974), with a ridge for few subjects and tiny variances. */
+static void hessian_of(void *context, double *matrix)
+{
+    const double per_unknown = 0.3, most = 0.5, least = 0.05;
+    const Objective *objective = context;
+    size_t n = objective->count;
+    objective_outer_product(objective, matrix);
+    for (size_t i = 0; i < n; i++)
+        matrix[i * n + i] += matrix[i * n + i] * fmin(most, per_unknown * (double)n /
+                                                                (double)objective->design->count) +
+                             least;
+}
+
+Minimiser *objective_minimiser(Pool *pool, Objective *objective, const Model *model,
+                               const double *etas)
+{
+    const double least_residual =
+        0.3; /* in x; at zero an SD is stationary, and could never leave */
+    size_t n = objective->count;
+    double *low = POOL_NEW(pool, double, n), *high = POOL_NEW(pool, double, n);
+    Minimiser *minimiser =
+        minimiser_new(pool, (Function){n, objective, objective_value, objective_gradient, NULL,
+                                       hessian_of, low, high});
+    objective_encode(objective, model, minimiser->x);
+    for (size_t i = 0; i < n; i++) {
+        low[i] = objective->unknowns[i].low;
+        high[i] = objective->unknowns[i].high;
+        if (objective->terms[i].kind == TERM_RESIDUAL)
+            minimiser->x[i] = fmax(minimiser->x[i], least_residual);
+    }
+    minimiser_begin(minimiser, objective_start(objective, minimiser->x, etas));
+    return minimiser;
 }

@@ -3,7 +3,7 @@
 #define PKCOV_PK_ESTIMATE_OBJECTIVE_H
 
 #include "pk/estimate/individual.h"
-#include "pkcov/base/team.h"
+#include "pkcov/numeric/minimiser.h"
 
 /* Typical values go by their logs, SDs by asinh(SD / scale), and the rest by value / scale. */
 typedef struct {
@@ -36,9 +36,9 @@ void objective_decode(Objective *objective, const double *x);
 /* Evaluates a first x. `etas` holds eta_count guesses per subject, or is NULL. */
 double objective_start(Objective *objective, const double *x, const double *etas);
 /* Infinite where the model cannot predict, and after a cancellation. */
-double objective_value(Objective *objective, const double *x);
+double objective_value(void *objective, const double *x);
 /* Accepts the x that was evaluated last, and fills the gradient and the scores. */
-void objective_gradient(Objective *objective, const double *x, double *gradient);
+void objective_gradient(void *context, const double *x, double *gradient);
 /*
  * Searches each subject's random effects afresh, at the accepted x. Of two optima it keeps the one
  * that holds more of the likelihood. Returns whether any changed.
@@ -46,5 +46,9 @@ void objective_gradient(Objective *objective, const double *x, double *gradient)
 bool objective_improve_etas(Objective *objective, const double *x);
 /* Half the sum of the scores' outer products, which is near the Hessian at the optimum. */
 void objective_outer_product(const Objective *objective, double *matrix);
+
+/* Begins at the model's values. Its guess at the Hessian is that product (BHHH). */
+Minimiser *objective_minimiser(Pool *pool, Objective *objective, const Model *model,
+                               const double *etas);
 
 #endif

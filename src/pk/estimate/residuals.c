@@ -8,8 +8,8 @@
  */
 #include "pk/estimate/residuals.h"
 
-#include "pk/estimate/cholesky.h"
 #include "pk/estimate/individual.h"
+#include "pkcov/numeric/cholesky.h"
 
 /* In ln t. The trapezoid rule's error is about exp(-pi^2 / step), and the tails' exp(-reach). */
 static const double step = 0.7;

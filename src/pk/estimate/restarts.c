@@ -7,6 +7,7 @@
 #include "pk/model/flip_flop.h"
 #include "pkcov/numeric/random.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -23,7 +24,7 @@ typedef enum {
 
 /* A simpler model that is this far behind has nothing to teach. */
 static const double far_behind = 8;
-static const double negligible = 0.005;
+static const double negligible = 0.005; /* in OFV */
 static const size_t many_samples = 1000;
 
 enum {
@@ -91,6 +92,7 @@ static Model enlarged(const Model *larger, const Model *simpler, double share)
         if (term->kind == TERM_COEFFICIENT) {
             const Effect *effect = simpler->effects[term->first];
             int index = model_find_effect(larger, effect->parameter, effect->column->name);
+            assert(index >= 0); /* the simpler model is nested in the larger */
             slot = model_effect_slot(larger, (size_t)index) + term->second;
         }
         start.values[slot] = simpler->values[term->slot];
@@ -136,7 +138,6 @@ static Fit *grow(const Family *family, Fit *best, const Fit *simpler, FitOptions
  * compartment however many there are. */
 static bool may_be_local(const Fit *fit, const PkDesign *design)
 {
-
     const Model *model = &fit->model;
     return design->sample_count < many_samples || fit->status != FIT_CONVERGED || model->lagged ||
            (model->absorbed && model->compartments > 1);
@@ -199,6 +200,7 @@ static bool is_delicate(const Fit *fit, const PkDesign *design)
 static Model shaken(const Model *model, Random *random)
 {
     const double scatter = 0.6, runaway = 3; /* on the log scale */
+    const double usual_variance = 0.1;
     Model start = *model;
     ModelTerm terms[MODEL_SLOTS];
     size_t count = model_terms(model, terms);
@@ -211,7 +213,7 @@ static Model shaken(const Model *model, Random *random)
                                                  ? model_drift(model, term->parameter)
                                                  : 0));
         else if (term->kind == TERM_VARIANCE)
-            *value = 0.1 * exp(noise);
+            *value = usual_variance * exp(noise);
         else if (term->kind == TERM_COVARIANCE)
             *value = 0;
     }
@@ -221,6 +223,7 @@ static Model shaken(const Model *model, Random *random)
 /* Random starts about the best and its rivals, until several in a row bring nothing. */
 static Fit *shake(const Family *family, Fit *best, FitOptions options)
 {
+    const double progress = 0.1; /* in OFV */
     Random random;
     random_start(&random, 0, "restarts", 0);
     for (size_t idle = 0, turn = 0;
@@ -235,7 +238,7 @@ static Fit *shake(const Family *family, Fit *best, FitOptions options)
             start = model_twin(&start, family->design);
         options.incumbent = best;
         best = fit_model(family->pool, &start, family->design, options);
-        idle = best->ofv < options.incumbent->ofv - 0.1 ? 0 : idle + 1;
+        idle = best->ofv < options.incumbent->ofv - progress ? 0 : idle + 1;
     }
     /* Where optima are this many, a lower one may well have been missed. */
     if (best->status == FIT_CONVERGED && best->rival_count == MAX_RIVALS)

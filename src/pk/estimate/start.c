@@ -1,12 +1,14 @@
 /*
- * Fits one curve to the pooled concentrations of some subjects, from seeds that span the time
- * scales of the sampling. The curves that differ and fit about equally well all become starts.
+ * Start values by naive pooling: least squares on ln(y + floor) fits one curve to some subjects,
+ * from seeds that span the time scales of the sampling. The curves that differ and fit about
+ * equally well all become starts. The cost does not grow with the study. The numbers in the seeds
+ * are rules of thumb, which only have to land within a factor of a few of an optimum.
  */
 #include "pk/estimate/start.h"
 
-#include "pk/estimate/cholesky.h"
 #include "pk/estimate/individual.h"
 #include "pk/model/flip_flop.h"
+#include "pkcov/numeric/cholesky.h"
 #include "pkcov/numeric/stats.h"
 
 #include <math.h>
@@ -20,6 +22,11 @@ enum {
     MOST_STEPS = 25,
     RATE_TRIALS = 7,
 };
+
+static const double outlying = 0.03;    /* the share of sampling times left out at either end */
+static const double floor_share = 0.05; /* of the median concentration */
+static const double as_good = 1.5;      /* times the least sum of squares */
+static const double apart = 0.3;        /* squared distance in logs: a factor of 1.7 in one value */
 
 typedef struct {
     Model model; /* with typical values of 1, so that a curve's logs act as a shift */
@@ -66,12 +73,12 @@ static void survey(Pool *pool, const PkDesign *design, Pooled *pooled)
         for (size_t i = 0; i < PK_PARAMETERS; i++)
             pooled->offset[i] += logs[i] / (double)design->count;
     }
-    pooled->early = time_count ? stats_quantile(times, time_count, 0.03) : 1;
-    pooled->late = time_count ? stats_quantile(times, time_count, 0.97) : 1;
+    pooled->early = time_count ? stats_quantile(times, time_count, outlying) : 1;
+    pooled->late = time_count ? stats_quantile(times, time_count, 1 - outlying) : 1;
     pooled->early = fmin(pooled->early, pooled->late / 10);
     pooled->first = fmin(pooled->first, pooled->late);
     pooled->middle = level_count ? stats_quantile(levels, level_count, 0.5) : 1;
-    pooled->floor = 0.05 * pooled->middle;
+    pooled->floor = floor_share * pooled->middle;
 }
 
 static void evaluate(Pooled *pooled, Curve *curve, size_t n)
@@ -136,13 +143,16 @@ static double distance_squared(const Pooled *pooled, const Vector a, const Vecto
 /* Levenberg-Marquardt. A weak pull to the seed keeps what the data cannot tell from running off. */
 static void refine(Pooled *pooled, Curve *curve)
 {
+    const double least_damping = 0.01, least_variance = 1e-4;
+    const double prior_variance = 3, longest_step = 1.5; /* of the logs */
+    const double settled = 0.03;                         /* a gain, in residual variances */
     size_t n = pooled->free_count;
     Curve seed = *curve;
     evaluate(pooled, curve, n);
-    double damping = 0.01;
+    double damping = least_damping;
     for (int count = 0; count < MOST_STEPS && isfinite(curve->squares); count++) {
-        double variance = curve->squares / (double)pooled->design->sample_count + 1e-4;
-        double pull = variance / 3;
+        double variance = curve->squares / (double)pooled->design->sample_count + least_variance;
+        double pull = variance / prior_variance;
         Square factor;
         Vector step;
         memcpy(factor, curve->normal, sizeof factor);
@@ -155,7 +165,7 @@ static void refine(Pooled *pooled, Curve *curve)
             return;
         cholesky_solve(factor[0], n, PK_PARAMETERS, step);
         Curve next = *curve;
-        double length = 1 / fmax(1, sqrt(dot(step, step, n)) / 1.5);
+        double length = 1 / fmax(1, sqrt(dot(step, step, n)) / longest_step);
         for (size_t a = 0; a < n; a++)
             next.logs[pooled->free[a]] += length * step[a];
         constrain(pooled, next.logs);
@@ -165,9 +175,9 @@ static void refine(Pooled *pooled, Curve *curve)
                               distance_squared(pooled, next.logs, seed.logs));
         if (gain > 0)
             *curve = next;
-        if (fabs(gain) < 0.03 * variance)
+        if (fabs(gain) < settled * variance)
             return;
-        damping = gain > 0 ? damping / 10 : damping * 10 + 0.01;
+        damping = gain > 0 ? damping / 10 : damping * 10 + least_damping;
     }
 }
 
@@ -249,18 +259,24 @@ static void fill(Model *model, size_t slot, double value)
 static Model complete(const Pooled *pooled, const Curve *curve)
 {
     Model model = *pooled->given;
-    double scatter = fmax(0.02, sqrt(curve->squares / (double)pooled->design->sample_count));
-    double relative = fmin(0.5 * scatter, 0.3);
+    /* What studies usually show. An SD that starts near zero is slow to leave it. */
+    const double least_scatter = 0.02, most_error = 0.3, least_sd = 0.2, most_sd = 0.5;
+    const double additive_share = 0.3; /* of a combined error, at the median concentration */
+    double scatter =
+        fmax(least_scatter, sqrt(curve->squares / (double)pooled->design->sample_count));
+    double relative = fmin(scatter / 2, most_error);
     bool both = model_combines_errors(&model);
     for (size_t i = 0; i < pooled->free_count; i++)
         fill(&model, pooled->free[i], exp(curve->logs[pooled->free[i]]));
     for (Parameter a = 0; a < PK_PARAMETERS; a++) {
         for (Parameter b = 0; b <= a; b++)
-            fill(&model, omega_slot(a, b), a == b ? pow(fmax(0.2, fmin(scatter, 0.5)), 2) : 0);
+            fill(&model, omega_slot(a, b),
+                 a == b ? pow(fmax(least_sd, fmin(scatter, most_sd)), 2) : 0);
     }
     fill(&model, SLOT_PROPORTIONAL, relative);
     fill(&model, SLOT_ADDITIVE,
-         model.residual == RESIDUAL_LOG ? relative : relative * pooled->middle * (both ? 0.3 : 1));
+         model.residual == RESIDUAL_LOG ? relative
+                                        : relative * pooled->middle * (both ? additive_share : 1));
     return model;
 }
 
@@ -311,9 +327,9 @@ size_t start_models(const Model *model, const PkDesign *design, Team *team,
 
     size_t count = 0;
     for (size_t i = 0; i < seed_count && count < MAX_STARTS; i++) {
-        bool novel = i == 0 || curves[i].squares < 1.5 * curves[0].squares;
+        bool novel = i == 0 || curves[i].squares < as_good * curves[0].squares;
         for (size_t j = 0; j < count; j++)
-            novel &= distance_squared(&pooled, curves[i].logs, curves[j].logs) > 0.3;
+            novel &= distance_squared(&pooled, curves[i].logs, curves[j].logs) > apart;
         if (novel) {
             curves[count] = curves[i];
             starts[count++] = complete(&pooled, &curves[i]);

@@ -72,7 +72,8 @@ Structure structure_find(const Records *records, StructureQuestion question)
         best = fmin(best, ofv);
     }
     /* Under the log error, the OFV of the antilogarithms is on the scale of the values. */
-    double goal = best - 10 - 0.25 * (double)samples;
+    const double margin = 10, per_sample = 0.25; /* beyond what a better error model alone brings */
+    double goal = best - margin - per_sample * (double)samples;
     structure.logged = unlogged && plain_ofv(unlogged, question, structure.absorbed, RESIDUAL_LOG,
                                              &goal, &samples) < goal;
     pool_free(pool);

@@ -1,5 +1,8 @@
 #include "pkcov/pk/model.h"
 
+#include "pkcov/numeric/cholesky.h"
+#include "pkcov/numeric/factor.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -232,23 +235,21 @@ double model_drift(const Model *model, Parameter parameter)
 bool model_omega_root(const Model *model, double root[PK_PARAMETERS][PK_PARAMETERS])
 {
     const double rounding = 1e-7; /* a saved model has ten digits */
+    double rows[PK_PARAMETERS * PK_PARAMETERS];
+    Factor factor = {rows};
     memset(root, 0, PK_PARAMETERS * sizeof root[0]);
     for (size_t i = 0; i < model->eta_count; i++) {
+        double omega[PK_PARAMETERS];
         Parameter a = model->etas[i];
-        double variance = model->values[omega_slot(a, a)];
-        double rest = variance;
-        for (size_t j = 0; j < i; j++) {
-            if (!are_correlated(model, a, model->etas[j]) || root[j][j] == 0)
-                continue;
-            double sum = model->values[omega_slot(a, model->etas[j])];
-            for (size_t k = 0; k < j; k++)
-                sum -= root[i][k] * root[j][k];
-            root[i][j] = sum / root[j][j];
-            rest -= root[i][j] * root[i][j];
-        }
-        if (!(rest >= -rounding * variance))
+        for (size_t j = 0; j <= i; j++)
+            omega[j] = j == i || are_correlated(model, a, model->etas[j])
+                           ? model->values[omega_slot(a, model->etas[j])]
+                           : 0;
+        factor_append(&factor, omega);
+        memcpy(root[i], rows + packed_row(i), (i + 1) * sizeof(double));
+        if (!(dot(root[i], root[i], i) <= (1 + rounding) * omega[i]) ||
+            (omega[i] == 0 && dot(omega, omega, i) > 0))
             return false;
-        root[i][i] = sqrt(fmax(rest, 0));
     }
     return true;
 }

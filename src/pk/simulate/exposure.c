@@ -50,6 +50,7 @@ static double peak_between(const Cycle *cycle, double low, double high)
         return concentration_at(cycle, fmax(low, fmin(duration, high)));
     }
     double ends = fmax(concentration_at(cycle, low), concentration_at(cycle, high));
+    /* The curve is flat at its peak, so this finds Cmax to eight digits. */
     double tolerance = 1e-4 * fmin(high - low, 1 / cycle->kinetics->ka.value) + 1e-12 * high;
     double best = low + golden * (high - low);
     double peak = concentration_at(cycle, best);

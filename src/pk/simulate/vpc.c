@@ -1,3 +1,9 @@
+/*
+ * The visual predictive check, with the prediction correction of Bergstrand et al. (2011): each
+ * value is scaled by its bin's typical PRED over its own. The design is simulated again and again
+ * at the estimates, whose own uncertainty is left out. Each simulation costs one prediction per
+ * subject.
+ */
 #include "pkcov/pk/vpc.h"
 
 #include "pkcov/numeric/order.h"
@@ -12,6 +18,7 @@ enum {
     STATISTICS = VPC_MOST_BINS * VPC_PERCENTILES,
 };
 
+static const double coverage = 0.95; /* of a band */
 const double vpc_probabilities[VPC_PERCENTILES] = {0.05, 0.5, 0.95};
 
 typedef struct {
@@ -104,9 +111,9 @@ static void summarise(const Check *check, size_t simulations)
         for (size_t i = 0; i < simulations; i++)
             check->spare[i] = check->statistics[i * STATISTICS + k];
         size_t count = stats_present(check->spare, simulations, check->spare);
-        bin->low[p] = stats_quantile(check->spare, count, 0.025);
+        bin->low[p] = stats_quantile(check->spare, count, (1 - coverage) / 2);
         bin->simulated[p] = stats_quantile(check->spare, count, 0.5);
-        bin->high[p] = stats_quantile(check->spare, count, 0.975);
+        bin->high[p] = stats_quantile(check->spare, count, (1 + coverage) / 2);
     }
 }
 

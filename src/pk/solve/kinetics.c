@@ -117,8 +117,8 @@ void kinetics_change_rate(Amounts *amounts, bool depot, double change)
 {
     double *rate = depot ? &amounts->depot_rate : &amounts->central_rate;
     *rate += change;
-    if (fabs(*rate) < 1e-10 * fabs(change))
-        *rate = 0; /* what rounding leaves when the last infusion stops */
+    if (fabs(*rate) < 1e-10 * fabs(change)) /* what rounding leaves when an infusion ends */
+        *rate = 0;                          /* what rounding leaves when the last infusion stops */
 }
 
 double dose_overlaps(const Record *dose)

@@ -1,7 +1,6 @@
 #include "render/cairo/pen.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double most_shrinking = 0.75;
 

@@ -1,7 +1,5 @@
 #include "pkcov/render/canvas.h"
 
-#include <string.h>
-
 Area canvas_new(Pool *pool, int width, int height, Look look)
 {
     Canvas *canvas = POOL_NEW(pool, Canvas, 1);

@@ -3,7 +3,6 @@
 #include "study/data/description.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     RARE = 5, /* subjects in a level */
@@ -13,11 +12,6 @@ enum {
 static const char *role_shown(const Column *column)
 {
     return column->formula && column->role != ROLE_EVENT ? "derived" : role_name(column->role);
-}
-
-static Cell cell_optional(const char *text)
-{
-    return text ? cell_text(text) : cell_blank();
 }
 
 void describe_columns(const void *state, Figure *figure)
@@ -38,7 +32,7 @@ void describe_columns(const void *state, Figure *figure)
         grid_add(grid, cell_number(summary->median, 4));
         grid_add(grid, cell_number(summary->moments.min, 4));
         grid_add(grid, cell_number(summary->moments.max, 4));
-        grid_add(grid, cell_optional(column->unit));
+        grid_add(grid, cell_text(column->unit));
         grid_add(grid, cell_count(column->used));
         grid_add(grid, cell_count(column->varies));
         grid_add(grid, summary->counts ? cell_count(column->levels.count) : cell_blank());

@@ -138,8 +138,7 @@ static const Dataset *report(Job *job, const Dataset *dataset)
 {
     job_set_source(job, pool_printf(job_pool(job), "%s%s", dataset->name,
                                     dataset->synthetic ? " (synthetic)" : ""));
-    for (size_t i = 0; i < dataset->notes.count; i++)
-        job_note(job, "%s", dataset->notes.items[i]);
+    job_notes(job, dataset->notes);
     return dataset;
 }
 

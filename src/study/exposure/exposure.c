@@ -102,8 +102,7 @@ static bool find_model(Job *job, const Settings *settings, ExposureState *state,
     state->studied = typed ? state->model : state->studied;
     Texts facts =
         origin_describe(pool, analysis->dataset, analysis->design, &state->model, analysis->units);
-    for (size_t i = 0; typed && i < analysis->facts.count; i++)
-        texts_add(pool, &facts, analysis->facts.items[i]);
+    texts_extend(pool, &facts, typed ? analysis->facts : (Texts){0});
     return origin_parse(pool, facts, &state->origin, error);
 }
 

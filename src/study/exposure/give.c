@@ -3,7 +3,6 @@
 #include "study/exposure/state.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct {
     Job *job;

@@ -159,8 +159,7 @@ static bool plan_window(Pool *pool, const TreatmentSettings *settings, Treatment
            FAIL_USAGE(error, "the window's low end, %g, is above its high end", treatment->low);
 }
 
-/* An estimated effect holds up to the width of its data beyond them, and down to half their least.
- */
+/* An estimated effect holds to the width of its data beyond them, and to half their least. */
 static void plan_reach(const ExposureState *state, bool extrapolate, Treatment *treatment)
 {
     const Model *model = &state->studied;

@@ -5,106 +5,42 @@
 const char *const metric_names[] = {"auc", "cmax", "trough", NULL};
 
 const Setting treatment_settings[] = {
-    {
-        .name = "dose",
-        .type = SETTING_TEXT,
-        FIELD(dose),
-        .unset = "the study's median",
-        .max = 1e15,
-        .argument = "EXPR",
-        .help = "The amount of each dose, in the units of AMT: a number, or a formula such as "
-                "pmin(0.1*WT, 5). With per, it is for each unit of that covariate.",
-    },
-    {
-        .name = "per",
-        .type = SETTING_TEXT,
-        FIELD(per),
-        .argument = "COL",
-        .unset = "a flat dose",
-        .help = "Scales the dose by a covariate: WT gives a dose per kg, BSA one per square metre.",
-    },
-    {
-        .name = "dose-if",
-        .label = "dose if",
-        .type = SETTING_REPEATED,
-        FIELD(rules),
-        .argument = "EXPR:DOSE",
-        .help = "Another dose for a subgroup, as 'CRCL < 60: 50'. The first condition that holds "
-                "applies. With per, this dose is scaled too.",
-    },
-    {
-        .name = "interval",
-        .type = SETTING_REAL,
-        FIELD(interval),
-        .unset = "the study's, or 24",
-        .min = 1e-6,
-        .max = 1e9,
-        .stops = "1|2|3|4|6|8|12|24|36|48|72|168|336|504|672",
-        .help = "The time between doses. AUC, Cmax and trough are those of the interval after the "
-                "last dose.",
-    },
-    {
-        .name = "doses",
-        .type = SETTING_COUNT,
-        FIELD(doses),
-        .unset = "steady state",
-        .max = 1000,
-        .stops = "0|1|2|3|4|5|7|10|14|21|28",
-        .help = "How many doses are given; 0 is steady state. A drug with a long half-life takes "
-                "many doses to get there.",
-    },
-    {
-        .name = "infusion",
-        .type = SETTING_REAL,
-        FIELD(duration),
-        .unset = "the study's, or 0",
-        .max = 1e9,
-        .stops = "0|0.25|0.5|1|2|3|4|6|8|12|24",
-        .help = "How long each dose takes to give; 0 is all at once. As long as the interval, it "
-                "is a continuous infusion.",
-    },
-    {
-        .name = "by",
-        .type = SETTING_TEXT,
-        FIELD(by),
-        .argument = "EXPR",
-        .unset = "the model's first covariate",
-        .help = "The subgroups: a category's levels, the quarters of a continuous covariate, a "
-                "condition such as 'AGE >= 65', or none.",
-    },
-    {
-        .name = "metric",
-        .type = SETTING_CHOICE,
-        FIELD(metric),
-        .initial = "auc",
-        .choices = metric_names,
-        .help = "What the target window applies to: the area under the curve, the peak, or the "
-                "concentration just before the next dose.",
-    },
-    {
-        .name = "low",
-        .label = "window low",
-        .type = SETTING_REAL,
-        FIELD(low),
-        .unset = "2/3 of the study's typical value",
-        .max = 1e30,
-        .help = "The lower end of the target window. Below it the drug may not work.",
-    },
-    {
-        .name = "high",
-        .label = "window high",
-        .type = SETTING_REAL,
-        FIELD(high),
-        .unset = "3/2 of the study's typical value",
-        .max = 1e30,
-        .help = "The upper end of the target window. Above it the drug may do harm.",
-    },
-    {
-        .name = "extrapolate",
-        .type = SETTING_FLAG,
-        FIELD(extrapolate),
-        .help = "Applies estimated effects far outside the covariates that they were fitted on, "
-                "where nothing supports them.",
-    },
+    {"dose", .type = SETTING_TEXT, FIELD(dose), .unset = "the study's median", .max = 1e15,
+     .argument = "EXPR",
+     .help = "The amount of each dose, in the units of AMT: a number, or a formula such as "
+             "pmin(0.1*WT, 5). With per, it is for each unit of that covariate."},
+    {"per", .type = SETTING_TEXT, FIELD(per), .argument = "COL", .unset = "a flat dose",
+     .help = "Scales the dose by a covariate: WT gives a dose per kg, BSA one per square metre."},
+    {"dose-if", "dose if", .type = SETTING_REPEATED, FIELD(rules), .argument = "EXPR:DOSE",
+     .help = "Another dose for a subgroup, as 'CRCL < 60: 50'. The first condition that holds "
+             "applies. With per, this dose is scaled too."},
+    {"interval", .type = SETTING_REAL, FIELD(interval), .unset = "the study's, or 24", .min = 1e-6,
+     .max = 1e9, .stops = "1|2|3|4|6|8|12|24|36|48|72|168|336|504|672",
+     .help = "The time between doses. AUC, Cmax and trough are those of the interval after the "
+             "last dose."},
+    {"doses", .type = SETTING_COUNT, FIELD(doses), .unset = "steady state", .max = 1000,
+     .stops = "0|1|2|3|4|5|7|10|14|21|28",
+     .help = "How many doses are given; 0 is steady state. A drug with a long half-life takes "
+             "many doses to get there."},
+    {"infusion", .type = SETTING_REAL, FIELD(duration), .unset = "the study's, or 0", .max = 1e9,
+     .stops = "0|0.25|0.5|1|2|3|4|6|8|12|24",
+     .help = "How long each dose takes to give; 0 is all at once. As long as the interval, it "
+             "is a continuous infusion."},
+    {"by", .type = SETTING_TEXT, FIELD(by), .argument = "EXPR",
+     .unset = "the model's first covariate",
+     .help = "The subgroups: a category's levels, the quarters of a continuous covariate, a "
+             "condition such as 'AGE >= 65', or none."},
+    {"metric", .type = SETTING_CHOICE, FIELD(metric), .initial = "auc", .choices = metric_names,
+     .help = "What the target window applies to: the area under the curve, the peak, or the "
+             "concentration just before the next dose."},
+    {"low", "window low", .type = SETTING_REAL, FIELD(low),
+     .unset = "2/3 of the study's typical value", .max = 1e30,
+     .help = "The lower end of the target window. Below it the drug may not work."},
+    {"high", "window high", .type = SETTING_REAL, FIELD(high),
+     .unset = "3/2 of the study's typical value", .max = 1e30,
+     .help = "The upper end of the target window. Above it the drug may do harm."},
+    {"extrapolate", .type = SETTING_FLAG, FIELD(extrapolate),
+     .help = "Applies estimated effects far outside the covariates that they were fitted on, "
+             "where nothing supports them."},
     {0},
 };

@@ -79,11 +79,6 @@ static const char *term_unit(Pool *pool, const Analysis *analysis, ModelTerm ter
                        effect->column->unit);
 }
 
-static Cell text_or_blank(const char *text)
-{
-    return text ? cell_text(text) : cell_blank();
-}
-
 static Cell term_remark(Pool *pool, const Fit *fit, const Diagnostics *diagnostics, ModelTerm term)
 {
     const Model *model = &fit->model;
@@ -154,7 +149,7 @@ void estimates_build(const void *state, Figure *figure)
         grid_add(grid, cell_number(term_limit(terms[i], value, se, -1), 3));
         grid_add(grid, cell_number(term_limit(terms[i], value, se, 1), 3));
         grid_add(grid, term_remark(pool, fit, diagnostics, terms[i]));
-        grid_add(grid, text_or_blank(term_unit(pool, analysis, terms[i])));
+        grid_add(grid, cell_text(term_unit(pool, analysis, terms[i])));
         grid_tag(grid, name, term_meaning(pool, &fit->model, terms[i]));
     }
     add_criterion(grid, "OFV", fit->ofv, status_cell(analysis),

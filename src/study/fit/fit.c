@@ -16,52 +16,23 @@ typedef struct {
 #define FIELD(name) .offset = offsetof(ViewSettings, name)
 
 static const Setting view_settings[] = {
-    {
-        .name = "subject",
-        .type = SETTING_COUNT,
-        FIELD(subject),
-        .initial = "1",
-        .min = 1,
-        .max = UINT32_MAX,
-        .step = 1,
-        .help = "Whose curves are drawn, or drawn first: a subject's place in the file, counted "
-                "from 1.",
-    },
-    {
-        .name = "log-scale",
-        .label = "log scale",
-        .type = SETTING_FLAG,
-        FIELD(log),
-        .help = "Draws concentrations on a log axis, where each compartment shows as a straight "
-                "stretch of the decline.",
-    },
-    {
-        .name = "against",
-        .type = SETTING_TEXT,
-        FIELD(against),
-        .argument = "COL",
-        .unset = "the strongest",
-        .help = "The covariate to plot the random effects against. A trend suggests an effect "
-                "that the model lacks.",
-    },
-    {
-        .name = "simulations",
-        .type = SETTING_COUNT,
-        FIELD(simulations),
-        .initial = "200",
-        .min = 20,
-        .max = 100000,
-        .help = "How often the predictive check simulates the study. More make its bands "
-                "steadier, but not narrower.",
-    },
-    {
-        .name = "corrected",
-        .type = SETTING_FLAG,
-        FIELD(corrected),
-        .initial = "yes",
-        .help = "Scales each sample in the predictive check by its population prediction, so that "
-                "different doses and covariates can share a bin.",
-    },
+    {"subject", .type = SETTING_COUNT, FIELD(subject), .initial = "1", .min = 1, .max = UINT32_MAX,
+     .step = 1,
+     .help = "Whose curves are drawn, or drawn first: a subject's place in the file, counted "
+             "from 1."},
+    {"log-scale", "log scale", .type = SETTING_FLAG, FIELD(log),
+     .help = "Draws concentrations on a log axis, where each compartment shows as a straight "
+             "stretch of the decline."},
+    {"against", .type = SETTING_TEXT, FIELD(against), .argument = "COL", .unset = "the strongest",
+     .help = "The covariate to plot the random effects against. A trend suggests an effect "
+             "that the model lacks."},
+    {"simulations", .type = SETTING_COUNT, FIELD(simulations), .initial = "200", .min = 20,
+     .max = 100000,
+     .help = "How often the predictive check simulates the study. More make its bands "
+             "steadier, but not narrower."},
+    {"corrected", .type = SETTING_FLAG, FIELD(corrected), .initial = "yes",
+     .help = "Scales each sample in the predictive check by its population prediction, so that "
+             "different doses and covariates can share a bin."},
     {0},
 };
 

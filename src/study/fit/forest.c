@@ -4,7 +4,6 @@
 #include "study/fit/outputs.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double band_low = 0.8;
 static const double band_high = 1.25;

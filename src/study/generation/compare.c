@@ -31,29 +31,14 @@ typedef struct {
 } CompareSettings;
 
 static const Setting compare_settings[] = {
-    {
-        .name = "methods",
-        .type = SETTING_CHOICES,
-        .offset = offsetof(CompareSettings, methods),
-        .initial = "all",
-        .choices = method_names,
-        .stops = "all|bs,mvnd,cd|bs|mvnd|cd|seq|cd,seq",
-        .help =
-            "BS resamples subjects, MVND draws from one normal, CD draws each covariate given all "
-            "others (the paper's three); seq builds them one at a time.",
-    },
-    {
-        .name = "replicates",
-        .type = SETTING_COUNT,
-        .offset = offsetof(CompareSettings, replicates),
-        .initial = "30",
-        .min = 1,
-        .max = 1e7,
-        .stops = "1|5|10|30|100|300|1000|3000|10000",
-        .help =
-            "How many virtual populations each method makes. rBias is their mean error, and rRMSE "
-            "their typical one. The paper used 30.",
-    },
+    {"methods", .type = SETTING_CHOICES, .offset = offsetof(CompareSettings, methods),
+     .initial = "all", .choices = method_names, .stops = "all|bs,mvnd,cd|bs|mvnd|cd|seq|cd,seq",
+     .help = "BS resamples subjects, MVND draws from one normal, CD draws each covariate given all "
+             "others (the paper's three); seq builds them one at a time."},
+    {"replicates", .type = SETTING_COUNT, .offset = offsetof(CompareSettings, replicates),
+     .initial = "30", .min = 1, .max = 1e7, .stops = "1|5|10|30|100|300|1000|3000|10000",
+     .help = "How many virtual populations each method makes. rBias is their mean error, and rRMSE "
+             "their typical one. The paper used 30."},
     {0},
 };
 

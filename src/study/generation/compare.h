@@ -51,8 +51,7 @@ typedef struct {
     size_t odd;
     const Table *first; /* the start of the first replicate */
     double *curves;     /* by replicate, relation and point */
-    /* The joint scores, fold by fold. */
-    double energies[MOST_FOLDS], copied[MOST_FOLDS], implausible[MOST_FOLDS];
+    double energies[MOST_FOLDS], copied[MOST_FOLDS], implausible[MOST_FOLDS]; /* by fold */
 } Entrant;
 
 typedef struct {

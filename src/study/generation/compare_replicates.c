@@ -1,5 +1,4 @@
-/* Draws the replicates of every method in turn, so that all the columns of a picture fill together.
- */
+/* Draws the replicates of every method in turn, so that a picture's columns fill together. */
 #include "pkcov/numeric/loess.h"
 #include "study/generation/compare.h"
 

@@ -2,41 +2,21 @@
 #include "study/generation/compare.h"
 
 const Setting split_settings[] = {
-    {
-        .name = "scenario",
-        .type = SETTING_CHOICE,
-        .offset = offsetof(SplitSettings, scenario),
-        .initial = "A",
-        .choices = (const char *const[]){"A", "B", "C", NULL},
-        .help =
-            "The paper's. A: learn from everyone and score on them. B: learn from AGE under 55 and "
-            "predict the older. C: as B, without the healthy subjects.",
-    },
-    {
-        .name = "train",
-        .type = SETTING_TEXT,
-        .offset = offsetof(SplitSettings, train),
-        .unset = "by scenario",
-        .argument = "EXPR",
-        .help = "The subjects that the methods learn from, as in WT < 90.",
-    },
-    {
-        .name = "test",
-        .type = SETTING_TEXT,
-        .offset = offsetof(SplitSettings, test),
-        .unset = "the others",
-        .argument = "EXPR",
-        .help = "The subjects that the methods are scored against.",
-    },
-    {
-        .name = "extrapolate",
-        .type = SETTING_TEXT,
-        .offset = offsetof(SplitSettings, extrapolate),
-        .argument = "COL",
-        .help =
-            "A number to draw over the test subjects' range. The other covariates must then follow "
-            "it to where the methods have seen nobody.",
-    },
+    {"scenario", .type = SETTING_CHOICE, .offset = offsetof(SplitSettings, scenario),
+     .initial = "A", .choices = (const char *const[]){"A", "B", "C", NULL},
+     .help =
+         "The paper's. A: learn from everyone and score on them. B: learn from AGE under 55 and "
+         "predict the older. C: as B, without the healthy subjects."},
+    {"train", .type = SETTING_TEXT, .offset = offsetof(SplitSettings, train),
+     .unset = "by scenario", .argument = "EXPR",
+     .help = "The subjects that the methods learn from, as in WT < 90."},
+    {"test", .type = SETTING_TEXT, .offset = offsetof(SplitSettings, test), .unset = "the others",
+     .argument = "EXPR", .help = "The subjects that the methods are scored against."},
+    {"extrapolate", .type = SETTING_TEXT, .offset = offsetof(SplitSettings, extrapolate),
+     .argument = "COL",
+     .help =
+         "A number to draw over the test subjects' range. The other covariates must then follow "
+         "it to where the methods have seen nobody."},
     {0},
 };
 
@@ -140,7 +120,7 @@ static bool load(Job *job, const Dataset *dataset, SplitSettings settings, Split
     split->real = split->whole->real;
     if (split->divided && !divide(job, dataset, settings, split, error))
         return false;
-    load_report_notes(job, split->train->notes);
+    job_notes(job, split->train->notes);
     return true;
 }
 

@@ -26,15 +26,9 @@ typedef struct {
 } GenerateSettings;
 
 static const Setting generate_settings[] = {
-    {
-        .name = "replicates",
-        .type = SETTING_COUNT,
-        .offset = offsetof(GenerateSettings, replicates),
-        .initial = "1",
-        .min = 1,
-        .max = 1e6,
-        .help = "How many populations to write, numbered in REP. The figures show the first.",
-    },
+    {"replicates", .type = SETTING_COUNT, .offset = offsetof(GenerateSettings, replicates),
+     .initial = "1", .min = 1, .max = 1e6,
+     .help = "How many populations to write, numbered in REP. The figures show the first."},
     {0},
 };
 
@@ -249,12 +243,9 @@ static void build_scatter(const void *state, Figure *figure)
 static void build_support(const void *state, Figure *figure)
 {
     const Generation *generation = state;
-    Texts target = population_notes(generation->population);
-    Texts found = generate_describe_support(figure->pool, generation);
     figure_prose(figure, "How far from the source");
-    for (size_t i = 0; i < target.count + found.count; i++)
-        figure_add_paragraph(figure, "%s",
-                             i < target.count ? target.items[i] : found.items[i - target.count]);
+    texts_extend(figure->pool, &figure->prose, population_notes(generation->population));
+    texts_extend(figure->pool, &figure->prose, generate_describe_support(figure->pool, generation));
     if (figure->prose.count == 0)
         figure_add_paragraph(figure, "Every subject lies within the source's ranges.");
 }
@@ -264,9 +255,7 @@ static void summarise(const void *state, Result *result)
     const Generation *generation = state;
     const Source *source = generation->source;
     const Table *given = population_recipe(generation->population)->target.given;
-    Texts found = generate_describe_support(result->pool, generation);
-    for (size_t i = 0; i < found.count; i++)
-        texts_add(result->pool, &result->notes, found.items[i]);
+    texts_extend(result->pool, &result->notes, generate_describe_support(result->pool, generation));
     if (source->published)
         result->headline =
             pool_printf(result->pool, "%zu synthetic subjects from a published table.",

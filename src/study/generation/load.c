@@ -10,12 +10,6 @@ static const Stage method_stage = {{{method_settings, offsetof(PopulationSetting
                                     {target_settings, offsetof(PopulationSettings, targeting)},
                                     {tuning_settings, offsetof(PopulationSettings, tuning)}}};
 
-void load_report_notes(Job *job, Texts notes)
-{
-    for (size_t i = 0; i < notes.count; i++)
-        job_note(job, "%s", notes.items[i]);
-}
-
 bool load_source_options(Job *job, const DataSettings *data, const Dataset *dataset,
                          const Recipe *recipe, SourceOptions *options, Error *error)
 {
@@ -90,16 +84,16 @@ const Population *load_population(Job *job, const char *variant, const Source *s
                         population_new(memo.pool, source, &recipe, job_team(job), error));
 }
 
-static bool choose_published_columns(const Table *table, const Refinement *refinement, Error *error)
+static bool choose_published_columns(Pool *pool, const Table *table, const Refinement *refinement,
+                                     Error *error)
 {
     if (refinement->where)
         return FAIL(error, "a published table has no rows for {{where}} to keep; use {{require}}");
-    for (size_t i = 0; i < refinement->columns.count + refinement->exclude.count; i++) {
-        size_t named = refinement->columns.count;
-        if (!table_find(table,
-                        i < named ? refinement->columns.items[i]
-                                  : refinement->exclude.items[i - named],
-                        error))
+    Texts named = {0};
+    texts_extend(pool, &named, refinement->columns);
+    texts_extend(pool, &named, refinement->exclude);
+    for (size_t i = 0; i < named.count; i++) {
+        if (!table_find(table, named.items[i], error))
             return false;
     }
     for (Column *column = table->columns; column < table->columns + table->width; column++) {
@@ -128,7 +122,7 @@ static const Source *load_published(Job *job, const char *name, const Options *o
     memo_settings(&memo, &data);
     const Source *source =
         published_source(memo.pool, path, data.read.encoding, data.refinement.derive, error);
-    bool usable = source && choose_published_columns(source->table, &data.refinement, error);
+    bool usable = source && choose_published_columns(pool, source->table, &data.refinement, error);
     return job_remember(job, memo, usable ? source : NULL);
 }
 
@@ -149,8 +143,7 @@ static const Source *load_any_source(Job *job, const Options *options,
         return load_published(job, published, options, error);
     const Dataset *dataset = data_load(job, options, error);
     SourceOptions wanted = {0};
-    for (size_t i = 0; i < needed.count; i++)
-        texts_add(job_pool(job), &wanted.needed, needed.items[i]);
+    texts_extend(job_pool(job), &wanted.needed, needed);
     return dataset && load_source_options(job, &settings->data, dataset, recipe, &wanted, error)
                ? load_source(job, NULL, dataset, dataset->subjects, &wanted, error)
                : NULL;
@@ -170,7 +163,7 @@ const Population *population_load(Job *job, const Options *options, Texts needed
     const Source *source = load_any_source(job, options, &settings, &recipe, needed, error);
     if (!source)
         return NULL;
-    load_report_notes(job, source->notes);
+    job_notes(job, source->notes);
     size_t natural = (given ? given->subjects : source->table)->rows;
     *subjects = recipe.subjects ? recipe.subjects : natural;
     if (given && *subjects != natural)
@@ -178,7 +171,7 @@ const Population *population_load(Job *job, const Options *options, Texts needed
                  *subjects < natural ? "only the first are used" : "they are used over again");
     const Population *population = load_population(job, NULL, source, given, options, false, error);
     if (population)
-        load_report_notes(job, population_notes(population));
+        job_notes(job, population_notes(population));
     return population;
 }
 
@@ -193,7 +186,7 @@ const Population *population_of_columns(Job *job, const Dataset *dataset, Method
         load_source(job, "columns", dataset, &unused, &(SourceOptions){.shown = columns}, error);
     if (!source)
         return NULL;
-    load_report_notes(job, source->notes);
+    job_notes(job, source->notes);
     Options *options = options_new(job_pool(job));
     options_set(options, method_settings, method_names[method], NULL);
     return load_population(job, "columns", source, NULL, options, true, error);

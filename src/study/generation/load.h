@@ -4,7 +4,6 @@
 
 #include "pkcov/study/population.h"
 
-void load_report_notes(Job *job, Texts notes);
 /* Adds what the recipe needs, and the columns that the user derived, to `options`. */
 bool load_source_options(Job *job, const DataSettings *data, const Dataset *dataset,
                          const Recipe *recipe, SourceOptions *options, Error *error);

@@ -12,13 +12,8 @@ enum {
 };
 
 const Setting axes_settings[] = {
-    {
-        .name = "axes",
-        .type = SETTING_NAMES,
-        .unset = "the first two",
-        .argument = "X,Y",
-        .help = "The two numbers to plot against each other.",
-    },
+    {"axes", .type = SETTING_NAMES, .unset = "the first two", .argument = "X,Y",
+     .help = "The two numbers to plot against each other."},
     {0},
 };
 

@@ -14,50 +14,20 @@ enum {
 };
 
 const Setting regimen_settings[] = {
-    {
-        .name = "dose",
-        .type = SETTING_TEXT,
-        .offset = offsetof(DosingSettings, dose),
-        .argument = "EXPR",
-        .help = "Adds a dose record at time 0 to the NONMEM table: an amount, such as 100 or 5*WT.",
-    },
-    {
-        .name = "doses",
-        .type = SETTING_COUNT,
-        .offset = offsetof(DosingSettings, doses),
-        .initial = "1",
-        .min = 1,
-        .max = 10000,
-        .step = 1,
-        .help = "How many doses each subject gets. Those after the first become ADDL and II.",
-    },
-    {
-        .name = "interval",
-        .type = SETTING_REAL,
-        .offset = offsetof(DosingSettings, interval),
-        .initial = "24",
-        .min = 0.001,
-        .max = 1e6,
-        .stops = "4|6|8|12|24|48|168",
-        .help = "The time between doses.",
-    },
-    {
-        .name = "infusion",
-        .type = SETTING_REAL,
-        .offset = offsetof(DosingSettings, infusion),
-        .initial = "0",
-        .max = 1e6,
-        .stops = "0|0.25|0.5|1|2|4|24",
-        .help = "How long each dose is infused, which sets RATE. 0 is a bolus or an oral dose.",
-    },
-    {
-        .name = "samples",
-        .type = SETTING_REALS,
-        .offset = offsetof(DosingSettings, samples),
-        .max = 1e9,
-        .help = "Adds a sampling record to the NONMEM table at each of these times after the first "
-                "dose, as in 1,2,4,8. One at a dose's time is a trough.",
-    },
+    {"dose", .type = SETTING_TEXT, .offset = offsetof(DosingSettings, dose), .argument = "EXPR",
+     .help = "Adds a dose record at time 0 to the NONMEM table: an amount, such as 100 or 5*WT."},
+    {"doses", .type = SETTING_COUNT, .offset = offsetof(DosingSettings, doses), .initial = "1",
+     .min = 1, .max = 10000, .step = 1,
+     .help = "How many doses each subject gets. Those after the first become ADDL and II."},
+    {"interval", .type = SETTING_REAL, .offset = offsetof(DosingSettings, interval),
+     .initial = "24", .min = 0.001, .max = 1e6, .stops = "4|6|8|12|24|48|168",
+     .help = "The time between doses."},
+    {"infusion", .type = SETTING_REAL, .offset = offsetof(DosingSettings, infusion), .initial = "0",
+     .max = 1e6, .stops = "0|0.25|0.5|1|2|4|24",
+     .help = "How long each dose is infused, which sets RATE. 0 is a bolus or an oral dose."},
+    {"samples", .type = SETTING_REALS, .offset = offsetof(DosingSettings, samples), .max = 1e9,
+     .help = "Adds a sampling record to the NONMEM table at each of these times after the first "
+             "dose, as in 1,2,4,8. One at a dose's time is a trough."},
     {0},
 };
 

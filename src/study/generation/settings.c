@@ -1,122 +1,60 @@
 #include "pkcov/study/population.h"
 
 const Setting method_settings[] = {
-    {
-        .name = "method",
-        .type = SETTING_CHOICE,
-        .offset = offsetof(DrawSettings, method),
-        .initial = "seq",
-        .choices = method_names,
-        .help = "bs resamples real subjects, mvnd draws from one normal, cd draws each covariate "
-                "given all others, seq builds new subjects a covariate at a time.",
-    },
+    {"method", .type = SETTING_CHOICE, .offset = offsetof(DrawSettings, method), .initial = "seq",
+     .choices = method_names,
+     .help = "bs resamples real subjects, mvnd draws from one normal, cd draws each covariate "
+             "given all others, seq builds new subjects a covariate at a time."},
     {0},
 };
 
 const Setting subjects_settings[] = {
-    {
-        .name = "subjects",
-        .type = SETTING_COUNT,
-        .offset = offsetof(DrawSettings, subjects),
-        .unset = "as the source",
-        .min = 1,
-        .max = 1e9,
-        .help = "Virtual subjects in each replicate. More of them shrink chance errors, but not a "
-                "method's bias.",
-    },
+    {"subjects", .type = SETTING_COUNT, .offset = offsetof(DrawSettings, subjects),
+     .unset = "as the source", .min = 1, .max = 1e9,
+     .help = "Virtual subjects in each replicate. More of them shrink chance errors, but not a "
+             "method's bias."},
     {0},
 };
 
 const Setting tuning_settings[] = {
-    {
-        .name = "donors",
-        .label = "donors K",
-        .type = SETTING_COUNT,
-        .offset = offsetof(Tuning, donors),
-        .initial = "5",
-        .min = 1,
-        .max = 100000,
-        .help =
-            "CD copies a value from one of the K real subjects with the nearest prediction. Few "
-            "donors repeat values; many blur the relations.",
-    },
-    {
-        .name = "strata",
-        .type = SETTING_TEXT,
-        .offset = offsetof(Tuning, strata),
-        .argument = "COL",
-        .help =
-            "A category, such as patient or healthy. Each level keeps its size and gets a model "
-            "of its own, from fewer subjects.",
-    },
-    {
-        .name = "correlation",
-        .type = SETTING_REPEATED,
-        .offset = offsetof(Tuning, correlations),
-        .unset = "as seen",
-        .argument = "A:B=R",
-        .help = "What if two covariates correlated differently, as in WT:SCR=0.6? For MVND, on its "
-                "log scale.",
-    },
-    {
-        .name = "truncate",
-        .type = SETTING_FLAG,
-        .offset = offsetof(Tuning, truncate),
-        .help =
-            "Redraws MVND's subjects who fall outside the source's range. No more 150-year-olds, "
-            "but means and SDs shift.",
-    },
-    {
-        .name = "drop-incomplete",
-        .type = SETTING_FLAG,
-        .offset = offsetof(Tuning, drop_incomplete),
-        .help = "Drops source subjects with a missing value, rather than filling it in by chained "
-                "equations.",
-    },
+    {"donors", "donors K", .type = SETTING_COUNT, .offset = offsetof(Tuning, donors),
+     .initial = "5", .min = 1, .max = 100000,
+     .help = "CD copies a value from one of the K real subjects with the nearest prediction. Few "
+             "donors repeat values; many blur the relations."},
+    {"strata", .type = SETTING_TEXT, .offset = offsetof(Tuning, strata), .argument = "COL",
+     .help = "A category, such as patient or healthy. Each level keeps its size and gets a model "
+             "of its own, from fewer subjects."},
+    {"correlation", .type = SETTING_REPEATED, .offset = offsetof(Tuning, correlations),
+     .unset = "as seen", .argument = "A:B=R",
+     .help = "What if two covariates correlated differently, as in WT:SCR=0.6? For MVND, on its "
+             "log scale."},
+    {"truncate", .type = SETTING_FLAG, .offset = offsetof(Tuning, truncate),
+     .help = "Redraws MVND's subjects who fall outside the source's range. No more 150-year-olds, "
+             "but means and SDs shift."},
+    {"drop-incomplete", .type = SETTING_FLAG, .offset = offsetof(Tuning, drop_incomplete),
+     .help = "Drops source subjects with a missing value, rather than filling it in by chained "
+             "equations."},
     {0},
 };
 
 const Setting target_settings[] = {
-    {
-        .name = "range",
-        .type = SETTING_REPEATED,
-        .offset = offsetof(TargetSettings, target.ranges),
-        .argument = "COL=LOW:HIGH",
-        .help =
-            "Keeps a number within limits, as in AGE=55:77. The limits may lie beyond the source, "
-            "and the other covariates then follow by extrapolation.",
-    },
-    {
-        .name = "require",
-        .type = SETTING_REPEATED,
-        .offset = offsetof(TargetSettings, target.requirements),
-        .argument = "EXPR",
-        .help =
-            "Inclusion criteria, also on derived columns, as in CRCL >= 30 & CRCL < 60. Subjects "
-            "who fail are redrawn, as in screening.",
-    },
-    {
-        .name = "quota",
-        .type = SETTING_REPEATED,
-        .offset = offsetof(TargetSettings, target.quotas),
-        .argument = "COL=LEVEL:SHARE",
-        .help = "An exact share of the subjects, as in SEX=F:0.5 or AGE>=75:0.2.",
-    },
-    {
-        .name = "given",
-        .type = SETTING_PATH,
-        .offset = offsetof(TargetSettings, given),
-        .help =
-            "A file with some covariates for every subject, such as age and sex. The others are "
-            "generated to fit.",
-    },
-    {
-        .name = "published",
-        .type = SETTING_PATH,
-        .offset = offsetof(TargetSettings, published),
-        .help =
-            "An INI file of a paper's Table 1, to generate from instead of the data. DATA may name "
-            "such a file too.",
-    },
+    {"range", .type = SETTING_REPEATED, .offset = offsetof(TargetSettings, target.ranges),
+     .argument = "COL=LOW:HIGH",
+     .help = "Keeps a number within limits, as in AGE=55:77. The limits may lie beyond the source, "
+             "and the other covariates then follow by extrapolation."},
+    {"require", .type = SETTING_REPEATED, .offset = offsetof(TargetSettings, target.requirements),
+     .argument = "EXPR",
+     .help = "Inclusion criteria, also on derived columns, as in CRCL >= 30 & CRCL < 60. Subjects "
+             "who fail are redrawn, as in screening."},
+    {"quota", .type = SETTING_REPEATED, .offset = offsetof(TargetSettings, target.quotas),
+     .argument = "COL=LEVEL:SHARE",
+     .help = "An exact share of the subjects, as in SEX=F:0.5 or AGE>=75:0.2."},
+    {"given", .type = SETTING_PATH, .offset = offsetof(TargetSettings, given),
+     .help = "A file with some covariates for every subject, such as age and sex. The others are "
+             "generated to fit."},
+    {"published", .type = SETTING_PATH, .offset = offsetof(TargetSettings, published),
+     .help =
+         "An INI file of a paper's Table 1, to generate from instead of the data. DATA may name "
+         "such a file too."},
     {0},
 };

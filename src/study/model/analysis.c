@@ -13,14 +13,9 @@
 static const char *const covariance_names[] = {"sandwich", "hessian", "none", NULL};
 
 const Setting covariance_settings[] = {
-    {
-        .name = "covariance",
-        .type = SETTING_CHOICE,
-        .initial = "sandwich",
-        .choices = covariance_names,
-        .help = "Where standard errors come from. The sandwich, NONMEM's default, also holds if "
-                "the distributions are not quite normal.",
-    },
+    {"covariance", .type = SETTING_CHOICE, .initial = "sandwich", .choices = covariance_names,
+     .help = "Where standard errors come from. The sandwich, NONMEM's default, also holds if "
+             "the distributions are not quite normal."},
     {0},
 };
 
@@ -207,8 +202,7 @@ bool analysis_open(Job *job, const ModelSettings *given, Analysis *analysis, Err
         build_model(job, analysis, &settings, &outline, work, error);
     if (!built)
         return false;
-    for (size_t i = 0; i < built->notes.count; i++)
-        job_note(job, "%s", built->notes.items[i]);
+    job_notes(job, built->notes);
     analysis->model = &built->model;
     analysis->typed = built->typed;
     analysis->evaluate = settings.evaluate;
@@ -258,14 +252,6 @@ bool analysis_lay_out(Job *job, Analysis *analysis, Error *error)
                     "doses with ADDL instead of SS",
                     design->shortest_interval);
     return true;
-}
-
-Model analysis_start(const Analysis *analysis)
-{
-    Model model = *analysis->model;
-    for (size_t slot = SLOT_COEFFICIENTS; slot < MODEL_SLOTS; slot++)
-        model.values[slot] = isnan(model.values[slot]) ? 0 : model.values[slot];
-    return model;
 }
 
 static bool check_estimable(Pool *pool, const Analysis *analysis, Error *error)
@@ -339,7 +325,9 @@ bool analysis_fit(Job *job, Analysis *analysis, const void *state, Error *error)
     Memo memo =
         job_recall(job, &fit_stage, (Basis){{analysis->design}, .variant = analysis->variant});
     if (!memo.value) {
-        Model start = analysis_start(analysis);
+        Model start = *analysis->model; /* with no effect where a coefficient was not given */
+        for (size_t slot = SLOT_COEFFICIENTS; slot < MODEL_SLOTS; slot++)
+            start.values[slot] = isnan(start.values[slot]) ? 0 : start.values[slot];
         Watcher watcher = {job, analysis, state};
         FitOptions options = {job_team(job), .evaluate = analysis->evaluate,
                               .watch = show_provisional, .context = &watcher};

@@ -6,7 +6,6 @@
 #include "study/model/settings.h"
 
 typedef struct {
-
     const Dataset *dataset;
     Units units;
     Texts facts;            /* of the study that a saved model was fitted to */
@@ -34,8 +33,7 @@ bool analysis_open(Job *job, const ModelSettings *settings, Analysis *analysis, 
 bool analysis_has_records(const Analysis *analysis);
 /* Lays the records out for the model, or explains why there are none to fit. */
 bool analysis_lay_out(Job *job, Analysis *analysis, Error *error);
-/* The model as a fit starts from it, with no effect where a coefficient was not given. */
-Model analysis_start(const Analysis *analysis);
+
 /* Fits, or recalls the fit. Provisional fits are shown through `state`, unless it is NULL. */
 bool analysis_fit(Job *job, Analysis *analysis, const void *state, Error *error);
 /* For the analysis's fit. `input` is the stage's value that it is, or that it came from. */

@@ -24,8 +24,7 @@ static bool any_named(Pool *pool, Texts pairs, const char *name)
     return false;
 }
 
-/* Format 1 kept no facts about the study, so they are read from its data, if those are still there.
- */
+/* Format 1 kept no facts about the study, so they are read from its data, if those remain. */
 static Texts recall_study(Job *job, const Options *saved, const ModelSettings *model)
 {
     Pool *pool = job_pool(job);
@@ -69,8 +68,7 @@ static bool suits(Pool *pool, const char *definition, Origin origin, Table *tabl
     return table_add_derived(pool, table, definition, &ignored) != NULL;
 }
 
-/* Puts the saved lines that suit the data before the user's, unless the user has one of that name.
- */
+/* Puts the saved lines that suit the data before the user's, except those of the same name. */
 static void add_saved(Pool *pool, Options *options, const Options *saved, const char *name,
                       Origin origin, Table *table)
 {
@@ -88,8 +86,7 @@ static void add_saved(Pool *pool, Options *options, const Options *saved, const 
                                      table_find(table, name_of(pool, strchr(line, '=') + 1), NULL)))
             texts_add(pool, &kept, line);
     }
-    for (size_t i = 0; i < own.count; i++)
-        texts_add(pool, &kept, own.items[i]);
+    texts_extend(pool, &kept, own);
     options_set(options, setting, texts_join(pool, kept, "\n"), NULL);
 }
 
@@ -154,8 +151,7 @@ static Texts merge_effects(Pool *pool, Texts saved, Texts typed)
         if (kept)
             texts_add(pool, &effects, kept);
     }
-    for (size_t j = 0; j < typed.count; j++)
-        texts_add(pool, &effects, typed.items[j]);
+    texts_extend(pool, &effects, typed);
     return effects;
 }
 
@@ -240,8 +236,7 @@ bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Err
     settings->saved_values = saved.values;
     settings->saved_fixes = saved.fixes;
     settings->fitted = saved.fitted;
-    for (size_t i = 0; i < typed.fitted.count; i++)
-        texts_add(pool, &settings->fitted, typed.fitted.items[i]);
+    texts_extend(pool, &settings->fitted, typed.fitted);
     return !settings->file || own ||
            (centre_on_study(pool, settings->effects, origin, error) &&
             check_covariates(job, analysis, settings->effects, setting_pieces(pool, saved.effects),

@@ -1,5 +1,4 @@
-/* What a model remembers of the study that it was fitted to, as the lines of the setting `fitted`.
- */
+/* What a model remembers of the study that it was fitted to: the setting `fitted`. */
 #ifndef PKCOV_STUDY_MODEL_ORIGIN_H
 #define PKCOV_STUDY_MODEL_ORIGIN_H
 

@@ -5,131 +5,56 @@
 static const char *const absorption_names[] = {"none", "first-order", NULL};
 
 const Setting model_settings[] = {
-    {
-        .name = "compartments",
-        .type = SETTING_COUNT,
-        FIELD(compartments),
-        .unset = "1",
-        .min = 1,
-        .max = 3,
-        .step = 1,
-        .help = "How many compartments the drug spreads into. Add one if log concentrations "
-                "fall in two slopes, and keep it if the BIC drops.",
-    },
-    {
-        .name = "absorption",
-        .type = SETTING_CHOICE,
-        FIELD(absorption),
-        .choices = absorption_names,
-        .unset = "from the data",
-        .help = "none puts doses straight into the blood, as a bolus or an infusion. first-order "
-                "absorbs them from a depot at the rate KA.",
-    },
-    {
-        .name = "lag",
-        .type = SETTING_FLAG,
-        FIELD(lag),
-        .unset = "no, unless LAG is given",
-        .help = "Estimates a delay, LAG, between a dose and the start of its absorption.",
-    },
-    {
-        .name = "flip-flop",
-        .type = SETTING_FLAG,
-        FIELD(flip_flop),
-        .help = "Takes absorption to be slower than elimination. Oral data fit both ways about as "
-                "well, with very different V and KA.",
-    },
-    {
-        .name = "iiv",
-        .type = SETTING_NAMES,
-        FIELD(iiv),
-        .argument = "CL,V",
-        .unset = "CL, V and any KA",
-        .help = "The parameters that differ between subjects, by log-normal random effects: any "
-                "of CL V Q V2 Q3 V3 KA LAG F, or none.",
-    },
-    {
-        .name = "block",
-        .type = SETTING_REPEATED,
-        FIELD(blocks),
-        .argument = "CL,V",
-        .help = "Random effects that are correlated. CL and V often are, when both follow body "
-                "size and the model does not say so.",
-    },
-    {
-        .name = "error",
-        .type = SETTING_CHOICE,
-        FIELD(error),
-        .choices = residual_names,
-        .unset = "combined",
-        .help = "The scatter about a subject's curve: constant, proportional, both (variances "
-                "add; with -sd the SDs do), or constant on the log scale.",
-    },
-    {
-        .name = "effect",
-        .type = SETTING_REPEATED,
-        FIELD(effects),
-        .argument = "PARAM:COV:FORM[:REFERENCE][=FIXED]",
-        .help = "A covariate effect, such as CL:WT:power:70=0.75. Forms: linear, hockey, "
-                "exponential, power, categorical. A search never removes it.",
-    },
-    {
-        .name = "fix",
-        .type = SETTING_REPEATED,
-        FIELD(fixes),
-        .argument = "NAME=VALUE",
-        .help = "Holds a value that the data cannot tell, such as KA=1.5. Names are those of the "
-                "table of estimates.",
-    },
-    {
-        .name = "value",
-        .type = SETTING_REPEATED,
-        FIELD(values),
-        .argument = "NAME=VALUE",
-        .help = "Types a value in, as CL=5,V=50,omega2_CL=0.09. A fit starts there; exposure uses "
-                "it as it is, and fits only the rest.",
-    },
-    {
-        .name = "evaluate",
-        .type = SETTING_FLAG,
-        FIELD(evaluate),
-        .help = "Takes the given values as they are and finds only each subject's random "
-                "effects, to try a saved model on new data.",
-    },
-    {
-        .name = "model",
-        .type = SETTING_PATH,
-        FIELD(file),
-        .help = "A model saved with {{table model}}. It brings its structure, effects, values, "
-                "conversions and units; other settings add to it.",
-    },
-    {
-        .name = "dv-scale",
-        .label = "DV scale",
-        .type = SETTING_CHOICE,
-        FIELD(dv_scale),
-        .choices = (const char *const[]){"plain", "log", "log10", NULL},
-        .unset = "plain, if the values look so",
-        .help = "Whether DV holds concentrations or their logarithms. Logarithms are turned back, "
-                "and fitted with the log error.",
-    },
-    {
-        .name = "dosing",
-        .type = SETTING_CHOICE,
-        FIELD(dosing),
-        .choices = (const char *const[]){"once", "each-row", NULL},
-        .unset = "from the data",
-        .help = "What an amount on every row means: one dose at time 0, as in R's Theoph, or a "
-                "dose with its trough on each row.",
-    },
-    {
-        .name = "fitted",
-        .type = SETTING_REPEATED,
-        FIELD(fitted),
-        .argument = "FACT",
-        .help = "What a saved model knows of its study, such as 'dose=100 mg' or 'range "
-                "WT=40:70:102 kg': its units, regimen and covariate ranges.",
-    },
+    {"compartments", .type = SETTING_COUNT, FIELD(compartments), .unset = "1", .min = 1, .max = 3,
+     .step = 1,
+     .help = "How many compartments the drug spreads into. Add one if log concentrations "
+             "fall in two slopes, and keep it if the BIC drops."},
+    {"absorption", .type = SETTING_CHOICE, FIELD(absorption), .choices = absorption_names,
+     .unset = "from the data",
+     .help = "none puts doses straight into the blood, as a bolus or an infusion. first-order "
+             "absorbs them from a depot at the rate KA."},
+    {"lag", .type = SETTING_FLAG, FIELD(lag), .unset = "no, unless LAG is given",
+     .help = "Estimates a delay, LAG, between a dose and the start of its absorption."},
+    {"flip-flop", .type = SETTING_FLAG, FIELD(flip_flop),
+     .help = "Takes absorption to be slower than elimination. Oral data fit both ways about as "
+             "well, with very different V and KA."},
+    {"iiv", .type = SETTING_NAMES, FIELD(iiv), .argument = "CL,V", .unset = "CL, V and any KA",
+     .help = "The parameters that differ between subjects, by log-normal random effects: any "
+             "of CL V Q V2 Q3 V3 KA LAG F, or none."},
+    {"block", .type = SETTING_REPEATED, FIELD(blocks), .argument = "CL,V",
+     .help = "Random effects that are correlated. CL and V often are, when both follow body "
+             "size and the model does not say so."},
+    {"error", .type = SETTING_CHOICE, FIELD(error), .choices = residual_names, .unset = "combined",
+     .help = "The scatter about a subject's curve: constant, proportional, both (variances "
+             "add; with -sd the SDs do), or constant on the log scale."},
+    {"effect", .type = SETTING_REPEATED, FIELD(effects),
+     .argument = "PARAM:COV:FORM[:REFERENCE][=FIXED]",
+     .help = "A covariate effect, such as CL:WT:power:70=0.75. Forms: linear, hockey, "
+             "exponential, power, categorical. A search never removes it."},
+    {"fix", .type = SETTING_REPEATED, FIELD(fixes), .argument = "NAME=VALUE",
+     .help = "Holds a value that the data cannot tell, such as KA=1.5. Names are those of the "
+             "table of estimates."},
+    {"value", .type = SETTING_REPEATED, FIELD(values), .argument = "NAME=VALUE",
+     .help = "Types a value in, as CL=5,V=50,omega2_CL=0.09. A fit starts there; exposure uses "
+             "it as it is, and fits only the rest."},
+    {"evaluate", .type = SETTING_FLAG, FIELD(evaluate),
+     .help = "Takes the given values as they are and finds only each subject's random "
+             "effects, to try a saved model on new data."},
+    {"model", .type = SETTING_PATH, FIELD(file),
+     .help = "A model saved with {{table model}}. It brings its structure, effects, values, "
+             "conversions and units; other settings add to it."},
+    {"dv-scale", "DV scale", .type = SETTING_CHOICE, FIELD(dv_scale),
+     .choices = (const char *const[]){"plain", "log", "log10", NULL},
+     .unset = "plain, if the values look so",
+     .help = "Whether DV holds concentrations or their logarithms. Logarithms are turned back, "
+             "and fitted with the log error."},
+    {"dosing", .type = SETTING_CHOICE, FIELD(dosing),
+     .choices = (const char *const[]){"once", "each-row", NULL}, .unset = "from the data",
+     .help = "What an amount on every row means: one dose at time 0, as in R's Theoph, or a "
+             "dose with its trough on each row."},
+    {"fitted", .type = SETTING_REPEATED, FIELD(fitted), .argument = "FACT",
+     .help = "What a saved model knows of its study, such as 'dose=100 mg' or 'range "
+             "WT=40:70:102 kg': its units, regimen and covariate ranges."},
     {0},
 };
 

@@ -205,10 +205,8 @@ Result *export_run(Runner *runner, const Scenario *scenario, const Result *pinne
     Request request = {scenario->study, scenario->options, .listener = listener};
     Result *result = NULL;
     if (choose_outputs(&export, error) && open_files(&export, scenario, &request.writes, error)) {
-        for (size_t i = 0; i < export.printed.count; i++)
-            texts_add(pool, &request.outputs, export.printed.items[i]);
-        for (size_t i = 0; i < export.plotted.count; i++)
-            texts_add(pool, &request.outputs, export.plotted.items[i]);
+        texts_extend(pool, &request.outputs, export.printed);
+        texts_extend(pool, &request.outputs, export.plotted);
         if (export.printed.count == 1 && texts_find(export.plotted, export.printed.items[0]) < 0)
             request.sink = (Sink){export.printed.items[0], format_rows, write_rows, &export};
         result = runner_run(runner, &request, error);

@@ -2,63 +2,27 @@
 #include "pkcov/study/export.h"
 
 const Setting export_settings[] = {
-    {
-        .name = "format",
-        .type = SETTING_CHOICE,
-        .offset = offsetof(ExportSettings, format),
-        .choices = (const char *const[]){"text", "csv", NULL},
-        .help = "text is for people, csv for programs. The default is text, but csv for generate "
-                "and for an output file named *.csv.",
-    },
-    {
-        .name = "table",
-        .type = SETTING_TEXT,
-        .offset = offsetof(ExportSettings, table),
-        .argument = "NAME",
-        .help = "The table to write, or none. CSV defaults to the command's first.",
-    },
-    {
-        .name = "figure",
-        .type = SETTING_TEXT,
-        .offset = offsetof(ExportSettings, figure),
-        .argument = "NAME",
-        .help = "The figure for {{plot}}; without {{plot}} it is drawn as text. Several, as a,b, "
-                "go on one page.",
-    },
-    {
-        .name = "output",
-        .type = SETTING_PATH,
-        .offset = offsetof(ExportSettings, output),
-        .help = "Also -o. Writes to this file rather than to standard output.",
-    },
-    {
-        .name = "plot",
-        .type = SETTING_PATH,
-        .offset = offsetof(ExportSettings, plot),
-        .help = "Writes the figure to this .svg, .png or .pdf file.",
-    },
-    {
-        .name = "save",
-        .type = SETTING_PATH,
-        .offset = offsetof(ExportSettings, save),
-        .help = "Writes a scenario file that repeats this run, with the version of pkcov and a "
-                "checksum of the data.",
-    },
-    {
-        .name = "threads",
-        .type = SETTING_COUNT,
-        .offset = offsetof(ExportSettings, threads),
-        .unset = "all cores",
-        .min = 1,
-        .max = MAX_THREADS,
-        .help = "How many threads compute. It never changes a result.",
-    },
-    {
-        .name = "ascii",
-        .type = SETTING_FLAG,
-        .offset = offsetof(ExportSettings, ascii),
-        .help = "Draws lines and bars with ASCII characters only.",
-    },
+    {"format", .type = SETTING_CHOICE, .offset = offsetof(ExportSettings, format),
+     .choices = (const char *const[]){"text", "csv", NULL},
+     .help = "text is for people, csv for programs. The default is text, but csv for generate "
+             "and for an output file named *.csv."},
+    {"table", .type = SETTING_TEXT, .offset = offsetof(ExportSettings, table), .argument = "NAME",
+     .help = "The table to write, or none. CSV defaults to the command's first."},
+    {"figure", .type = SETTING_TEXT, .offset = offsetof(ExportSettings, figure), .argument = "NAME",
+     .help = "The figure for {{plot}}; without {{plot}} it is drawn as text. Several, as a,b, "
+             "go on one page."},
+    {"output", .type = SETTING_PATH, .offset = offsetof(ExportSettings, output),
+     .help = "Also -o. Writes to this file rather than to standard output."},
+    {"plot", .type = SETTING_PATH, .offset = offsetof(ExportSettings, plot),
+     .help = "Writes the figure to this .svg, .png or .pdf file."},
+    {"save", .type = SETTING_PATH, .offset = offsetof(ExportSettings, save),
+     .help = "Writes a scenario file that repeats this run, with the version of pkcov and a "
+             "checksum of the data."},
+    {"threads", .type = SETTING_COUNT, .offset = offsetof(ExportSettings, threads),
+     .unset = "all cores", .min = 1, .max = MAX_THREADS,
+     .help = "How many threads compute. It never changes a result."},
+    {"ascii", .type = SETTING_FLAG, .offset = offsetof(ExportSettings, ascii),
+     .help = "Draws lines and bars with ASCII characters only."},
     {0},
 };
 

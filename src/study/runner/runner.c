@@ -69,10 +69,8 @@ static Result *snapshot(const Job *job, const void *state)
     result->done = job->done;
     result->total = job->total;
     result->unit = job->unit;
-    for (size_t i = 0; i < job->inputs.count; i++)
-        texts_add(result->pool, &result->inputs, job->inputs.items[i]);
-    for (size_t i = 0; i < job->notes.count; i++)
-        texts_add(result->pool, &result->notes, job->notes.items[i]);
+    texts_extend(result->pool, &result->inputs, job->inputs);
+    texts_extend(result->pool, &result->notes, job->notes);
     if (state)
         build_figures(job, state, result);
     word(job, result->pool, result->notes);
@@ -148,6 +146,12 @@ void job_note(Job *job, const char *format, ...)
     va_end(arguments);
     if (texts_find(job->notes, note) < 0)
         texts_add(job->pool, &job->notes, note);
+}
+
+void job_notes(Job *job, Texts notes)
+{
+    for (size_t i = 0; i < notes.count; i++)
+        job_note(job, "%s", notes.items[i]);
 }
 
 bool job_reads(Job *job, const char *path, Error *error)

@@ -3,15 +3,9 @@
 #include <stdint.h>
 
 const Setting seed_settings[] = {
-    {
-        .name = "seed",
-        .type = SETTING_COUNT,
-        .initial = "1",
-        .max = UINT32_MAX,
-        .step = 1,
-        .help = "Picks the random numbers. The same seed gives the same result; another shows "
-                "how much of it is chance.",
-    },
+    {"seed", .type = SETTING_COUNT, .initial = "1", .max = UINT32_MAX, .step = 1,
+     .help = "Picks the random numbers. The same seed gives the same result; another shows "
+             "how much of it is chance."},
     {0},
 };
 

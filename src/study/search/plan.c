@@ -4,7 +4,6 @@
 #include "study/search/state.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     MAX_CANDIDATES = 4000

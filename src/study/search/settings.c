@@ -7,115 +7,45 @@ static const char *const continuous_forms[] = {"linear", "hockey", "exponential"
 static const char levels[] = "0.0001|0.001|0.005|0.01|0.025|0.05|0.1|0.157|0.2|0.4|1";
 
 const Setting search_settings[] = {
-    {
-        .name = "method",
-        .type = SETTING_CHOICE,
-        FIELD(method),
-        .choices = search_method_names,
-        .unset = "scm, or pacs if there is a prior",
-        .help = "scm lets the data choose, step by step. pacs also weighs your priors. ffem puts "
-                "every candidate in, without a test.",
-    },
-    {
-        .name = "candidates",
-        .type = SETTING_REPEATED,
-        FIELD(candidates),
-        .argument = "CL:WT:linear,V:WT:power",
-        .unset = "all",
-        .help = "The relations to try. By default, every covariate on every parameter that has a "
-                "random effect.",
-    },
-    {
-        .name = "forms",
-        .type = SETTING_CHOICES,
-        FIELD(forms),
-        .initial = "linear",
-        .choices = continuous_forms,
-        .stops = "linear|power|exponential|linear,hockey|all",
-        .help = "The forms in which the default candidates try a continuous covariate. A relation "
-                "enters in one form only.",
-    },
-    {
-        .name = "forward",
-        .type = SETTING_REAL,
-        FIELD(forward),
-        .initial = "0.05",
-        .max = 1,
-        .stops = levels,
-        .help = "A relation enters if its p-value is at most this. For one coefficient, 0.05 asks "
-                "for a drop of 3.84 in OFV.",
-    },
-    {
-        .name = "backward",
-        .type = SETTING_REAL,
-        FIELD(backward),
-        .initial = "0.01",
-        .max = 1,
-        .stops = levels,
-        .help = "Afterwards a relation stays only if its p-value is at most this. A stricter "
-                "level weeds out what entered by chance.",
-    },
-    {
-        .name = "prior",
-        .type = SETTING_REPEATED,
-        FIELD(priors),
-        .argument = "CL:WT=0.8",
-        .help = "How likely you held a relation before the data: 1 forces it, 0 excludes it, 0.5 "
-                "is neutral. Among competitors it is a weight.",
-    },
-    {
-        .name = "competing",
-        .type = SETTING_REPEATED,
-        FIELD(competing),
-        .argument = "WT,BSA",
-        .help = "Covariates that measure the same thing. No parameter gets more than one of them.",
-    },
-    {
-        .name = "steps",
-        .type = SETTING_COUNT,
-        FIELD(steps),
-        .unset = "all",
-        .min = 1,
-        .max = 1000,
-        .step = 1,
-        .help = "Stops after this many steps, to follow the search one choice at a time.",
-    },
-    {
-        .name = "overrule",
-        .type = SETTING_REPEATED,
-        FIELD(overrulings),
-        .argument = "STEP=RELATION",
-        .help = "Makes a step take your choice instead of its own, as 2=CL:AGE, or none as 2=none.",
-    },
-    {
-        .name = "decoys",
-        .type = SETTING_COUNT,
-        FIELD(decoys),
-        .initial = "0",
-        .max = 200,
-        .stops = "0|1|2|5|10|20|50|100|200",
-        .help = "Adds covariates of pure noise to the candidates. Any that is chosen is a false "
-                "positive.",
-    },
-    {
-        .name = "bootstrap",
-        .type = SETTING_COUNT,
-        FIELD(bootstrap),
-        .unset = "200, where stability is shown",
-        .min = 1,
-        .max = 100000,
-        .help = "Repeats the search this often on resampled subjects, to see whether the same "
-                "relations come back.",
-    },
-    {
-        .name = "replicates",
-        .type = SETTING_COUNT,
-        FIELD(replicates),
-        .initial = "200",
-        .min = 2,
-        .max = 100000,
-        .help = "How many studies like yours the table advice simulates and refits, with each of "
-                "two competitors as the truth.",
-    },
+    {"method", .type = SETTING_CHOICE, FIELD(method), .choices = search_method_names,
+     .unset = "scm, or pacs if there is a prior",
+     .help = "scm lets the data choose, step by step. pacs also weighs your priors. ffem puts "
+             "every candidate in, without a test."},
+    {"candidates", .type = SETTING_REPEATED, FIELD(candidates),
+     .argument = "CL:WT:linear,V:WT:power", .unset = "all",
+     .help = "The relations to try. By default, every covariate on every parameter that has a "
+             "random effect."},
+    {"forms", .type = SETTING_CHOICES, FIELD(forms), .initial = "linear",
+     .choices = continuous_forms, .stops = "linear|power|exponential|linear,hockey|all",
+     .help = "The forms in which the default candidates try a continuous covariate. A relation "
+             "enters in one form only."},
+    {"forward", .type = SETTING_REAL, FIELD(forward), .initial = "0.05", .max = 1, .stops = levels,
+     .help = "A relation enters if its p-value is at most this. For one coefficient, 0.05 asks "
+             "for a drop of 3.84 in OFV."},
+    {"backward", .type = SETTING_REAL, FIELD(backward), .initial = "0.01", .max = 1,
+     .stops = levels,
+     .help = "Afterwards a relation stays only if its p-value is at most this. A stricter "
+             "level weeds out what entered by chance."},
+    {"prior", .type = SETTING_REPEATED, FIELD(priors), .argument = "CL:WT=0.8",
+     .help = "How likely you held a relation before the data: 1 forces it, 0 excludes it, 0.5 "
+             "is neutral. Among competitors it is a weight."},
+    {"competing", .type = SETTING_REPEATED, FIELD(competing), .argument = "WT,BSA",
+     .help = "Covariates that measure the same thing. No parameter gets more than one of them."},
+    {"steps", .type = SETTING_COUNT, FIELD(steps), .unset = "all", .min = 1, .max = 1000, .step = 1,
+     .help = "Stops after this many steps, to follow the search one choice at a time."},
+    {"overrule", .type = SETTING_REPEATED, FIELD(overrulings), .argument = "STEP=RELATION",
+     .help = "Makes a step take your choice instead of its own, as 2=CL:AGE, or none as 2=none."},
+    {"decoys", .type = SETTING_COUNT, FIELD(decoys), .initial = "0", .max = 200,
+     .stops = "0|1|2|5|10|20|50|100|200",
+     .help = "Adds covariates of pure noise to the candidates. Any that is chosen is a false "
+             "positive."},
+    {"bootstrap", .type = SETTING_COUNT, FIELD(bootstrap), .unset = "200, where stability is shown",
+     .min = 1, .max = 100000,
+     .help = "Repeats the search this often on resampled subjects, to see whether the same "
+             "relations come back."},
+    {"replicates", .type = SETTING_COUNT, FIELD(replicates), .initial = "200", .min = 2,
+     .max = 100000,
+     .help = "How many studies like yours the table advice simulates and refits, with each of "
+             "two competitors as the truth."},
     {0},
 };

@@ -68,7 +68,7 @@ static void add_trial(Grid *grid, const SearchState *state, const SearchStep *st
                          : trial->fit->status != FIT_CONVERGED ? fit_status_name(trial->fit->status)
                          : trial->discount > 0                 ? "few subjects"
                                                                : NULL;
-    grid_add(grid, remark ? cell_text(remark) : cell_blank());
+    grid_add(grid, cell_text(remark));
     Tag tag = trial_tag(grid->pool, state, step, trial);
     grid_tag(grid, tag.key, tag.readout);
 }

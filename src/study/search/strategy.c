@@ -26,10 +26,8 @@ static const Fit *fit_neither(Job *job, const SearchState *state, const Rivalry 
 /* The competitors, and then the other relations that the search chose. */
 static Texts contest_details(Pool *pool, const SearchState *state, const Effect *const pair[2])
 {
-
     Texts details = {0};
-    for (size_t i = 0; i < 2; i++)
-        texts_add(pool, &details, pair[i]->name);
+    texts_printf(pool, &details, "%s %s", pair[0]->name, pair[1]->name);
     for (size_t i = 0; i < state->plan.count; i++) {
         const Effect *effect = state->plan.candidates[i].effect;
         bool contested = effect->parameter == pair[0]->parameter &&

@@ -13,41 +13,18 @@ typedef struct {
 } AdviseSettings;
 
 static const Setting advise_settings[] = {
-    {
-        .name = "subjects",
-        .type = SETTING_COUNT,
-        .offset = offsetof(AdviseSettings, subjects),
-        .initial = "25",
-        .min = 1,
-        .max = 1e6,
-        .stops = SIZE_STOPS,
-        .help = "The size of the study that you plan. With more subjects the data can find the "
-                "covariate, and later tell it from its rival.",
-    },
-    {
-        .name = "prior",
-        .label = "prior Pr(X)",
-        .type = SETTING_REAL,
-        .offset = offsetof(AdviseSettings, prior),
-        .initial = "0.8",
-        .max = 1,
-        .stops = PRIOR_STOPS,
-        .argument = "P",
-        .help = "How sure you are that the first of the pair is the one that acts. 0.5 is no "
-                "opinion; 1 is certainty.",
-    },
-    {
-        .name = "p-true",
-        .label = "truth P(X)",
-        .type = SETTING_REAL,
-        .offset = offsetof(AdviseSettings, p_true),
-        .unset = "as the prior",
-        .max = 1,
-        .step = 0.1,
-        .argument = "P",
-        .help = "How often the first of the pair really is the one. Set it below the prior to see "
-                "what overconfidence costs.",
-    },
+    {"subjects", .type = SETTING_COUNT, .offset = offsetof(AdviseSettings, subjects),
+     .initial = "25", .min = 1, .max = 1e6, .stops = SIZE_STOPS,
+     .help = "The size of the study that you plan. With more subjects the data can find the "
+             "covariate, and later tell it from its rival."},
+    {"prior", "prior Pr(X)", .type = SETTING_REAL, .offset = offsetof(AdviseSettings, prior),
+     .initial = "0.8", .max = 1, .stops = PRIOR_STOPS, .argument = "P",
+     .help = "How sure you are that the first of the pair is the one that acts. 0.5 is no "
+             "opinion; 1 is certainty."},
+    {"p-true", "truth P(X)", .type = SETTING_REAL, .offset = offsetof(AdviseSettings, p_true),
+     .unset = "as the prior", .max = 1, .step = 0.1, .argument = "P",
+     .help = "How often the first of the pair really is the one. Set it below the prior to see "
+             "what overconfidence costs."},
     {0},
 };
 

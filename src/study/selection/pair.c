@@ -15,24 +15,14 @@ enum {
 };
 
 const Setting pair_settings[] = {
-    {
-        .name = "pair",
-        .type = SETTING_NAMES,
-        .offset = offsetof(PairSettings, pair),
-        .unset = "the most correlated",
-        .argument = "X,RIVAL",
-        .help = "The two covariates that compete, such as WT,BSA. The first is X, the one that the "
-                "prior is about.",
-    },
-    {
-        .name = "generator",
-        .type = SETTING_CHOICE,
-        .offset = offsetof(PairSettings, generator),
-        .initial = "bs",
-        .choices = method_names,
-        .help = "How each study's subjects are drawn from the data. bs resamples real subjects, "
-                "which keeps their joint shape exactly.",
-    },
+    {"pair", .type = SETTING_NAMES, .offset = offsetof(PairSettings, pair),
+     .unset = "the most correlated", .argument = "X,RIVAL",
+     .help = "The two covariates that compete, such as WT,BSA. The first is X, the one that the "
+             "prior is about."},
+    {"generator", .type = SETTING_CHOICE, .offset = offsetof(PairSettings, generator),
+     .initial = "bs", .choices = method_names,
+     .help = "How each study's subjects are drawn from the data. bs resamples real subjects, "
+             "which keeps their joint shape exactly."},
     {0},
 };
 

@@ -24,120 +24,49 @@ enum {
 static const char *const contenders[] = {"ffem", "sscm", "pacs", "average", "strategy", NULL};
 
 static const Setting select_settings[] = {
-    {
-        .name = "subjects",
-        .label = "all sizes",
-        .type = SETTING_COUNTS,
-        .offset = offsetof(SelectSettings, sizes),
-        .initial = "12,25,100",
-        .min = 1,
-        .max = 1e6,
-        .help =
-            "The study sizes of the grid. The paper's three give a power of about 0.6, 0.9 and 1.",
-    },
-    {
-        .name = "correlation",
-        .label = "all corr.",
-        .type = SETTING_REALS,
-        .offset = offsetof(SelectSettings, correlations),
-        .initial = "0.5,0.7,0.9",
-        .min = -1,
-        .max = 1,
-        .help = "The grid's correlations between the two candidate covariates.",
-    },
-    {
-        .name = "prior",
-        .label = "all Pr(X)",
-        .type = SETTING_REALS,
-        .offset = offsetof(SelectSettings, priors),
-        .initial = "0.5,0.6,0.7,0.8,0.9,0.99,0.999",
-        .max = 1,
-        .help =
-            "The rows of each map: the probability Pr(X) that the modeller gives to covariate X.",
-    },
-    {
-        .name = "p-true",
-        .label = "all P(X)",
-        .type = SETTING_REALS,
-        .offset = offsetof(SelectSettings, p_trues),
-        .initial = "0,0.1,...,1",
-        .max = 1,
-        .help =
-            "The columns of each map: the probability P(X) that X really is the true covariate.",
-    },
-    {
-        .name = "at-subjects",
-        .label = "subjects",
-        .type = SETTING_COUNT,
-        .offset = offsetof(SelectSettings, subjects),
-        .unset = "from the list",
-        .min = 6,
-        .max = 1e6,
-        .stops = SIZE_STOPS,
-        .help = "The size of the single scenario. With more subjects the data can find the "
-                "covariate, and later tell it from its rival.",
-    },
-    {
-        .name = "at-correlation",
-        .label = "correlation",
-        .type = SETTING_REAL,
-        .offset = offsetof(SelectSettings, correlation),
-        .unset = "from the list",
-        .min = -1,
-        .max = 1,
-        .step = 0.05,
-        .help = "How alike the two covariates are. The closer to 1, the less a wrong choice costs, "
-                "and the less the data can tell them apart.",
-    },
-    {
-        .name = "at-prior",
-        .label = "prior Pr(X)",
-        .type = SETTING_REAL,
-        .offset = offsetof(SelectSettings, prior),
-        .unset = "from the list",
-        .max = 1,
-        .stops = PRIOR_STOPS,
-        .help = "How sure the modeller is of covariate X. PACS gives X a head start in OFV: none "
-                "at 0.5, which is sSCM, and endless at 1, which is FFEM.",
-    },
-    {
-        .name = "at-p-true",
-        .label = "truth P(X)",
-        .type = SETTING_REAL,
-        .offset = offsetof(SelectSettings, p_true),
-        .unset = "from the list",
-        .max = 1,
-        .step = 0.1,
-        .help = "How often the modeller's favourite X really is the true covariate. At 0.5 the "
-                "modeller knows nothing; below it, worse than nothing.",
-    },
-    {
-        .name = "method",
-        .type = SETTING_CHOICE,
-        .offset = offsetof(SelectSettings, method),
-        .initial = "pacs",
-        .choices = contenders,
-        .help = "FFEM keeps the favourite, sSCM the best fit, PACS weighs both. average blends the "
-                "two models; strategy picks a method by power.",
-    },
-    {
-        .name = "against",
-        .type = SETTING_CHOICE,
-        .offset = offsetof(SelectSettings, against),
-        .initial = "sscm",
-        .choices = contenders,
-        .help = "The method to compare with. Each cell of the map takes the colour and letter of "
-                "the one that predicts new subjects better.",
-    },
-    {
-        .name = "covariates",
-        .type = SETTING_CHOICE,
-        .offset = offsetof(SelectSettings, covariates),
-        .unset = "loaded, if a pair is named",
-        .choices = (const char *const[]){"simulated", "loaded", NULL},
-        .help = "simulated: normal, as in the paper. loaded: a pair from the data set, with its "
-                "real skew and correlation.",
-    },
+    {"subjects", "all sizes", .type = SETTING_COUNTS, .offset = offsetof(SelectSettings, sizes),
+     .initial = "12,25,100", .min = 1, .max = 1e6,
+     .help =
+         "The study sizes of the grid. The paper's three give a power of about 0.6, 0.9 and 1."},
+    {"correlation", "all corr.", .type = SETTING_REALS,
+     .offset = offsetof(SelectSettings, correlations), .initial = "0.5,0.7,0.9", .min = -1,
+     .max = 1, .help = "The grid's correlations between the two candidate covariates."},
+    {"prior", "all Pr(X)", .type = SETTING_REALS, .offset = offsetof(SelectSettings, priors),
+     .initial = "0.5,0.6,0.7,0.8,0.9,0.99,0.999", .max = 1,
+     .help = "The rows of each map: the probability Pr(X) that the modeller gives to covariate X."},
+    {"p-true", "all P(X)", .type = SETTING_REALS, .offset = offsetof(SelectSettings, p_trues),
+     .initial = "0,0.1,...,1", .max = 1,
+     .help = "The columns of each map: the probability P(X) that X really is the true covariate."},
+    {"at-subjects", "subjects", .type = SETTING_COUNT, .offset = offsetof(SelectSettings, subjects),
+     .unset = "from the list", .min = 6, .max = 1e6, .stops = SIZE_STOPS,
+     .help = "The size of the single scenario. With more subjects the data can find the "
+             "covariate, and later tell it from its rival."},
+    {"at-correlation", "correlation", .type = SETTING_REAL,
+     .offset = offsetof(SelectSettings, correlation), .unset = "from the list", .min = -1, .max = 1,
+     .step = 0.05,
+     .help = "How alike the two covariates are. The closer to 1, the less a wrong choice costs, "
+             "and the less the data can tell them apart."},
+    {"at-prior", "prior Pr(X)", .type = SETTING_REAL, .offset = offsetof(SelectSettings, prior),
+     .unset = "from the list", .max = 1, .stops = PRIOR_STOPS,
+     .help = "How sure the modeller is of covariate X. PACS gives X a head start in OFV: none "
+             "at 0.5, which is sSCM, and endless at 1, which is FFEM."},
+    {"at-p-true", "truth P(X)", .type = SETTING_REAL, .offset = offsetof(SelectSettings, p_true),
+     .unset = "from the list", .max = 1, .step = 0.1,
+     .help = "How often the modeller's favourite X really is the true covariate. At 0.5 the "
+             "modeller knows nothing; below it, worse than nothing."},
+    {"method", .type = SETTING_CHOICE, .offset = offsetof(SelectSettings, method),
+     .initial = "pacs", .choices = contenders,
+     .help = "FFEM keeps the favourite, sSCM the best fit, PACS weighs both. average blends the "
+             "two models; strategy picks a method by power."},
+    {"against", .type = SETTING_CHOICE, .offset = offsetof(SelectSettings, against),
+     .initial = "sscm", .choices = contenders,
+     .help = "The method to compare with. Each cell of the map takes the colour and letter of "
+             "the one that predicts new subjects better."},
+    {"covariates", .type = SETTING_CHOICE, .offset = offsetof(SelectSettings, covariates),
+     .unset = "loaded, if a pair is named",
+     .choices = (const char *const[]){"simulated", "loaded", NULL},
+     .help = "simulated: normal, as in the paper. loaded: a pair from the data set, with its "
+             "real skew and correlation."},
     {0},
 };
 

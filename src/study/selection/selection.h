@@ -1,5 +1,4 @@
-/* What `select` and `advise` share: settings, the simulation, and the outputs about one scenario.
- */
+/* What `select` and `advise` share: settings, the simulation, and one scenario's outputs. */
 #ifndef PKCOV_STUDY_SELECTION_SELECTION_H
 #define PKCOV_STUDY_SELECTION_SELECTION_H
 

@@ -10,102 +10,43 @@ enum {
 };
 
 const Setting design_settings[] = {
-    {
-        .name = "observations",
-        .type = SETTING_COUNT,
-        .offset = offsetof(DesignSettings, design.observations),
-        .initial = "2",
-        .min = 1,
-        .max = 1000,
-        .step = 1,
-        .help = "Samples per subject. More of them average out the residual error, but not the "
-                "variability between subjects.",
-    },
-    {
-        .name = "effect",
-        .type = SETTING_REAL,
-        .offset = offsetof(DesignSettings, design.effect),
-        .unset = "one that explains half the variability",
-        .min = -10,
-        .max = 10,
-        .step = 0.1,
-        .help = "The true coefficient on log clearance; 1 in the paper. With real data it is that "
-                "of the first covariate's log, such as 0.75 for WT.",
-    },
-    {
-        .name = "covariate-variance",
-        .label = "cov. var.",
-        .type = SETTING_REAL,
-        .offset = offsetof(DesignSettings, design.covariate_variance),
-        .unset = "0.045, or the real one",
-        .min = 1e-4,
-        .max = 10,
-        .step = 0.005,
-        .help = "The variance of each covariate. A covariate that varies more moves clearance "
-                "more, and is easier to find.",
-    },
-    {
-        .name = "omega",
-        .type = SETTING_REAL,
-        .offset = offsetof(DesignSettings, design.omega),
-        .initial = "0.045",
-        .max = 10,
-        .step = 0.005,
-        .help =
-            "The variance of log clearance that no covariate explains. 0.045 is a CV of about 21%.",
-    },
-    {
-        .name = "sigma",
-        .type = SETTING_REAL,
-        .offset = offsetof(DesignSettings, design.sigma),
-        .initial = "0.09",
-        .min = 1e-4,
-        .max = 10,
-        .step = 0.01,
-        .help = "The residual variance of a log concentration. 0.09 is a CV of about 30%.",
-    },
-    {
-        .name = "rival",
-        .type = SETTING_CHOICE,
-        .offset = offsetof(DesignSettings, rival),
-        .initial = "covariate",
-        .choices = (const char *const[]){"covariate", "none", NULL},
-        .help = "What is true when X is not: a correlated covariate, as in the paper, or none at "
-                "all. With none, X must pass a test to enter.",
-    },
-    {
-        .name = "significance",
-        .label = "p to enter",
-        .type = SETTING_REAL,
-        .offset = offsetof(DesignSettings, design.significance),
-        .min = 1e-10,
-        .max = 1,
-        .stops = "0.05|0.001|0.005|0.01|0.1|0.2|0.5|1",
-        .argument = "P",
-        .help = "Lets no covariate win, unless one is significant at this level; the power uses it "
-                "too. Without it, one covariate always enters.",
-    },
-    {
-        .name = "validation",
-        .type = SETTING_COUNT,
-        .offset = offsetof(DesignSettings, design.validation),
-        .unset = "exact",
-        .min = 10,
-        .max = 1e6,
-        .stops = "10000|100|1000|100000",
-        .help = "Scores the models on this many simulated new subjects (10000 in the paper), "
-                "rather than on the exact expectation.",
-    },
-    {
-        .name = "replicates",
-        .type = SETTING_COUNT,
-        .offset = offsetof(DesignSettings, replicates),
-        .initial = "10000",
-        .min = 2,
-        .max = 1e9,
-        .help = "How many studies to simulate. Four times as many halve the Monte Carlo error; the "
-                "paper ran 100.",
-    },
+    {"observations", .type = SETTING_COUNT, .offset = offsetof(DesignSettings, design.observations),
+     .initial = "2", .min = 1, .max = 1000, .step = 1,
+     .help = "Samples per subject. More of them average out the residual error, but not the "
+             "variability between subjects."},
+    {"effect", .type = SETTING_REAL, .offset = offsetof(DesignSettings, design.effect),
+     .unset = "one that explains half the variability", .min = -10, .max = 10, .step = 0.1,
+     .help = "The true coefficient on log clearance; 1 in the paper. With real data it is that "
+             "of the first covariate's log, such as 0.75 for WT."},
+    {"covariate-variance", "cov. var.", .type = SETTING_REAL,
+     .offset = offsetof(DesignSettings, design.covariate_variance),
+     .unset = "0.045, or the real one", .min = 1e-4, .max = 10, .step = 0.005,
+     .help = "The variance of each covariate. A covariate that varies more moves clearance "
+             "more, and is easier to find."},
+    {"omega", .type = SETTING_REAL, .offset = offsetof(DesignSettings, design.omega),
+     .initial = "0.045", .max = 10, .step = 0.005,
+     .help =
+         "The variance of log clearance that no covariate explains. 0.045 is a CV of about 21%."},
+    {"sigma", .type = SETTING_REAL, .offset = offsetof(DesignSettings, design.sigma),
+     .initial = "0.09", .min = 1e-4, .max = 10, .step = 0.01,
+     .help = "The residual variance of a log concentration. 0.09 is a CV of about 30%."},
+    {"rival", .type = SETTING_CHOICE, .offset = offsetof(DesignSettings, rival),
+     .initial = "covariate", .choices = (const char *const[]){"covariate", "none", NULL},
+     .help = "What is true when X is not: a correlated covariate, as in the paper, or none at "
+             "all. With none, X must pass a test to enter."},
+    {"significance", "p to enter", .type = SETTING_REAL,
+     .offset = offsetof(DesignSettings, design.significance), .min = 1e-10, .max = 1,
+     .stops = "0.05|0.001|0.005|0.01|0.1|0.2|0.5|1", .argument = "P",
+     .help = "Lets no covariate win, unless one is significant at this level; the power uses it "
+             "too. Without it, one covariate always enters."},
+    {"validation", .type = SETTING_COUNT, .offset = offsetof(DesignSettings, design.validation),
+     .unset = "exact", .min = 10, .max = 1e6, .stops = "10000|100|1000|100000",
+     .help = "Scores the models on this many simulated new subjects (10000 in the paper), "
+             "rather than on the exact expectation."},
+    {"replicates", .type = SETTING_COUNT, .offset = offsetof(DesignSettings, replicates),
+     .initial = "10000", .min = 2, .max = 1e9,
+     .help = "How many studies to simulate. Four times as many halve the Monte Carlo error; the "
+             "paper ran 100."},
     {0},
 };
 

@@ -42,8 +42,7 @@ static Cell methods_cell(const void *source, size_t row, size_t column)
     return cell_rounded(column == COUNT_OF(labels) ? iofv.mean : iofv.se, 4);
 }
 
-/* The table is too long to write out, and the tallies that it is looked up in may still be running.
- */
+/* The table is too long to write out, and the tallies behind it may still be running. */
 static const Selection *frozen(Pool *pool, const Selection *selection)
 {
     Selection *copy = pool_copy(pool, selection, 1, sizeof *copy);

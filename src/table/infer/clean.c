@@ -239,8 +239,7 @@ static void report(const Cleaner *cleaner)
                        rule->replacement ? rule->replacement : "missing",
                        names_brief(pool, cleaner->changes[i]));
     }
-    for (size_t i = 0; i < cleaner->codes_used.count; i++)
-        texts_add(pool, &codes, cleaner->codes_used.items[i]);
+    texts_extend(pool, &codes, cleaner->codes_used);
     for (size_t i = 0; i < COUNT_OF(customary_codes); i++) {
         if (cleaner->customary[i].count == 0)
             continue;

@@ -8,8 +8,7 @@ enum {
     FEWEST_PAIRS = 5 /* for numbers to show anything */
 };
 
-/* Rows of one ID that need not be of one person: apart in the file, or with no time between them.
- */
+/* Rows of one ID that may be of two people: apart in the file, or with no time between them. */
 typedef struct {
     const Sheet *sheet;
     size_t *rows; /* each is compared with the one before it */

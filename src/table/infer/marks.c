@@ -1,5 +1,4 @@
-/* Finds each column's decimal mark. 70,5 shows it; 1,250 could be either, and goes by the others.
- */
+/* Finds each column's decimal mark. 70,5 shows it; 1,250 does not, and goes by the others. */
 #include "table/read/rows.h"
 
 typedef struct {

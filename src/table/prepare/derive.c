@@ -8,7 +8,6 @@
 #include "table/infer/vocabulary.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {

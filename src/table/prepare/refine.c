@@ -117,8 +117,7 @@ Dataset *dataset_refine(Pool *pool, const Dataset *read, const ReadOptions *opti
     records->columns = pool_copy(pool, records->columns, records->width, sizeof(Column));
 
     dataset->notes = (Texts){0};
-    for (size_t i = 0; i < read->notes.count; i++)
-        texts_add(pool, &dataset->notes, read->notes.items[i]);
+    texts_extend(pool, &dataset->notes, read->notes);
 
     Refiner refiner = {pool, dataset, records, NULL, options, refinement, error};
     dataset->read = read->records;

@@ -3,7 +3,6 @@
 #include "table/infer/vocabulary.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 typedef struct {
     size_t count, first_line;

@@ -16,48 +16,21 @@ static const struct timespec grace = {.tv_nsec = 12000000};
 static const int colour_counts[] = {256, 8, 0};
 
 const Setting launch_settings[] = {
-    {
-        .name = "view",
-        .type = SETTING_TEXT,
-        .offset = offsetof(LaunchSettings, view),
-        .argument = "NAME",
-        .help = "The view to open; the key w lists them.",
-    },
-    {
-        .name = "demo",
-        .type = SETTING_FLAG,
-        .offset = offsetof(LaunchSettings, demo),
-        .help = "Tours the workbench by itself, until you press a key.",
-    },
-    {
-        .name = "mouse",
-        .type = SETTING_FLAG,
-        .offset = offsetof(LaunchSettings, mouse),
-        .help = "Turns on clicks and the wheel. The mouse is off otherwise, so that text can be "
-                "copied.",
-    },
-    {
-        .name = "ascii",
-        .type = SETTING_FLAG,
-        .offset = offsetof(LaunchSettings, ascii),
-        .help = "Draws with ASCII characters only.",
-    },
-    {
-        .name = "colours",
-        .type = SETTING_CHOICE,
-        .offset = offsetof(LaunchSettings, colours),
-        .choices = (const char *const[]){"256", "8", "none", NULL},
-        .help = "At most this many colours. NO_COLOR in the environment means none.",
-    },
-    {
-        .name = "threads",
-        .type = SETTING_COUNT,
-        .offset = offsetof(LaunchSettings, threads),
-        .unset = "all cores",
-        .min = 1,
-        .max = MAX_THREADS,
-        .help = "How many threads compute. It never changes a result.",
-    },
+    {"view", .type = SETTING_TEXT, .offset = offsetof(LaunchSettings, view), .argument = "NAME",
+     .help = "The view to open; the key w lists them."},
+    {"demo", .type = SETTING_FLAG, .offset = offsetof(LaunchSettings, demo),
+     .help = "Tours the workbench by itself, until you press a key."},
+    {"mouse", .type = SETTING_FLAG, .offset = offsetof(LaunchSettings, mouse),
+     .help = "Turns on clicks and the wheel. The mouse is off otherwise, so that text can be "
+             "copied."},
+    {"ascii", .type = SETTING_FLAG, .offset = offsetof(LaunchSettings, ascii),
+     .help = "Draws with ASCII characters only."},
+    {"colours", .type = SETTING_CHOICE, .offset = offsetof(LaunchSettings, colours),
+     .choices = (const char *const[]){"256", "8", "none", NULL},
+     .help = "At most this many colours. NO_COLOR in the environment means none."},
+    {"threads", .type = SETTING_COUNT, .offset = offsetof(LaunchSettings, threads),
+     .unset = "all cores", .min = 1, .max = MAX_THREADS,
+     .help = "How many threads compute. It never changes a result."},
     {0},
 };
 

@@ -1,8 +1,5 @@
 #include "tui/lesson/course.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 void workbench_free(Workbench *bench)
 {
     engine_free(bench->engine);

@@ -1,5 +1,4 @@
-/* The workbench's state, and its parts. Nothing here touches the terminal, so tests can drive it.
- */
+/* The workbench's state and parts. Nothing here touches the terminal, so tests can drive it. */
 #ifndef PKCOV_TUI_CORE_WORKBENCH_H
 #define PKCOV_TUI_CORE_WORKBENCH_H
 

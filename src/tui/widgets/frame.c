@@ -1,8 +1,6 @@
 /* The whole screen: tabs, body, explanation, status and keys. */
 #include "tui/lesson/course.h"
 
-#include <string.h>
-
 enum {
     LEAST_WIDTH = 80,
     LEAST_HEIGHT = 24,

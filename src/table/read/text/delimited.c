@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <iconv.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum {
     CHUNK = 1 << 18,
