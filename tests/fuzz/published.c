@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     Pool *pool = fuzz_start();
     Error error = {0};
     const Source *source =
-        published_source(pool, fuzz_file("input.ini", NULL, bytes, size), NULL, (Texts){0}, &error);
+        published_source(pool, fuzz_file("input.ini", bytes, size), NULL, (Texts){0}, &error);
     if (!source && !*error.message)
         abort();
     if (source) {

@@ -2,11 +2,12 @@
 #include "pkcov/study/scenario.h"
 #include "fuzz/fuzz.h"
 
+#include <string.h>
+
 static bool parse(Pool *pool, const char *text, ScenarioFile *file)
 {
     Error error;
-    return scenario_load(pool, fuzz_file("input.ini", NULL, (const uint8_t *)text, strlen(text)),
-                         file, &error);
+    return scenario_load(pool, fuzz_file("input.ini", text, strlen(text)), file, &error);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -21,12 +21,13 @@ enum {
 
 typedef struct Fit {
     Model model;
-    FitStatus status;
+
     double ofv; /* as NONMEM's, without ln(2 pi) */
     size_t iterations;
     const double *etas;       /* eta_count for each of the design's subjects */
     const struct Fit *rivals; /* other optima that came close, without rivals of their own */
     size_t rival_count;
+    FitStatus status;
     bool at_boundary[MODEL_SLOTS];
     bool rough;   /* the minimum lies at a corner of the objective, where a lag meets a sample */
     bool flipped; /* absorption is slower than elimination */

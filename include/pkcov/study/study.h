@@ -15,7 +15,7 @@ typedef struct {
     /* Must cope with any state passed to job_progress, and must not change it. */
     void (*build)(const void *state, Figure *figure);
     const char *help;
-    unsigned needs;        /* the study's optional stages that it reads, a bit for each */
+    size_t needs;          /* the study's optional stages that it reads, a bit for each */
     const char *extension; /* of its file, if that is not csv */
 } Output;
 

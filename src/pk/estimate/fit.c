@@ -49,7 +49,7 @@ static Fit snapshot(const Minimiser *minimiser, double *etas)
         for (size_t a = 0; a < n; a++)
             etas[i * n + a] = dot(point->root[a], objective->accepted[i].u, n);
     }
-    return (Fit){point->model, FIT_RUNNING, minimiser->value, .etas = etas,
+    return (Fit){point->model, minimiser->value, .status = FIT_RUNNING, .etas = etas,
                  .flipped = model_is_flipped(&point->model, objective->design)};
 }
 
@@ -255,7 +255,8 @@ Fit *fit_copy(Pool *pool, const Fit *fit, const PkDesign *design)
 
 Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOptions options)
 {
-    Attempts attempts = {pool_new(), design, options, .best = {*model, FIT_FAILED, INFINITY},
+    Attempts attempts = {pool_new(), design, options,
+                         .best = {*model, INFINITY, .status = FIT_FAILED},
                          .stray = {.status = FIT_FAILED, .ofv = INFINITY}};
     if (options.incumbent) {
         attempts.best = *options.incumbent;

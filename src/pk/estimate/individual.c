@@ -201,6 +201,7 @@ static double length_to_wall(const Predictor *predictor, const Point *point, con
     int a = from->misfit.walled || !point->model.lagged ? -1 : model_eta(&point->model, PK_LAG);
     if (a < 0)
         return 1;
+    assert((size_t)a < point->model.eta_count);
     const double past = 1e-7;
     double lag = predictor->typical[0][PK_LAG] + dot(point->root[a], from->u, (size_t)a + 1);
     double change = dot(point->root[a], step, (size_t)a + 1);

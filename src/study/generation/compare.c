@@ -129,7 +129,7 @@ static bool prepare(Job *job, const CompareSettings *settings, Comparison *compa
     Recipe *recipe = &comparison->recipe;
     *recipe =
         (Recipe){.subjects = settings->draw.subjects, .tuning = settings->tuning, .raw = true};
-    if (!split_load(job, &settings->data, settings->split, recipe, split, error))
+    if (!split_load(job, &settings->data, settings->split, *recipe, split, error))
         return false;
     const Table *whole = split->whole->table;
     recipe->subjects = recipe->subjects ? recipe->subjects : whole->rows;

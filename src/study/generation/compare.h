@@ -31,7 +31,7 @@ typedef struct {
     SourceOptions options;
 } Split;
 
-bool split_load(Job *job, const DataSettings *data, SplitSettings settings, const Recipe *recipe,
+bool split_load(Job *job, const DataSettings *data, SplitSettings settings, Recipe recipe,
                 Split *split, Error *error);
 
 /* Two numbers whose relation is followed by loess. */

@@ -124,7 +124,7 @@ static bool load(Job *job, const Dataset *dataset, SplitSettings settings, Split
     return true;
 }
 
-bool split_load(Job *job, const DataSettings *data, SplitSettings settings, const Recipe *recipe,
+bool split_load(Job *job, const DataSettings *data, SplitSettings settings, Recipe recipe,
                 Split *split, Error *error)
 {
     bool preset = settings.scenario > 0 && !settings.train;
@@ -134,7 +134,7 @@ bool split_load(Job *job, const DataSettings *data, SplitSettings settings, cons
     split->fitting = options_within(job_pool(job), job_options(job),
                                     (const SettingGroup[]){{tuning_settings}, {0}});
     const Dataset *dataset = data_load(job, job_options(job), error);
-    if (!dataset || !load_source_options(job, data, dataset, recipe, &split->options, error))
+    if (!dataset || !load_source_options(job, data, dataset, &recipe, &split->options, error))
         return false;
     if (load(job, dataset, settings, split, error))
         return true;

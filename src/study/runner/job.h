@@ -17,7 +17,7 @@ struct Job {
     Runner *runner;
     const Request *request;
     Pool *pool;
-    unsigned needs;
+    size_t needs;
     Memo *memos; /* those that it has recalled or made */
     size_t memo_count;
     const char *source;

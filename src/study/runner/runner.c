@@ -81,7 +81,7 @@ static Result *snapshot(const Job *job, const void *state)
 Result *runner_run(Runner *runner, const Request *request, Error *error)
 {
     const Study *study = request->study;
-    unsigned needs = 0;
+    size_t needs = 0;
     for (size_t i = 0; i < request->outputs.count; i++) {
         const Output *output = study_output(study, request->outputs.items[i], error);
         if (!output)

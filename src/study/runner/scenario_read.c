@@ -6,6 +6,7 @@
 #include "study/model/origin.h"
 #include "study/runner/scenario_format.h"
 
+#include <assert.h>
 #include <math.h>
 
 bool scenario_apply(Pool *pool, const Ini *ini, const IniEntry *entry, const SettingGroup *groups,
@@ -166,6 +167,7 @@ bool scenario_read(Pool *pool, const char *path, const Study *const *studies, Sc
                     header.study->name, other);
     if (file->count == 0) {
         header.study = header.study ? header.study : studies[0];
+        assert(header.study);
         PUSH(pool, file->runs, file->count) = header;
     }
     file->whole.study = file->runs[0].study;

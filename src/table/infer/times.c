@@ -5,6 +5,7 @@
 #include "table/prepare/refine.h"
 #include "table/read/sheet.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdio.h>
 
@@ -70,6 +71,7 @@ static size_t read_dates(const Timer *timer, const Column *column, bool clocks, 
         return read_words(timer, column, orders[column->name[3] - '1'], clocks, values);
     double *day_first;
     size_t failed = read_words(timer, column, "mdy", clocks, values);
+    assert(*values);
     if (words.count == 0 || read_words(timer, column, "dmy", clocks, &day_first) < rows ||
         memcmp(*values, day_first, words.count * sizeof(double)) == 0)
         return failed;

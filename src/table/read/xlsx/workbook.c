@@ -3,6 +3,7 @@
 
 #include "pkcov/base/files.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <wchar.h>
@@ -158,6 +159,7 @@ static bool choose_sheet(Contents *contents, size_t *chosen)
     if (*chosen >= names.count || *chosen >= contents->relations.count)
         return FAIL(sheet->error, "it has no sheet '%s'; give {{sheet}} one of: %s",
                     wanted ? wanted : "1", all);
+    assert(contents->relations.items && names.items);
     contents->relation = contents->relations.items[*chosen];
     sheet_decide(sheet, "sheet", "%s", names.items[*chosen])->choices = names;
     if (!wanted && names.count > 1) {
