@@ -214,7 +214,8 @@ bool ini_fail_at(const Ini *ini, int line, Error *error)
 {
     if (error)
         error->usage = false;
-    return FAIL_WITHIN(error, "%s, line %d: ", ini->path, line);
+    return line ? FAIL_WITHIN(error, "%s, line %d: ", ini->path, line)
+                : FAIL_WITHIN(error, "%s, as changed: ", ini->path);
 }
 
 void ini_write(FILE *stream, const char *key, const char *value)

@@ -1,5 +1,6 @@
 #include "pkcov/base/remedy.h"
 
+#include <stdio.h>
 #include <string.h>
 
 const char *wording_as_option(Pool *pool, const char *setting, const char *value)
@@ -26,10 +27,23 @@ const char *remedy_worded(Pool *pool, const char *message, Wording *wording)
     return texts_join(pool, pieces, "");
 }
 
+static const char *wording_as_line(Pool *pool, const char *setting, const char *value)
+{
+    return pool_printf(pool, "\n{%s%s%s\n", setting, value ? " " : "", value ? value : "");
+}
+
 void remedy_word_error(Error *error, Wording *wording)
 {
+
     Pool *pool = pool_new();
-    error_set(error, error->usage, "%s",
-              remedy_worded(pool, pool_strdup(pool, error->message), wording));
+    const char *message = pool_strdup(pool, error->message);
+    Texts lines = text_split(pool, remedy_worded(pool, message, wording_as_line), "\n"),
+          remedies = {0};
+    for (size_t i = 0; i < lines.count; i++) {
+        if (*lines.items[i] == '{' && texts_find(remedies, lines.items[i] + 1) < 0)
+            texts_add(pool, &remedies, lines.items[i] + 1);
+    }
+    error_set(error, error->usage, "%s", remedy_worded(pool, message, wording));
+    snprintf(error->remedies, sizeof error->remedies, "%s", texts_join(pool, remedies, "\n"));
     pool_free(pool);
 }

@@ -5,21 +5,17 @@
 
 #include <math.h>
 
-static bool is_single_number(const Setting *setting)
-{
-    return setting->type == SETTING_COUNT || setting->type == SETTING_REAL;
-}
+enum {
+    MOST_NUMBERS = 100
+};
 
-bool setting_has_steps(const Setting *setting)
+Texts setting_stops(Pool *pool, const Setting *setting, Texts stops)
 {
-    return setting->stops || setting->choices || setting->type == SETTING_FLAG ||
-           is_single_number(setting);
-}
-
-static Texts own_stops(Pool *pool, const Setting *setting)
-{
-    Texts stops = {0};
-    if (!setting->initial && !is_single_number(setting))
+    if (setting->type == SETTING_FLAG)
+        return text_split(pool, "no|yes", "|");
+    if (stops.count)
+        return stops;
+    if (!setting->initial)
         texts_add(pool, &stops, "");
     if (setting->type == SETTING_CHOICES && !setting->stops)
         texts_add(pool, &stops, "all");
@@ -29,14 +25,6 @@ static Texts own_stops(Pool *pool, const Setting *setting)
     return stops;
 }
 
-static const char *cycle(Texts stops, const char *text, int direction)
-{
-    int at = texts_find(stops, text);
-    if (at < 0)
-        return stops.items[direction > 0 ? 0 : stops.count - 1];
-    return stops.items[(at + stops.count + direction) % stops.count];
-}
-
 /* The nearest stop beyond `value`, which need not be a stop itself. */
 static double next_stop(Texts stops, double value, int direction)
 {
@@ -44,7 +32,7 @@ static double next_stop(Texts stops, double value, int direction)
     for (size_t i = 0; i < stops.count; i++) {
         double stop;
         if (number_parse(stops.items[i], &stop) && (stop - value) * direction > 0 &&
-            (next == value || fabs(stop - value) < fabs(next - value)))
+            (next == value || (next - stop) * direction > 0))
             next = stop;
     }
     return next;
@@ -73,26 +61,30 @@ static double next_number(const Setting *setting, Texts stops, double value, int
     return setting->step * (direction > 0 ? ceil(steps) : floor(steps));
 }
 
-const char *setting_step(Pool *pool, const Setting *setting, const char *text, Texts stops,
-                         int direction)
+const char *setting_step_number(Pool *pool, const Setting *setting, const char *text, Texts stops,
+                                int direction)
 {
-    if (setting->type == SETTING_FLAG) {
-        bool on = false;
-        setting_parse(pool, &(Setting){.type = SETTING_FLAG}, text, &on, NULL);
-        return on ? "no" : "yes";
-    }
-    if (!stops.count)
-        stops = own_stops(pool, setting);
     double value;
-    /* A formula that is only a number moves as one. */
-    if (setting->type == SETTING_TEXT && setting->max > 0 && number_parse(text, &value))
-        return number_text(pool, next_stop(stops, value, direction), 10);
-    if (!is_single_number(setting))
-        return stops.count ? cycle(stops, text, direction) : text;
+    if (!stops.count)
+        stops = text_split(pool, setting->stops, "|");
     if (number_parse(text, &value))
         value = next_number(setting, stops, value, direction);
     else if (!stops.count || !number_parse(stops.items[0], &value))
         value = 0;
-    value = fmin(fmax(value, setting->min), setting->max);
+    if (setting->min < setting->max)
+        value = fmin(fmax(value, setting->min), setting->max);
     return number_text(pool, setting->type == SETTING_COUNT ? floor(value) : value, 10);
+}
+
+Texts setting_numbers(Pool *pool, const Setting *setting, Texts stops)
+{
+    Texts numbers = {0};
+    const char *number = setting_step_number(pool, setting, "-1e300", stops, 1);
+    while (texts_find(numbers, number) < 0) {
+        if (numbers.count == MOST_NUMBERS)
+            return (Texts){0};
+        texts_add(pool, &numbers, number);
+        number = setting_step_number(pool, setting, number, stops, 1);
+    }
+    return numbers;
 }

@@ -1,5 +1,6 @@
 #include "pkcov/base/settings.h"
 
+#include "pkcov/base/files.h"
 #include "pkcov/base/number.h"
 
 #include <assert.h>
@@ -132,6 +133,24 @@ const char *setting_from_line(Pool *pool, const Setting *setting, const char *li
             *at = '\n';
     }
     return text;
+}
+
+const char *setting_label(const Setting *setting)
+{
+    return setting->label ? setting->label : setting->name;
+}
+
+const char *setting_word(Pool *pool, const Setting *setting, const char *value)
+{
+    if (setting->type == SETTING_PATH)
+        return path_name(value);
+    Texts pieces = text_split(pool, value, setting->words ? ",\n" : "\n");
+    Texts words = text_split(pool, setting->words, "|");
+    for (size_t i = 0; i < pieces.count && words.count; i++) {
+        int choice = texts_find(texts_of(setting->choices), pieces.items[i]);
+        pieces.items[i] = choice < 0 ? pieces.items[i] : words.items[choice];
+    }
+    return texts_join(pool, pieces, setting->words ? ", " : "; ");
 }
 
 const Setting *setting_in(const Setting *table, const char *name)

@@ -225,6 +225,14 @@ char *texts_join(Pool *pool, Texts texts, const char *separator)
     return joined;
 }
 
+const char *texts_beside(Texts texts, const char *text, int direction)
+{
+    int at = texts_find(texts, text);
+    if (at < 0)
+        return texts.items[direction > 0 ? 0 : texts.count - 1];
+    return texts.items[(at + texts.count + direction) % texts.count];
+}
+
 int texts_find(Texts texts, const char *text)
 {
     int found = -1;

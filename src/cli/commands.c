@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "pkcov/tui/launch.h"
 
 #include "cli/arguments.h"
 #include "cli/batch.h"
@@ -106,10 +107,16 @@ static bool write_paper_figures(Pool *pool, Texts words, Error *error)
     return true;
 }
 
+static bool list_views(Pool *pool, Texts words, Error *error)
+{
+    return run_study(pool, &views_study, words, error);
+}
+
 const Command other_commands[] = {
     {"run", "SCENARIO.ini", "any of the above, from a file; options override it", run_scenario},
     {"lessons", "[NAME]", "list the lessons, or open one by name, number or path",
      interactive_lessons},
+    {"views", "", "list the workbench's views, for --view", list_views},
     {"figures", "FOLDER [svg|png|pdf]", "write every figure of both papers to a folder",
      write_paper_figures},
     {0},

@@ -149,12 +149,7 @@ static bool fit_method(Pool *pool, Population *population, const Steer *steers, 
     if (checked->given && population->method->steers)
         frame->given =
             columns_view(pool, checked->given, population->framed, population->framed_count);
-    for (size_t i = 0; i < checked->correlation_count; i++) {
-        Correlation pair = checked->correlations[i];
-        PUSH(pool, frame->correlations, frame->correlation_count) =
-            (Correlation){framed_place(population, pair.first),
-                          framed_place(population, pair.second), pair.value};
-    }
+
     error_set(error, false, "stopped");
     if (!recipe->tuning.strata || frame->published) {
         population->draw = population->method->draw;

@@ -203,7 +203,8 @@ void minimiser_step(Minimiser *minimiser)
         bool worthwhile =
             find_step(minimiser) && minimiser->promise > enough * (confirming ? 10 : 1);
         double value = worthwhile ? search_line(minimiser) : NAN;
-        if (!isnan(value)) {
+        if (isfinite(
+                value)) { /* a function that is cancelled turns infinite, even where it was not */
             move(minimiser, value);
             minimiser->ended |= ++minimiser->iterations >= MOST_ITERATIONS;
             return;

@@ -57,11 +57,12 @@ HeatCell *figure_add_heat_facet(Figure *figure, const char *title)
     return cells;
 }
 
-void figure_add_plot_facet(Figure *figure, const char *title, Axis x, Axis y)
+PlotFacet *figure_add_plot_facet(Figure *figure, const char *title, Axis x, Axis y)
 {
     Plot *plot = &figure->plot;
     PUSH(figure->pool, plot->facets, plot->facet_count) =
         (PlotFacet){.title = title, .x = x, .y = y};
+    return &plot->facets[plot->facet_count - 1];
 }
 
 static const double *own_copy(Pool *pool, const double *values, size_t count)

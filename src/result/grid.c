@@ -9,14 +9,18 @@ Grid *grid_new(Pool *pool, const char *headings)
     grid->pool = pool;
     grid->frozen = 1;
     Texts names = text_split(pool, headings, ",");
-    for (size_t i = 0; i < names.count; i++)
-        grid_add_heading(grid, names.items[i], NULL);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i], *label = strchr(name + 1, '=');
+        grid_add_heading(grid, label ? pool_strndup(pool, name, label - name) : name, NULL)->label =
+            label ? label + 1 : NULL;
+    }
     return grid;
 }
 
-void grid_add_heading(Grid *grid, const char *name, const char *group)
+Heading *grid_add_heading(Grid *grid, const char *name, const char *group)
 {
     PUSH(grid->pool, grid->headings, grid->width) = (Heading){name, group};
+    return &grid->headings[grid->width - 1];
 }
 
 void grid_add(Grid *grid, Cell cell)
@@ -38,11 +42,23 @@ const char *grid_column_name(Pool *pool, const Grid *grid, size_t column)
     return heading.group ? pool_printf(pool, "%s %s", heading.group, heading.name) : heading.name;
 }
 
+Grid *grid_labelled(Pool *pool, const Grid *grid)
+{
+    Grid *copy = pool_copy(pool, grid, 1, sizeof *grid);
+    copy->labelled = true;
+    copy->headings = pool_copy(pool, grid->headings, grid->width, sizeof *grid->headings);
+    for (Heading *heading = copy->headings; heading < copy->headings + copy->width; heading++)
+        heading->name = heading->label ? heading->label : heading->name;
+    return copy;
+}
+
 Cell grid_cell(const Grid *grid, size_t row, size_t column)
 {
-    if (grid->look_up)
-        return grid->look_up(grid->source, row, column);
-    return grid->cells[row * grid->width + column];
+    Cell cell = grid->look_up ? grid->look_up(grid->source, row, column)
+                              : grid->cells[row * grid->width + column];
+    if (grid->labelled && cell.label)
+        cell.text = cell.label;
+    return cell;
 }
 
 Tag grid_row_tag(const Grid *grid, size_t row)
@@ -58,6 +74,11 @@ Cell cell_blank(void)
 Cell cell_text(const char *text)
 {
     return text ? (Cell){.kind = CELL_TEXT, .text = text} : cell_blank();
+}
+
+Cell cell_code(const char *code, const char *label)
+{
+    return (Cell){.kind = CELL_TEXT, .text = code, .label = label};
 }
 
 Cell cell_count(size_t count)

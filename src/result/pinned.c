@@ -73,8 +73,17 @@ static Grid *table_against(Pool *pool, const Grid *now, const Grid *pinned)
     return both;
 }
 
+/* An axis with its own range must hold the pinned values too. */
+static Axis axis_over(Axis now, Axis pinned)
+{
+    if (now.min < now.max && pinned.min < pinned.max && now.log == pinned.log)
+        return (Axis){now.label, fmin(now.min, pinned.min), fmax(now.max, pinned.max), now.log};
+    return now;
+}
+
 static void bars_against(Figure *both, const Bars *now, const Bars *pinned)
 {
+    both->bars.axis = axis_over(now->axis, pinned->axis);
     both->bars.rows = NULL;
     both->bars.count = 0;
     size_t next = 0;
@@ -116,7 +125,9 @@ static void plot_against(Figure *both, const Plot *now, const Plot *pinned)
                       same_label(facet->y.label, earlier->y.label);
         /* Outlines would vanish behind bars. */
         bool on_top = facet->series_count > 0 && facet->series[0].kind == SERIES_HISTOGRAM;
-        figure_add_plot_facet(both, facet->title, facet->x, facet->y);
+        figure_add_plot_facet(both, facet->title,
+                              paired ? axis_over(facet->x, earlier->x) : facet->x,
+                              paired ? axis_over(facet->y, earlier->y) : facet->y);
         if (paired && !on_top)
             add_pinned_series(both, earlier);
         for (size_t j = 0; j < facet->series_count; j++)
@@ -152,11 +163,13 @@ Figure figure_against(Pool *pool, const Figure *now, const Figure *pinned)
 {
     Figure both = *now;
     both.pool = pool;
+    if (now->kind == FIGURE_TABLE)
+        both.grid = grid_labelled(pool, now->grid);
     if (!pinned || pinned == now || pinned->kind != now->kind)
         return both;
     if (now->kind == FIGURE_TABLE && now->grid->rows <= MOST_ROWS &&
         pinned->grid->rows <= MOST_ROWS)
-        both.grid = table_against(pool, now->grid, pinned->grid);
+        both.grid = table_against(pool, both.grid, grid_labelled(pool, pinned->grid));
     else if (now->kind == FIGURE_BARS)
         bars_against(&both, &now->bars, &pinned->bars);
     else if (now->kind == FIGURE_PLOT)

@@ -25,9 +25,10 @@ const Figure *result_figure(const Result *result, const char *name)
     return NULL;
 }
 
-void result_add_hint(Result *result, const char *setting, const char *effective, Texts stops)
+Hint *result_add_hint(Result *result, const char *setting, const char *effective, Texts stops)
 {
     PUSH(result->pool, result->hints, result->hint_count) = (Hint){setting, effective, stops};
+    return &result->hints[result->hint_count - 1];
 }
 
 Hint result_hint(const Result *result, const char *setting)

@@ -4,7 +4,7 @@
 
 static const char *step(Setting setting, const char *text, int direction)
 {
-    return setting_step(test_pool, &setting, text, (Texts){0}, direction);
+    return turned(&setting, text, direction);
 }
 
 TEST(arrows_land_on_round_values_and_stay_in_range)

@@ -25,8 +25,10 @@ static void press(Workbench *bench, int count)
     int key = count % 4 < 2 ? PRESS_RIGHT : PRESS_LEFT;
     for (int tried = 0; tried < 12 && !bench_busy(bench); tried++) {
         workbench_press(bench, (Key){knobs_shown(bench) ? key : CONTROL('R')});
-        if (!bench_busy(bench))
+        if (!bench_busy(bench)) {
+            overlay_close(bench);
             workbench_press(bench, (Key){PRESS_DOWN});
+        }
     }
 }
 
@@ -56,6 +58,7 @@ static void time_view(Workbench *bench, Page *page, const char *data)
     bench_replace_options(bench, options_new(test_pool));
     bench_set(bench, "data", data);
     page->focus = knobs_shown(bench) ? KNOBS : 0;
+    page->knob = page->view->shows != NULL;
     await_pictures(bench, clock_seconds(), &opening, lasts);
     if (*bench->error.message) {
         printf("%-18s not timed: %.70s\n", page->view->name, bench->error.message);
@@ -100,7 +103,7 @@ int main(int count, char **arguments)
     workbench_resize(bench, 140, 40);
     for (size_t i = 0; i + 1 < bench->page_count; i++)
         time_view(bench, &bench->pages[i],
-                  arguments[1 + (strcmp(bench->pages[i].tab->name, "PK") == 0)]);
+                  arguments[1 + list_holds("Fit,Dose", bench->pages[i].tab->name)]);
     workbench_free(bench);
     return tests_end(NULL);
 }

@@ -103,7 +103,7 @@ TEST(the_c_locale_gets_ascii_and_the_same_numbers)
     for (const char *c = ascii; *c; c++)
         assert_true((unsigned char)*c < 0x80);
     assert_string_equal(ascii, pkcov("select --figure losses,curve --ascii"));
-    assert_contains(pkcov("select --figure losses"), "█");
+    assert_contains(pkcov("select --figure losses"), "▇");
 }
 
 /* The loader binds a function at its first call. */

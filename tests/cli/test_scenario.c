@@ -140,9 +140,8 @@ static Options *random_options(Random *random)
         for (const SettingGroup *group = study_at(i)->groups; group->settings; group++) {
             for (const Setting *setting = group->settings; setting->name; setting++) {
                 const char *value = texts[random_below(random, COUNT_OF(texts))];
-                if (setting_has_steps(setting))
-                    value = setting_step(test_pool, setting, options_get(options, setting),
-                                         (Texts){0}, 1);
+                if (setting->stops || setting->type <= SETTING_CHOICES)
+                    value = turned(setting, options_get(options, setting), 1);
                 if (random_below(random, 2))
                     options_add(options, setting, value, NULL);
             }

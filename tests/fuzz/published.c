@@ -6,8 +6,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     Pool *pool = fuzz_start();
     Error error = {0};
-    const Source *source =
-        published_source(pool, fuzz_file("input.ini", bytes, size), NULL, (Texts){0}, &error);
+    const Source *source = published_source(pool, fuzz_file("input.ini", bytes, size), NULL,
+                                            (Texts){0}, (Texts){0}, &error);
     if (!source && !*error.message)
         abort();
     if (source) {

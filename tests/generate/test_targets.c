@@ -225,8 +225,8 @@ TEST(malformed_targets_say_what_is_wrong)
         {2, "--quota SEX=F:1.5", "share from 0 to 1"},
         {1, "--quota SEX=X:0.5", "no level 'X'"},
         {2, "--quota SEX=F:0.7 --quota SEX=M:0.7", "over 1"},
-        {2, "--correlation WT:SCR=0.5", "only MVND"},
-        {1, "--method mvnd --correlation WT:CRCL=0.5", "derived"},
+        {2, "--correlation WT:WT=0.5", "two different columns"},
+        {1, "--correlation WT:CRCL=-0.99", "feasible range"},
         {1, "--strata WT", "a number"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)

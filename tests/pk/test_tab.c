@@ -1,4 +1,4 @@
-/* The PK tab, driven through a terminal. */
+/* The Fit and Dose tabs, driven through a terminal. */
 #include "support/terminal.h"
 
 static Terminal *on_phenobarbital(int width, int height)
@@ -6,22 +6,19 @@ static Terminal *on_phenobarbital(int width, int height)
     Terminal *terminal = terminal_start(width, height, "pkcov");
     terminal_await(terminal, "Done");
     terminal_type(terminal, "4");
-    terminal_await(terminal, "has no PK records");
-    terminal_type(terminal, "d");
+    terminal_await(terminal, "bundled study warfarin");
+    terminal_type(terminal, "dd");
     terminal_await(terminal, "OFV 730.895, converged");
     return terminal;
 }
 
 TEST(a_knob_refits_and_every_view_of_the_fit_draws)
 {
-    static const char *const titles[] = {"omega2_CL",
-                                         "Subjects 1 to",
-                                         "individual prediction",
-                                         "CWRES",
-                                         "Random effects against WT",
-                                         "percentiles lie in"};
+    static const char *const titles[] = {"Subjects 1 to",         "variance CL",
+                                         "individual prediction", "CWRES",
+                                         "percentiles lie in",    "Random effects against WT"};
     Terminal *terminal = on_phenobarbital(80, 24);
-    terminal_type(terminal, DOWN DOWN DOWN DOWN DOWN RIGHT);
+    terminal_type(terminal, "/correlated\r" RIGHT);
     terminal_await(terminal, "OFV 689.883, converged");
     for (size_t i = 0; i < COUNT_OF(titles); i++) {
         terminal_type(terminal, "v");
@@ -45,12 +42,14 @@ TEST(a_search_is_stepped_overruled_and_adopted)
     terminal_await(terminal, "(+1.69 for its prior)");
     terminal_type(terminal, "a");
     assert_contains(terminal_await(terminal, "ratio to the typical subject"), "Cmax");
-    terminal_type(terminal, "v");
+    terminal_type(terminal, "1o/phenobarbital\r");
+    terminal_await(terminal, "59 subjects");
+    terminal_type(terminal, "5");
     terminal_await(terminal, "3.5 mg every 12 h:");
-    terminal_type(terminal, RIGHT);
+    terminal_type(terminal, DOWN RIGHT);
     terminal_await(terminal, "4 mg every 12 h:");
-    terminal_type(terminal, "v");
-    assert_contains(terminal_await(terminal, "Exposure by subgroup"), "4 mg every 12 h:");
+    terminal_type(terminal, "]");
+    assert_contains(terminal_await(terminal, "WT <="), "4 mg every 12 h:");
     terminal_quit(terminal);
 }
 

@@ -2,6 +2,7 @@
 
 #include "pkcov/numeric/random.h"
 #include "pkcov/render/cells.h"
+#include "pkcov/render/hold.h"
 #include "pkcov/render/picture.h"
 #include "pkcov/render/writer.h"
 #include "pkcov/result/pinned.h"
@@ -56,7 +57,8 @@ static void make_table(Figure *figure, Random *random)
 static void make_heat(Figure *figure, Random *random)
 {
     Heat *heat = figure_heat(figure, any_label(random), any_labels(random), any_labels(random));
-    heat->keys[0] = (HeatKey){INK_FFEM, any_label(random), random_below(random, 2) ? 'F' : 0};
+    heat->keys[0] = (HeatKey){INK_FFEM, any_label(random)};
+    heat->named = random_below(random, 2);
     heat->facet_columns = random_below(random, 4);
     heat->row_title = any_label(random);
     for (size_t facet = random_below(random, 7); facet > 0; facet--) {
@@ -114,8 +116,10 @@ TEST(any_figure_stays_inside_any_area_and_holds_no_control_character)
         random_start(&random, 1, "area", trial);
         Figure now = any_figure(trial);
         Figure earlier = any_figure(trial + 4 * (trial % 3));
+        figure_hold(&earlier, NULL);
+        figure_hold(&now, trial % 2 ? &earlier : NULL);
         Figure figure = figure_against(pool, &now, &earlier);
-        Look look = {trial % 5 > 0, trial % 3 ? 256 : 0};
+        Look look = {trial % 5 > 0, trial % 3 ? 256 : 0, trial / 3 % THEME_COUNT, trial % 7 == 0};
         Area all = canvas_new(pool, 2 + (int)random_below(&random, 90),
                               2 + (int)random_below(&random, 30), look);
         area_fill(all, L'~', (Style){0});
@@ -140,7 +144,7 @@ TEST(any_figure_becomes_a_picture_in_each_format)
         Figure figure = any_figure(trial);
         FILE *stream = fopen(path, "w");
         Error error;
-        if (!picture_write(stream, path, &(Picture){&figure, 1, "data"}, &error))
+        if (!picture_write(stream, path, &(Picture){&figure, 1, "scenario", "data"}, &error))
             fail_msg("%zu: %s", trial, error.message);
         fclose(stream);
         assert_memory_equal(read_file(path), formats[trial % 3][1], 4);

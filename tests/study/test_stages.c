@@ -44,10 +44,13 @@ static const char *const typed_values[][2] = {
     {"range", "AGE=30:50"},
     {"replace", "F=W"},
     {"require", "WT>60"},
+    {"restate", "AGE/sd=11"},
     {"samples", "1,2"},
     {"sheet", "2"},
     {"sort", "WT"},
     {"strata", "SEX"},
+    {"study", "theophylline"},
+    {"study-with", "where=WT>60"},
     {"test", "AGE>30"},
     {"train", "AGE<40"},
     {"unit", "DV=ng/mL"},
@@ -66,7 +69,7 @@ static const char *other_value(const Setting *setting, const char *now)
     if (setting->type == SETTING_COUNTS || setting->type == SETTING_REALS)
         return pool_printf(test_pool, "%g", setting->type == SETTING_COUNTS ? 20 : 0.6);
     for (int direction = 1; direction >= -1; direction -= 2) {
-        const char *next = setting_step(test_pool, setting, now, (Texts){0}, direction);
+        const char *next = turned(setting, now, direction);
         if (strcmp(next, now) != 0)
             return next;
     }

@@ -106,3 +106,13 @@ char *read_file(const char *path)
     fclose(stream);
     return contents;
 }
+
+const char *turned(const Setting *setting, const char *text, int direction)
+{
+    if (setting->type == SETTING_COUNT || setting->type == SETTING_REAL)
+        return setting_step_number(test_pool, setting, text, (Texts){0}, direction);
+    Texts stops = setting_stops(test_pool, setting, (Texts){0});
+    if (setting->type == SETTING_FLAG && !*text)
+        text = "no";
+    return stops.count ? texts_beside(stops, text, direction) : text;
+}

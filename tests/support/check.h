@@ -2,7 +2,7 @@
 #ifndef PKCOV_TESTS_CHECK_H
 #define PKCOV_TESTS_CHECK_H
 
-#include "pkcov/base/text.h"
+#include "pkcov/base/settings.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -51,5 +51,8 @@ const char *scratch_path(const char *name);
 /* Writes a scratch file and returns its path. */
 const char *scratch_file(const char *name, const char *contents);
 char *read_file(const char *path);
+
+/* The value one arrow key from `text`. */
+const char *turned(const Setting *setting, const char *text, int direction);
 
 #endif

@@ -48,9 +48,10 @@ Terminal *terminal_start(int width, int height, const char *format, ...)
     va_start(arguments, format);
     const char *command = pool_vprintf(test_pool, format, arguments);
     va_end(arguments);
-    const char *script = pool_printf(
-        test_pool, "PATH=\"$PWD:$PATH\"; cd %s; unset NO_COLOR; exec env TERM=xterm-256color %s",
-        scratch_path(""), command);
+    const char *script = pool_printf(test_pool,
+                                     "PATH=\"$PWD:$PATH\"; cd %s; unset NO_COLOR; exec env "
+                                     "TERM=xterm-256color XDG_STATE_HOME=\"$PWD\" %s",
+                                     scratch_path(""), command);
 
     Terminal *terminal = POOL_NEW(test_pool, Terminal, 1);
     terminal->emulator = vterm_new(height, width);

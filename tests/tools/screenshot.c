@@ -4,6 +4,7 @@
 
 #include <cairo.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <vterm.h>
@@ -36,7 +37,7 @@ static void fill(cairo_t *cairo, double left, double top, double width, double h
     cairo_fill(cairo);
 }
 
-/* Terminals draw block glyphs to fill the cell exactly, which the font's own do not. */
+/* Terminals draw blocks and braille to fill the cell exactly, which the font's own do not. */
 static bool draw_block(cairo_t *cairo, wchar_t glyph)
 {
     static const wchar_t quarters[] = L" ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█";
@@ -45,6 +46,14 @@ static bool draw_block(cairo_t *cairo, wchar_t glyph)
         fill(cairo, 0, (L'█' - glyph) / 8.0, 1, 1 - (L'█' - glyph) / 8.0);
     } else if (glyph >= L'▉' && glyph <= L'▏') {
         fill(cairo, 0, 0, 1 - (glyph - L'█') / 8.0, 1);
+    } else if (glyph >= 0x2800 && glyph <= 0x28ff) {
+        static const int rows[] = {0, 1, 2, 0, 1, 2, 3, 3}, columns[] = {0, 0, 0, 1, 1, 1, 0, 1};
+        for (int dot = 0; dot < 8; dot++) {
+            if (glyph >> dot & 1)
+                cairo_arc(cairo, (0.5 + columns[dot]) * CELL_WIDTH / 2,
+                          (0.5 + rows[dot]) * CELL_HEIGHT / 4, 1.6, 0, 2 * M_PI);
+            cairo_fill(cairo);
+        }
     } else if (quartered) {
         for (int bit = 0; bit < 4; bit++) {
             if ((quartered - quarters) & (1 << bit))
@@ -107,7 +116,9 @@ int main(int count, char **arguments)
     cairo_surface_t *surface = cairo_image_surface_create(
         CAIRO_FORMAT_RGB24, end.col * CELL_WIDTH + 2 * MARGIN, end.row * CELL_HEIGHT + 2 * MARGIN);
     cairo_t *cairo = cairo_create(surface);
-    set_colour(cairo, screen, count > 2 ? light : dark);
+    VTermScreenCell corner;
+    vterm_screen_get_cell(screen, (VTermPos){1, 0}, &corner);
+    set_colour(cairo, screen, corner.bg);
     cairo_paint(cairo);
     for (int y = 0; y < end.row; y++) {
         VTermScreenCell cell;

@@ -86,7 +86,7 @@ TEST(the_figures_of_the_paper_show)
     terminal_await(terminal, "AGE (years), subjects");
     terminal_type(terminal, "v");
     assert_contains(terminal_await(terminal, "Subjects by POP"), "healthy");
-    terminal_type(terminal, "v");
+    terminal_type(terminal, "]");
     assert_contains(terminal_await(terminal, "CRCL by SCR"), "loess");
     terminal_quit(terminal);
 }

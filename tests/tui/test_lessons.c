@@ -89,11 +89,11 @@ TEST(a_lesson_by_path_locks_its_knob_and_gives_the_settings_back)
     assert_contains(screen, "Wrongly predicted: yes");
     assert_contains(screen, "Study #2 ; enough.");
     assert_contains(screen, "With 25 it is 90%.");
-    assert_contains(bench_type(bench, "3"), "‹77›");
-    assert_contains(bench_type(bench, "5"), "With 20");
-    screen = bench_type(bench, "f");
-    assert_contains(screen, "[3 Select]");
-    assert_contains(screen, "‹20›");
+    bench_type(bench, "3");
+    assert_string_equal(bench_get(bench, "at-subjects"), "77");
+    assert_contains(bench_type(bench, "6"), "With 20");
+    assert_contains(bench_type(bench, "f"), "Your covariates");
+    assert_string_equal(bench_get(bench, "at-subjects"), "20");
     workbench_free(bench);
 }
 
@@ -105,8 +105,8 @@ TEST(a_step_without_a_goal_still_plays_its_solution)
         scratch_file(
             "show.ini",
             "[lesson]\n[step]\nview = power\nknobs = at-subjects\nsolution = at-subjects 40\n"));
-    assert_lacks(bench_settle(bench), "‹40›");
-    assert_contains(bench_type(bench, "i"), "‹40›");
+    assert_lacks(bench_settle(bench), "─ 40");
+    assert_contains(bench_type(bench, "i"), "─ 40");
     workbench_free(bench);
 }
 

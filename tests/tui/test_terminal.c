@@ -15,7 +15,8 @@ static Terminal *running_for_long(void)
 {
     scratch_file("long.ini", "[select]\nreplicates = 1e9\n");
     Terminal *terminal = terminal_start(80, 24, "pkcov long.ini");
-    terminal_await(terminal, "/1000000000 replicates, provisional");
+    terminal_await(terminal, "/1000000000 replicates");
+    terminal_await(terminal, "provisional");
     return terminal;
 }
 
@@ -132,7 +133,7 @@ TEST(the_layout_follows_the_window_down_to_one_cell)
 {
     Terminal *terminal = on_select("pkcov");
     terminal_resize(terminal, 140, 40);
-    terminal_await(terminal, "Power against study size");
+    terminal_await(terminal, "The simulation favours");
     terminal_resize(terminal, 1, 1);
     terminal_listen(terminal, 0.1);
     terminal_resize(terminal, 60, 20);
@@ -208,11 +209,14 @@ TEST(the_mouse_picks_a_tab_and_turns_a_knob)
 {
     Terminal *terminal = terminal_start(80, 24, "pkcov --mouse");
     terminal_await(terminal, "Done in");
-    terminal_type(terminal, "\033[<0;25;1M");
-    terminal_await(terminal, "‹0.5›");
+    terminal_type(terminal, "\033[<0;25;1M\033[<0;25;1m");
     terminal_await(terminal, "Done, 10000");
-    terminal_type(terminal, "\033[<64;5;4M");
-    terminal_await(terminal, "‹15›");
+    terminal_type(terminal, "\033[<64;5;6M");
+    terminal_await(terminal, "subjects           15");
+    terminal_type(terminal, "\033[<0;3;7M");
+    terminal_await(terminal, "subjects            6");
+    terminal_type(terminal, "\033[<32;40;8M");
+    terminal_await(terminal, "subjects         5000");
     terminal_quit(terminal);
 }
 

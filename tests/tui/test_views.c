@@ -2,6 +2,8 @@
 
 #include "pkcov/numeric/random.h"
 
+#include <regex.h>
+
 #include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,6 +12,8 @@ static void check_names(const View *view)
 {
     Error error;
     Texts knobs = text_split(test_pool, view->knobs, ",");
+    texts_extend(test_pool, &knobs, text_split(test_pool, view->more_knobs, ","));
+    texts_extend(test_pool, &knobs, text_split(test_pool, view->preset.setting, ","));
     Texts outputs = text_split(test_pool,
                                pool_printf(test_pool, "%s,%s", view->aside ? view->aside : "",
                                            view->table ? view->table : ""),
@@ -37,26 +41,54 @@ TEST(every_view_names_real_knobs_and_figures)
     }
 }
 
-TEST(every_view_draws_at_both_sizes)
+static void assert_fit_to_project(const Workbench *bench, const char *screen)
+{
+    static const char *const faults[] = {
+        "(^|[ (])--[a-z]",                                                         /* a flag */
+        "[a-z0-9]_[A-Za-z]|\\b(iofv|dofv|ofv|sscm|ffem|pacs|mvnd|rbias|rrmse)\\b", /* CSV's names */
+        "\\b[FSP][0-9]{2,}\\b",    /* a code such as S254 */
+        "[ +-][0-9.]+…|…[0-9.]+ ", /* a number that is cut */
+        "\\{\\{"};
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        regex_t pattern;
+        regmatch_t match;
+        assert_int_equal(regcomp(&pattern, faults[i], REG_EXTENDED | REG_NEWLINE), 0);
+        bool found = regexec(&pattern, screen, 1, &match, 0) == 0;
+        regfree(&pattern);
+        /* The functions of formulas are typed as they are shown. */
+        if (found && strcmp(bench->page->view->name, "formulas") != 0)
+            fail_msg("view %s shows '%.*s':\n%s", bench->page->view->name,
+                     (int)(match.rm_eo - match.rm_so), screen + match.rm_so, screen);
+    }
+}
+
+static void assert_shows_result(Workbench *bench)
+{
+    const View *view = bench->page->view;
+    const char *screen = bench_settle(bench);
+    if (*bench->error.message)
+        fail_msg("view %s: %s", view->name, bench->error.message);
+    assert_contains(screen, view->title);
+    assert_no_nan(screen);
+    assert_fit_to_project(bench, screen);
+    for (int pane = 0; pane < bench->pane_count; pane++)
+        assert_non_null(result_figure(bench->page->result, bench->panes[pane].name));
+    /* Prose in the first pane would be an excuse for having nothing to draw. */
+    if (result_figure(bench->page->result, bench->panes[0].name)->kind == FIGURE_PROSE)
+        fail_msg("view %s has no figure:\n%s", view->name, screen);
+}
+
+TEST(every_view_opens_on_a_result_in_plain_words)
 {
     for (int large = 0; large < 2; large++) {
         Workbench *bench = bench_start(large ? 140 : 80, large ? 40 : 24);
         for (size_t i = 0; i < bench->page_count; i++) {
             bench_show_page(bench, &bench->pages[i]);
-            if (strcmp(bench->page->tab->name, "PK") == 0)
-                bench_set(bench, "data", "phenobarbital");
             if (strcmp(bench->page->view->study->name, "search") == 0) {
                 bench_set(bench, "bootstrap", "4");
                 bench_set(bench, "replicates", "4");
             }
-            const char *screen = bench_settle(bench);
-            assert_contains(screen, bench->page->view->title);
-            assert_no_nan(screen);
-            if (*bench->error.message)
-                fail_msg("view %s: %s", bench->page->view->name, bench->error.message);
-            assert_true(bench->page->result && bench->page->result->figure_count > 0);
-            for (int pane = 0; pane < bench->pane_count; pane++)
-                assert_non_null(result_figure(bench->page->result, bench->panes[pane].name));
+            assert_shows_result(bench);
         }
         workbench_free(bench);
     }
@@ -67,9 +99,10 @@ TEST(a_pinned_result_stays_beside_the_next)
     Workbench *bench = bench_start(80, 24);
     assert_contains(bench_type(bench, "3"), "detect");
     const char *screen = bench_type(bench, "pj\n100\n");
-    assert_contains(screen, "detect       1.00");
-    assert_contains(screen, "pinned       0.63");
-    assert_contains(bench_type(bench, "P"), "detect       0.63");
+    assert_contains(screen, "detect      1.00");
+    assert_contains(screen, "pinned      0.63");
+    assert_contains(screen, "Pinned: subjects 12");
+    assert_contains(bench_type(bench, "P"), "detect      0.63");
     assert_lacks(bench_type(bench, "p"), "pinned");
     workbench_free(bench);
 }
@@ -77,13 +110,16 @@ TEST(a_pinned_result_stays_beside_the_next)
 TEST(the_cursor_reads_out_a_cell_and_enter_gives_its_numbers)
 {
     Workbench *bench = bench_start(80, 24);
-    bench_type(bench, "3vv");
-    assert_contains(bench_type(bench, "jj]"),
-                    "N 12, corr 0.7, P(X) 0, Pr(X) 0.9: sSCM beats PACS by 0.1");
-    const char *screen = bench_type(bench, "\n");
-    assert_contains(screen, "‹S1");
-    assert_lacks(screen, "corr 0.5");
-    assert_contains(bench_type(bench, "c"), "‹0.7›");
+    bench_show(bench, "fig3");
+    bench_settle(bench);
+    bench_type(bench, "\tjj");
+    assert_contains(bench_type(bench, "}"),
+                    "correlation 0.7, truth 0, prior 0.9: sSCM beats PACS by");
+    const char *screen = bench_type(bench, "z\n");
+    assert_contains(screen, "▸0.1");
+    assert_lacks(screen, "r 0.5");
+    bench_type(bench, "c");
+    assert_string_equal(bench_get(bench, "at-correlation"), "0.7");
     workbench_free(bench);
 }
 
@@ -103,7 +139,7 @@ TEST(a_menu_does_not_outlive_its_view)
     bench_open_path(bench, scratch_file("other.ini", "[select]\nreplicates = 100\n"));
     workbench_press(bench, (Key){'e'});
     assert_non_null(bench->overlay.pool);
-    assert_contains(bench_settle(bench), "[3 Select]");
+    assert_contains(bench_settle(bench), "Your covariates");
     assert_null(bench->overlay.pool);
     workbench_free(bench);
 }
@@ -111,7 +147,7 @@ TEST(a_menu_does_not_outlive_its_view)
 static Key random_key(const Workbench *bench, Random *random)
 {
     static const char characters[] =
-        "12345vvvV\t\t\n\n\n\033\033jjjkhhllll[]spPzuwgo/!?xmenbiftdcar ABC.,=-y0789";
+        "123456vvvV\t\t\n\n\n\033\033jjjkhhllll[]{}spPzuTDgo/!?xmenbiftdcar ABC.,=-y0789";
     size_t choice = random_below(random, 100);
     if (choice < 25)
         return (Key){-1 - (int)random_below(random, -PRESS_WHEEL_DOWN),
@@ -152,7 +188,7 @@ TEST(random_keys_and_sizes_do_no_harm)
     bench_stop(bench);
     workbench_resize(bench, 80, 24);
     bench_stop(bench);
-    assert_contains(bench_type(bench, "\033\033\033\033\0333x"), "[3 Select]");
+    assert_contains(bench_type(bench, "\033\033\033\033\0333x"), "Your covariates");
     workbench_free(bench);
 }
 
@@ -160,7 +196,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_view_names_real_knobs_and_figures),
-        cmocka_unit_test(every_view_draws_at_both_sizes),
+        cmocka_unit_test(every_view_opens_on_a_result_in_plain_words),
         cmocka_unit_test(a_pinned_result_stays_beside_the_next),
         cmocka_unit_test(the_cursor_reads_out_a_cell_and_enter_gives_its_numbers),
         cmocka_unit_test(help_and_glossary_are_one_key_away),

@@ -9,6 +9,7 @@
 typedef struct {
     bool usage; /* the request is malformed, rather than impossible to serve */
     char message[1024];
+    char remedies[256]; /* the settings that it names, a line each, once it is worded */
 } Error;
 
 /* Messages say where (file, line, column), what is wrong and what to do about it. */

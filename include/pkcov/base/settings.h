@@ -35,6 +35,7 @@ typedef struct {
     double step;                /* of an arrow key; 0 climbs 1, 2, 5, 10 */
     const char *stops;          /* or the values that arrow keys visit, as "a|b|c" */
     const char *const *choices; /* NULL-terminated */
+    const char *words;          /* the choices as people read them, as "A|B", where that differs */
     const char *argument;       /* for help, such as "COL" */
     const char *help;           /* explains it to a student, in at most 150 characters */
 } Setting;
@@ -50,10 +51,18 @@ bool setting_parse(Pool *pool, const Setting *setting, const char *text, void *t
                    Error *error);
 /* For a value typed on one line, where semicolons part those of a repeated setting. */
 const char *setting_from_line(Pool *pool, const Setting *setting, const char *line);
-/* The value one arrow key from `text`. `stops`, if there are any, replace the setting's own. */
-const char *setting_step(Pool *pool, const Setting *setting, const char *text, Texts stops,
-                         int direction);
-bool setting_has_steps(const Setting *setting);
+const char *setting_label(const Setting *setting);
+/* A value as people read it: a choice by its word, a file without its folder. */
+const char *setting_word(Pool *pool, const Setting *setting, const char *value);
+
+/* What the arrow keys do. `stops`, if there are any, replace the setting's own. */
+/* The values to go round; "" is unset. */
+Texts setting_stops(Pool *pool, const Setting *setting, Texts stops);
+/* The number one key from `text`. */
+const char *setting_step_number(Pool *pool, const Setting *setting, const char *text, Texts stops,
+                                int direction);
+/* Every number that the keys reach, rising; none if they are too many for a slider. */
+Texts setting_numbers(Pool *pool, const Setting *setting, Texts stops);
 
 /* Names match in any letter case, with '_' for '-'. A NULL `error` asks for no message. */
 const Setting *settings_find(const SettingGroup *groups, const char *name, Error *error);

@@ -50,6 +50,8 @@ Texts texts_of(const char *const *array);
 char *texts_join(Pool *pool, Texts texts, const char *separator);
 /* The index of `text` in any letter case, or -1. */
 int texts_find(Texts texts, const char *text);
+/* The neighbour of `text`, going round; or an end, if it is not among them. */
+const char *texts_beside(Texts texts, const char *text, int direction);
 /* The choice with the least edit distance, or "" if there are none. */
 const char *texts_nearest(Texts choices, const char *text);
 

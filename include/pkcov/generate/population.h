@@ -21,7 +21,7 @@ const char *method_label(MethodKind kind);
 typedef struct {
     size_t donors;      /* of CD */
     const char *strata; /* a category, each of whose levels gets a model of its own */
-    Texts correlations; /* of MVND, as "WT:SCR=0.6" */
+    Texts correlations; /* as "WT:SCR=0.6", which the source must have been given */
     bool truncate;      /* keeps MVND within the source's range */
     bool drop_incomplete;
 } Tuning;

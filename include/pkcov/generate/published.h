@@ -2,6 +2,7 @@
 #ifndef PKCOV_GENERATE_PUBLISHED_H
 #define PKCOV_GENERATE_PUBLISHED_H
 
+#include "pkcov/base/ini.h"
 #include "pkcov/generate/source.h"
 
 typedef enum {
@@ -30,9 +31,14 @@ typedef struct {
     int levels[2]; /* -1 for a number */
 } Claim;
 
-/* `definitions` add derived columns. The source's table is one sample of the stated size. */
-Source *published_source(Pool *pool, const char *path, const char *encoding, Texts definitions,
-                         Error *error);
+/*
+ * `restated` change its lines, as "AGE/mean=60", and `definitions` add derived columns. The
+ * source's table is one sample of the stated size.
+ */
+Source *published_source(Pool *pool, const char *path, const char *encoding, Texts restated,
+                         Texts definitions, Error *error);
+/* Those that were restated have no line number. */
+const Ini *published_lines(const Published *published);
 
 /* NULL past the last. */
 const Claim *published_claim(const Published *published, size_t index);

@@ -23,7 +23,9 @@ typedef struct {
     size_t count;
 } UnseenPairsList;
 
-typedef struct {
+typedef struct Source Source;
+
+struct Source {
     const Table *origin;    /* every column that there was to choose from */
     const Table *table;     /* the used columns and the needed ones, without holes */
     const Table *real;      /* the same without what cannot exist, to set beside virtual subjects */
@@ -35,8 +37,9 @@ typedef struct {
     UnseenPairsList unseen;
     Absences absences;
     const Published *published; /* if the table was made from published figures */
+    const Source *as_seen;      /* before a correlation was set, or NULL */
     Texts notes;
-} Source;
+};
 
 typedef struct {
     Texts shown;   /* columns to use besides the used ones */

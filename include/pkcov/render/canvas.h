@@ -9,7 +9,8 @@
 typedef struct {
     Ink ink;
     float shade; /* above 0: the ink is the background, at this strength */
-    Ink band;    /* unless plain, a pale background behind the ink; needs 256 colours */
+    Ink band;    /* unless plain, a pale background behind the ink; needs a graded look */
+    bool deep;   /* of a band: a little stronger */
     bool bold, reverse;
     size_t item; /* 1 + the row or cell that a click here picks */
 } Style;
@@ -20,11 +21,26 @@ typedef struct {
     Style style;
 } Spot;
 
-/* What the terminal can show. */
+typedef enum {
+    THEME_DARK,
+    THEME_LIGHT,
+    THEME_TERMINAL, /* its own eight colours, on its own background */
+    THEME_COUNT
+} Theme;
+
+/* What the terminal can show, and the user wants. */
 typedef struct {
     bool unicode;
     int colours; /* 256, 8 or 0 */
+    Theme theme;
+    bool blocks; /* in place of braille, which some fonts lack */
 } Look;
+
+/* Whether there are the colours to show strength. */
+static inline bool look_is_graded(Look look)
+{
+    return look.colours >= 256 && look.theme != THEME_TERMINAL;
+}
 
 typedef struct {
     int width, height;

@@ -13,7 +13,10 @@ typedef struct {
     double red, green, blue;
 } Rgb;
 
-Paint palette_paint(Style style, int colours);
+/* In the order of Theme, and NULL-terminated. */
+extern const char *const theme_names[];
+
+Paint palette_paint(Style style, Look look);
 /* Colour 16 to 255 of xterm. */
 Rgb palette_xterm(int number);
 /* For white paper: an ink as a line, as a background of some strength, and the text on that. */

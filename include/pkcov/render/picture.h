@@ -9,7 +9,8 @@
 typedef struct {
     const Figure *figures; /* one above another */
     size_t count;
-    const char *credit; /* a small line at the foot */
+    const char *scenario; /* a line under the first title, or NULL */
+    const char *credit;   /* a small line at the foot */
 } Picture;
 
 /* The extension of `path` picks the format. */

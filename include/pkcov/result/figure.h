@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     Ink ink;
     const char *label;
-    char letter; /* if set, cells show this rather than their number when space is short */
+
 } HeatKey;
 
 typedef struct {
@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     const char *title;
     HeatCell *cells; /* row by row */
+    Ink ink;         /* of the title */
 } HeatFacet;
 
 /* Facets share their labels and one colour scale. */
@@ -46,6 +47,8 @@ typedef struct {
     double limit;         /* |value| at full colour */
     bool root_scale;      /* shades by the square root, to tell small values apart */
     int decimals;
+    bool
+        named; /* a cell's key matters more than its number, so the keys' labels stand in the map */
     const char *greyed_label;
 } Heat;
 
@@ -67,6 +70,7 @@ typedef struct {
     const char *label; /* for the legend, which lists each label once; may be NULL */
     size_t count;
     const double *x, *y, *y_high;
+    bool cloud; /* points stay fine dots however few they are, to match those of another facet */
 } Series;
 
 typedef struct {
@@ -74,6 +78,7 @@ typedef struct {
     Axis x, y;
     Series *series; /* later ones lie on top; a facet without any stays blank */
     size_t series_count;
+    Ink ink; /* of the title */
 } PlotFacet;
 
 typedef struct {
@@ -112,6 +117,8 @@ typedef enum {
 typedef struct {
     const char *name;
     const char *title;
+    const char
+        *finding; /* what it shows in a sentence, where the study's headline does not; or NULL */
     const char *caption; /* a line underneath, or NULL */
     FigureKind kind;
     union {
@@ -135,7 +142,7 @@ void figure_prose(Figure *figure, const char *title);
 void figure_add_paragraph(Figure *figure, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Returns the new facet's blank cells. */
 HeatCell *figure_add_heat_facet(Figure *figure, const char *title);
-void figure_add_plot_facet(Figure *figure, const char *title, Axis x, Axis y);
+PlotFacet *figure_add_plot_facet(Figure *figure, const char *title, Axis x, Axis y);
 /* Adds to the last facet, and copies the series' numbers. */
 void figure_add_series(Figure *figure, Series series);
 void figure_add_bar(Figure *figure, Bar bar);

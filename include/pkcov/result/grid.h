@@ -9,6 +9,7 @@
 typedef enum {
     INK_PLAIN,
     INK_MUTED,
+    INK_FRAME, /* borders and axes */
     INK_ACCENT,
     INK_GOOD,
     INK_BAD,
@@ -45,15 +46,17 @@ typedef struct {
         const double *heights;
     };
     Ink ink;
-    float shade; /* above 0, up to 1: the background is that much of the ink */
-    char mark;   /* follows the value for people, such as '#' */
-    bool plus;   /* positive numbers show their sign, for people */
-    bool spans;  /* text runs on over the blank cells that follow */
+    float shade;       /* above 0, up to 1: the background is that much of the ink */
+    char mark;         /* follows the value for people, such as '#' */
+    bool plus;         /* positive numbers show their sign, for people */
+    bool spans;        /* text runs on over the blank cells that follow */
+    const char *label; /* replaces a text that is a code, on the screen and in pictures */
 } Cell;
 
 typedef struct {
     const char *name;
     const char *group; /* a heading above neighbouring columns that share it, or NULL */
+    const char *label; /* replaces the name, on the screen and in pictures; or NULL */
 } Heading;
 
 /* What a cursor finds on a table's row or a heat map's cell. */
@@ -75,17 +78,20 @@ struct Grid {
     /* A large table sets `rows` and looks its cells up, in data that outlive the result. */
     Cell (*look_up)(const void *source, size_t row, size_t column);
     const void *source;
+    bool labelled; /* cells give their labels; see grid_labelled */
     Pool *pool;
 };
 
-/* `headings` as "a,b,c", or NULL to add them one by one before any cell. */
+/* `headings` as "a,b=its label,c", or NULL to add them one by one before any cell. */
 Grid *grid_new(Pool *pool, const char *headings);
-void grid_add_heading(Grid *grid, const char *name, const char *group);
+Heading *grid_add_heading(Grid *grid, const char *name, const char *group);
 /* Cells fill the rows from left to right. */
 void grid_add(Grid *grid, Cell cell);
 /* Tags the row that was completed last. */
 void grid_tag(Grid *grid, const char *key, const char *readout);
 
+/* The same table, with labels in place of the names and codes that CSV and commands use. */
+Grid *grid_labelled(Pool *pool, const Grid *grid);
 /* A column's name in CSV, where it includes its group. */
 const char *grid_column_name(Pool *pool, const Grid *grid, size_t column);
 Cell grid_cell(const Grid *grid, size_t row, size_t column);
@@ -94,6 +100,7 @@ Tag grid_row_tag(const Grid *grid, size_t row);
 Cell cell_blank(void);
 /* The text is not copied. */
 Cell cell_text(const char *text);
+Cell cell_code(const char *code, const char *label);
 Cell cell_count(size_t count);
 Cell cell_number(double number, int significant_digits);
 Cell cell_rounded(double number, int decimals);

@@ -9,6 +9,10 @@ typedef struct {
     const char *setting;
     const char *effective; /* what leaving it unset amounts to, such as "939"; or NULL */
     Texts stops;           /* values for the arrow keys, such as column names; "" is unset */
+    Texts ticks;           /* the items that it takes any number of */
+    bool one_form;         /* of the ticks that name one relation, at most one holds */
+    const char *line; /* the knob is the number after this, on one line of a repeated setting */
+    const char *label, *unit; /* or NULL */
 } Hint;
 
 typedef struct {
@@ -19,6 +23,7 @@ typedef struct {
     Texts notes;          /* what the user should know; standard error on the command line */
     Hint *hints;
     size_t hint_count;
+    bool has_records;   /* the data are a PK study */
     Texts chosen;       /* the effects that a search has come to, as the setting takes them */
     size_t last_step;   /* of a search that has finished, else 0 */
     const char *source; /* the name of the data set, or NULL */
@@ -32,7 +37,8 @@ typedef struct {
 Result *result_new(void);
 void result_free(Result *result);
 const Figure *result_figure(const Result *result, const char *name);
-void result_add_hint(Result *result, const char *setting, const char *effective, Texts stops);
+/* Returns it, valid until the next, for the caller to add to. */
+Hint *result_add_hint(Result *result, const char *setting, const char *effective, Texts stops);
 Hint result_hint(const Result *result, const char *setting);
 
 #endif

@@ -10,7 +10,8 @@ typedef struct {
     size_t subjects;
     double power, discrimination;
     /* By selector, from SELECTOR_FFEM to SELECTOR_PACS. Losses are against the true model. */
-    Estimate iofv[SELECTOR_PACS + 1], loss[SELECTOR_PACS + 1];
+    Estimate iofv[SELECTOR_FALSE], loss[SELECTOR_FALSE];
+    unsigned more; /* a bit for each further selector that takes part */
     /* Where discrimination reaches 0.8: 0 if not looked for, infinite if not within reach. */
     double decisive_subjects;
 } Advice;
@@ -19,6 +20,7 @@ typedef struct {
 const char *selector_name(Selector selector);
 const char *selector_label(Selector selector);
 Ink selector_ink(Selector selector);
+Cell selector_cell(Selector selector);
 
 void advice_table(const Advice *advice, Figure *figure);
 void advice_losses(const Advice *advice, Figure *figure);

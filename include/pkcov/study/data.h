@@ -14,17 +14,33 @@ typedef struct {
 
 /* Its first setting is `data`, whose default is the bundled hypertension cohort. */
 extern const Setting data_settings[];
+/* The PK study that a model is fitted to, where DATA is only the population. */
+typedef struct {
+    const char *data;
+    Texts reading;
+} StudySettings;
+
+extern const Setting study_settings[];
+#define USUAL_STUDY "warfarin"
+
+/* Sets the study of `into` to the data of `options`, as they are read there. */
+void data_become_study(Pool *pool, const Options *options, Options *into);
+/* Replaces the data settings by those of the study. */
+bool data_take_study(Pool *pool, Options *options, Error *error);
+/* Offers the columns to the workbench. */
+void data_add_hints(const Table *subjects, Result *result);
+
 /* Those that act on the table once it is read. */
 #define REFINING "columns,exclude,derive,where,unit"
 
 /*
  * Loads as `options` say, or recalls that, and reports the name and the notes to the job. The data
- * set is a stage's value.
+ * set is a stage's value. Other data than DATA are kept under a `variant`.
  */
-const Dataset *data_inspect(Job *job, const Options *options, Error *error);
+const Dataset *data_inspect(Job *job, const char *variant, const Options *options, Error *error);
 /* The same, but it refuses a covariate in use that has a `fault`. */
 const Dataset *data_load(Job *job, const Options *options, Error *error);
-/* Reports nothing. Other data than the study's own are kept under a `variant`. */
+/* Reports nothing. */
 const Dataset *data_peek(Job *job, const char *variant, const Options *options, Error *error);
 /* A second file, whose rows are taken as they come. */
 const Dataset *data_load_given(Job *job, const char *path, Error *error);

@@ -2,6 +2,7 @@
 #ifndef PKCOV_STUDY_POPULATION_H
 #define PKCOV_STUDY_POPULATION_H
 
+#include "pkcov/generate/correlation.h"
 #include "pkcov/generate/population.h"
 #include "pkcov/study/data.h"
 
@@ -13,7 +14,10 @@ typedef struct {
 typedef struct {
     Target target;
     const char *given, *published;
+    Texts restated;
 } TargetSettings;
+
+#define METHOD_WORDS "BS|MVND|CD|seq"
 
 extern const Setting method_settings[];   /* `method`, in DrawSettings */
 extern const Setting subjects_settings[]; /* `subjects`, in DrawSettings */
@@ -47,12 +51,20 @@ const Population *population_load(Job *job, const Options *options, Texts needed
 
 /*
  * For a study that wants only some columns of a data set, drawn by `method` without a target, as
- * raw values. A derived column among them is computed from the columns it needs.
+ * raw values. A derived column among them is computed from the columns it needs. The first two get
+ * the `correlation`, unless it is NaN.
  */
 const Population *population_of_columns(Job *job, const Dataset *dataset, MethodKind method,
-                                        Texts columns, Error *error);
+                                        Texts columns, double correlation, Error *error);
+/* How far the correlation of two columns of the source can be turned. */
+Feasible source_feasible(Job *job, const char *variant, const Source *source, size_t first,
+                         size_t second);
+/* Offers that range to the workbench, for a setting that stands at `value`. */
+Hint *correlation_add_hint(Result *result, const char *setting, double value, Feasible feasible);
 
 /* Tells the workbench the values to offer for `subjects` and `strata`. */
 void population_add_hints(const Source *source, size_t default_subjects, Result *result);
+/* And for `range` and `quota`. */
+void population_add_target_hints(const Source *source, Result *result);
 
 #endif

@@ -21,8 +21,8 @@ typedef struct {
 } ScenarioFile;
 
 /* Its sections are those of `studies`; for scenario_load, of all. */
-bool scenario_read(Pool *pool, const char *path, const Study *const *studies, ScenarioFile *file,
-                   Error *error);
+bool scenario_parse(Pool *pool, const Ini *ini, const Study *const *studies, ScenarioFile *file,
+                    Error *error);
 bool scenario_load(Pool *pool, const char *path, ScenarioFile *file, Error *error);
 /* Applies one `key = value` line to a study's options. */
 bool scenario_apply(Pool *pool, const Ini *ini, const IniEntry *entry, const SettingGroup *groups,
@@ -35,6 +35,9 @@ bool scenario_apply(Pool *pool, const Ini *ini, const IniEntry *entry, const Set
 void scenario_write(FILE *stream, const char *path, const Scenario *scenario, Texts inputs);
 /* Adds a note to the result if its data are not those that the scenario was saved with. */
 void scenario_check_inputs(const Scenario *scenario, Result *result);
+/* Such as "subjects 40, correlation 0.7": the settings of a result that differ from `others`. */
+const char *scenario_in_words(Pool *pool, const Scenario *scenario, const Result *result,
+                              const Options *others);
 /* The command line that gives the same result, quoted for a shell, an option at a time. */
 Texts scenario_command(Pool *pool, const Scenario *scenario);
 

@@ -6,11 +6,14 @@
 typedef struct {
     const char *view;
     size_t threads;
-    bool ascii, mouse, demo;
-    int colours;
+    bool ascii, mouse, demo, resume;
+    int colours, theme;
 } LaunchSettings;
 
 extern const Setting launch_settings[];
+
+/* Its one table lists the views on the tabs' second rows. */
+extern const Study views_study;
 
 typedef struct {
     LaunchSettings settings;

@@ -17,11 +17,6 @@ typedef struct {
     double low, high;
 } Steer;
 
-typedef struct {
-    size_t first, second;
-    double value;
-} Correlation;
-
 /* The columns to model. A column may be constant and a level absent, as in a stratum. */
 typedef struct {
     const Table *table;
@@ -29,8 +24,7 @@ typedef struct {
     const Table *given;  /* the same columns, of which only the given ones hold values; or NULL */
     size_t subjects;
     size_t donors;
-    Correlation *correlations;
-    size_t correlation_count;
+
     const Published *published;
 } Frame;
 

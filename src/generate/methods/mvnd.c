@@ -76,78 +76,9 @@ static int precedence(const Frame *frame, size_t c)
     return frame->steers[c].kind == STEER_RANGED ? 2 : 3;
 }
 
-static size_t place_of(const Normal *normal, size_t column)
-{
-    size_t place = 0;
-    while (normal->margins[place].column != column)
-        place++;
-    return place;
-}
-
-static bool is_possible(Pool *pool, double *correlations, size_t count)
-{
-    Factor factor = factor_of(pool, correlations, count);
-    for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j <= i && *packed_entry(correlations, i, i) > 0; j++) {
-            const double *rows = factor.rows;
-            double rebuilt = vector_dot(rows + packed_row(i), rows + packed_row(j), j + 1, 0);
-            if (fabs(rebuilt - *packed_entry(correlations, i, j)) > 1e-3)
-                return false;
-        }
-    }
-    return true;
-}
-
-/* What the other variables leave for the correlation of a and b: `centre` give or take `reach`. */
-static void feasible_range(Pool *pool, double *correlations, size_t count, size_t a, size_t b,
-                           double *centre, double *reach)
-{
-    double *others = pool_copy(pool, correlations, packed_row(count), sizeof *others);
-    *packed_entry(others, a, a) = *packed_entry(others, b, b) = 0;
-    Factor factor = factor_of(pool, others, count);
-    double *on_a = POOL_NEW(pool, double, count);
-    double *on_b = POOL_NEW(pool, double, count);
-    for (size_t i = 0; i < count; i++) {
-        on_a[i] = *packed_entry(correlations, i, a);
-        on_b[i] = *packed_entry(correlations, i, b);
-    }
-    factor_forward(&factor, on_a);
-    factor_forward(&factor, on_b);
-    *centre = vector_dot(on_a, on_b, count, 0);
-    *reach = sqrt(fmax(0, 1 - vector_dot(on_a, on_a, count, 0)) *
-                  fmax(0, 1 - vector_dot(on_b, on_b, count, 0)));
-}
-
-/* If the requests cannot all hold, blames the first that cannot join those before it. */
-static bool set_correlations(Pool *pool, const Normal *normal, const Frame *frame,
-                             double *correlations, Error *error)
-{
-    bool blamed = false;
-    for (size_t i = 0; i < frame->correlation_count; i++) {
-        Correlation wish = frame->correlations[i];
-        size_t a = place_of(normal, wish.first), b = place_of(normal, wish.second);
-        if (normal->margins[a].sd == 0 || normal->margins[b].sd == 0)
-            return FAIL(error, "a constant column has no correlation to set");
-        double centre, reach;
-        feasible_range(pool, correlations, normal->count, a, b, &centre, &reach);
-        if (!blamed && fabs(wish.value - centre) > reach + 1e-9) {
-            blamed = true;
-            error_set(error, false,
-                      "%s and %s cannot correlate at %g: their correlations with the other "
-                      "covariates leave a feasible range of %.3f to %.3f",
-                      frame->table->columns[wish.first].name,
-                      frame->table->columns[wish.second].name, wish.value,
-                      ceil(1000 * (centre - reach)) / 1000, floor(1000 * (centre + reach)) / 1000);
-        }
-        *packed_entry(correlations, a, b) = wish.value;
-    }
-    return !blamed ||
-           (frame->correlation_count > 1 && is_possible(pool, correlations, normal->count));
-}
-
 static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)
 {
-    (void)team;
+    (void)team, (void)error;
     Pool *scratch = pool_new();
     size_t rows = frame->table->rows, width = frame->table->width;
     Normal *normal = POOL_NEW(pool, Normal, 1);
@@ -168,10 +99,10 @@ static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)
     }
     double *correlations = POOL_NEW(scratch, double, packed_row(width));
     matrix_products(scores, normal->count, rows, correlations);
-    bool possible = set_correlations(scratch, normal, frame, correlations, error);
+
     normal->factor = factor_of(pool, correlations, width);
     pool_free(scratch);
-    return possible ? normal : NULL;
+    return normal;
 }
 
 /* A standard normal from `low` to `high`, by way of the upper tail, which holds to 37 SD. */

@@ -219,11 +219,20 @@ static void draw_rows(const void *model, const Draw *draw, Table *rows)
 
 const Method published_method = {.label = "A published table", .fit = fit, .draw = draw_rows};
 
-Source *published_source(Pool *pool, const char *path, const char *encoding, Texts definitions,
-                         Error *error)
+const Ini *published_lines(const Published *published)
+{
+    return &published->lines;
+}
+
+Source *published_source(Pool *pool, const char *path, const char *encoding, Texts restated,
+                         Texts definitions, Error *error)
 {
     Published *published = POOL_NEW(pool, Published, 1);
-    if (!published_read(pool, path, encoding, published, error))
+    Ini ini;
+    bool read = ini_read_encoded(pool, path, encoding, &ini, error);
+    for (size_t i = 0; read && i < restated.count; i++)
+        read = published_restate(pool, &ini, restated.items[i], error);
+    if (!read || !published_read(pool, &ini, published, error))
         return NULL;
     for (size_t s = 0; s < published->stratum_count; s++) {
         if (!stratum_calibrate(pool, &published->strata[s], published->columns, error)) {

@@ -42,10 +42,11 @@ struct Published {
     Claim *claims;
     size_t claim_count;
     Texts definitions; /* of the derived columns */
+    Ini lines;
 };
 
-bool published_read(Pool *pool, const char *path, const char *encoding, Published *published,
-                    Error *error);
+bool published_restate(Pool *pool, Ini *ini, const char *text, Error *error);
+bool published_read(Pool *pool, const Ini *ini, Published *published, Error *error);
 
 /* Reads one section of figures about a number. */
 bool figures_read(Pool *pool, const Ini *ini, const IniSection *section, Figures *figures,

@@ -359,13 +359,12 @@ static bool check_text(const Ini *ini, Error *error)
     return true;
 }
 
-bool published_read(Pool *pool, const char *path, const char *encoding, Published *published,
-                    Error *error)
+bool published_read(Pool *pool, const Ini *ini, Published *published, Error *error)
 {
-    *published = (Published){.columns = POOL_NEW(pool, Table, 1), .strata_column = -1};
-    Reader reader = {pool, .published = published, .error = error};
-    if (!ini_read_encoded(pool, path, encoding, &reader.ini, error) ||
-        !check_text(&reader.ini, error) || !read_parts(&reader))
+    *published =
+        (Published){.columns = POOL_NEW(pool, Table, 1), .strata_column = -1, .lines = *ini};
+    Reader reader = {pool, .ini = *ini, .published = published, .error = error};
+    if (!check_text(&reader.ini, error) || !read_parts(&reader))
         return false;
     const IniSection *settings = find_part(&reader, "table", "");
     for (size_t i = 0; settings && i < settings->count; i++) {

@@ -5,6 +5,8 @@
 #include "generate/source/absence.h"
 
 #include "generate/columns.h"
+#include "pkcov/expr/expression.h"
+#include "pkcov/numeric/order.h"
 
 #include <gsl/gsl_sf_gamma.h>
 #include <math.h>
@@ -149,4 +151,15 @@ void absences_apply(Absences absences, Table *table)
                 table->columns[absences.items[i].column].values[row] = NAN;
         }
     }
+}
+
+const Table *absences_taken_out(Pool *pool, Absences absences, const Table *filled)
+{
+    if (absences.count == 0)
+        return filled;
+    Table *real =
+        table_take(pool, filled, order_sample(pool, filled->rows, filled->rows), filled->rows);
+    absences_apply(absences, real);
+    table_derive(real);
+    return real;
 }

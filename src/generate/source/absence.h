@@ -10,5 +10,7 @@ Absences absences_find(Pool *pool, const Table *table, Texts *notes);
 bool absences_cover(Absences absences, const Table *table, size_t column, size_t row);
 /* Blanks the values that cannot exist. */
 void absences_apply(Absences absences, Table *table);
+/* A copy with that done, or the table itself if there are none. */
+const Table *absences_taken_out(Pool *pool, Absences absences, const Table *filled);
 
 #endif

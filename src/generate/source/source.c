@@ -141,15 +141,6 @@ static bool draw_missing(Pool *pool, Table *table, Source *source, Team *team, E
     return true;
 }
 
-static const Table *without_absent(Pool *pool, const Table *filled, Absences absences)
-{
-    Table *real =
-        table_take(pool, filled, order_sample(pool, filled->rows, filled->rows), filled->rows);
-    absences_apply(absences, real);
-    table_derive(real);
-    return real;
-}
-
 const Source *source_new(Pool *pool, const Table *subjects, const SourceOptions *options,
                          Team *team, Error *error)
 {
@@ -162,7 +153,7 @@ const Source *source_new(Pool *pool, const Table *subjects, const SourceOptions 
         table = complete_rows(pool, table, source->absences, &source->notes);
     if (!check_size(table, error) || !draw_missing(pool, table, source, team, error))
         return NULL;
-    source->real = source->absences.count ? without_absent(pool, table, source->absences) : table;
+    source->real = absences_taken_out(pool, source->absences, table);
     source->origin = pool_copy(pool, subjects, 1, sizeof *subjects);
     source->table = table;
     source->moments = columns_moments(pool, table);

@@ -4,6 +4,7 @@
 #include "generate/target/quota.h"
 #include "pkcov/base/number.h"
 #include "pkcov/expr/expression.h"
+#include "pkcov/generate/correlation.h"
 
 #include <math.h>
 #include <string.h>
@@ -44,30 +45,6 @@ static bool parse_range(Pool *pool, const char *text, const Table *table, Range 
     return true;
 }
 
-static bool parse_correlation(Pool *pool, const char *text, const Table *table,
-                              Correlation *correlation, Error *error)
-{
-    Texts parts = text_split(pool, text, ":=");
-    if (parts.count != 3 || !number_parse(parts.items[2], &correlation->value))
-        return FAIL_USAGE(error, "correlation '%s' should read COL:COL=R, as in WT:SCR=0.6", text);
-    if (fabs(correlation->value) > 1)
-        return FAIL_USAGE(error, "correlation '%s' must lie from -1 to 1", text);
-    size_t *places[] = {&correlation->first, &correlation->second};
-    for (size_t i = 0; i < 2; i++) {
-        const Column *column = table_find(table, parts.items[i], error);
-        if (!column)
-            return FAIL_WITHIN(error, "correlation '%s': ", text);
-        if (column->formula)
-            return FAIL(error,
-                        "correlation '%s': %s is derived, so its correlations follow from "
-                        "those of its inputs",
-                        text, column->name);
-        *places[i] = (size_t)(column - table->columns);
-    }
-    return correlation->first != correlation->second ||
-           FAIL_USAGE(error, "correlation '%s' needs two different columns", text);
-}
-
 static bool is_given(const Column *column)
 {
     return column->role != ROLE_IDENTIFIER && !text_same(column->name, "REP");
@@ -96,10 +73,12 @@ bool recipe_needs(Pool *pool, const Recipe *recipe, const Table *subjects, Sourc
     }
     for (size_t i = 0; i < recipe->tuning.correlations.count; i++) {
         Correlation pair;
-        if (!parse_correlation(pool, recipe->tuning.correlations.items[i], subjects, &pair, error))
+        if (!correlation_parse(pool, recipe->tuning.correlations.items[i], subjects, &pair, error))
             return false;
-        texts_add(pool, &options->steered, subjects->columns[pair.first].name);
-        texts_add(pool, &options->steered, subjects->columns[pair.second].name);
+        const Column *columns[] = {&subjects->columns[pair.first], &subjects->columns[pair.second]};
+        for (size_t k = 0; k < COUNT_OF(columns); k++)
+            texts_add(pool, columns[k]->formula ? &options->needed : &options->steered,
+                      columns[k]->name);
     }
     for (size_t c = 0; target->given && c < target->given->width; c++) {
         const Column *column = &target->given->columns[c];
@@ -320,12 +299,6 @@ bool target_read(Pool *pool, const Source *source, const Recipe *recipe, Checked
         if (!read_range(pool, source, recipe, recipe->target.ranges.items[i], checked, error))
             return false;
     }
-    for (size_t i = 0; i < recipe->tuning.correlations.count; i++) {
-        Correlation pair;
-        if (!parse_correlation(pool, recipe->tuning.correlations.items[i], source->table, &pair,
-                               error))
-            return false;
-        PUSH(pool, checked->correlations, checked->correlation_count) = pair;
-    }
+
     return true;
 }

@@ -15,8 +15,7 @@ typedef struct {
     Range *ranges;
     size_t range_count;
     Table *given; /* the source's columns, without values where they are not given; or NULL */
-    Correlation *correlations;
-    size_t correlation_count;
+
     Texts notes;
 } CheckedTarget;
 

@@ -1,6 +1,7 @@
 #include "render/cairo/pen.h"
 #include "render/layout/heat_text.h"
 
+#include <ctype.h>
 #include <math.h>
 
 enum {
@@ -34,8 +35,7 @@ static double left_room(const Pen *pen, const Heat *heat)
 
 static double least_facet_width(const Pen *pen, const Heat *heat)
 {
-    double cell =
-        heat->keys[0].letter ? LEAST_CELL_WIDTH : 4 + 6 * heat_number_width(pen->pool, heat);
+    double cell = heat->named ? LEAST_CELL_WIDTH : 4 + 6 * heat_number_width(pen->pool, heat);
     return (double)heat->columns.count * fmax(cell, LEAST_CELL_WIDTH) + FACET_GAP;
 }
 
@@ -65,8 +65,9 @@ static void draw_cell(const Pen *pen, const Heat *heat, const HeatCell *cell, Bo
     Rgb colour = palette_text_on(fill);
     pen_fill(pen, (Box){box.x + 0.4, box.y + 0.4, box.width - 0.8, box.height - 0.8}, fill);
     Font font = {size, .align = 0.5, .room = box.width - 2, .colour = &colour};
-    pen_text(pen, box.x + box.width / 2, box.y + box.height / 2,
-             heat_cell_text(pen->pool, heat, cell), font);
+    if (!heat->named)
+        pen_text(pen, box.x + box.width / 2, box.y + box.height / 2,
+                 heat_cell_text(pen->pool, heat, cell), font);
     if (cell->marked) {
         pen_colour(pen, palette_line(INK_PLAIN), 1);
         cairo_set_line_width(pen->cairo, 1.6);
@@ -83,6 +84,26 @@ static double number_size(const Pen *pen, const Heat *heat, double width, double
     return fmin(roomy, fmin(fitting, 0.62 * height));
 }
 
+/* One name for each run of cells in a row, or its initial. */
+static void draw_names(const Pen *pen, const Heat *heat, const HeatCell *cells, Box row)
+{
+    int columns = (int)heat->columns.count;
+    double width = row.width / columns;
+    for (int first = 0; first < columns;) {
+        HeatRun run = heat_run(heat, cells + first, columns - first);
+        const HeatCell *middle = &cells[first + run.length / 2];
+        Rgb colour = palette_text_on(palette_fill(middle->ink, heat_shade(heat, middle->value)));
+        Font font = {fmin(TEXT_SIZE, 0.65 * row.height), .align = 0.5, .colour = &colour};
+        if (run.key)
+            pen_text(pen, row.x + (first + run.length / 2.0) * width, row.y + row.height / 2,
+                     pen_width(pen, run.key->label, font) < run.length * width
+                         ? run.key->label
+                         : pool_printf(pen->pool, "%c", toupper((unsigned char)*run.key->label)),
+                     font);
+        first += run.length;
+    }
+}
+
 static void draw_facet(const Pen *pen, const Heat *heat, const HeatFacet *facet, Box box,
                        double size)
 {
@@ -90,7 +111,7 @@ static void draw_facet(const Pen *pen, const Heat *heat, const HeatFacet *facet,
     double width = box.width / (double)columns;
     double height = box.height / (double)heat->rows.count;
     pen_text(pen, box.x, box.y - 9, facet->title,
-             (Font){SMALL_SIZE, .bold = true, .room = box.width});
+             (Font){SMALL_SIZE, facet->ink, .bold = true, .room = box.width});
     for (size_t row = 0; row < heat->rows.count; row++) {
         for (size_t column = 0; column < columns; column++) {
             const HeatCell *cell = &facet->cells[row * columns + column];
@@ -100,6 +121,9 @@ static void draw_facet(const Pen *pen, const Heat *heat, const HeatFacet *facet,
                                 height},
                           size);
         }
+        if (heat->named)
+            draw_names(pen, heat, &facet->cells[row * columns],
+                       (Box){box.x, box.y + (double)row * height, box.width, height});
     }
 }
 
@@ -128,9 +152,7 @@ static void draw_legend(const Pen *pen, const Heat *heat, Box box)
     double y = box.y + 28;
     for (size_t i = 0; i < COUNT_OF(heat->keys) && heat->keys[i].label; i++) {
         const HeatKey *key = &heat->keys[i];
-        const char *label =
-            key->letter ? pool_printf(pen->pool, "%s (%c)", key->label, key->letter) : key->label;
-        pen_text(pen, x, y - 15, label, (Font){SMALL_SIZE, .room = RAMP_WIDTH + 20});
+        pen_text(pen, x, y - 15, key->label, (Font){SMALL_SIZE, .room = RAMP_WIDTH + 20});
         for (int step = 0; step < RAMP_STEPS; step++) {
             double from = (double)step / RAMP_STEPS;
             pen_fill(pen, (Box){x + from * RAMP_WIDTH, y - 6, (1 - from) * RAMP_WIDTH, 12},

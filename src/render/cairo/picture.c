@@ -67,6 +67,8 @@ static Page lay_out(const Pen *pen, const Picture *picture)
         const PictureDrawer *drawer = drawers[picture->figures[i].kind];
         page.width = fmax(page.width, drawer->width ? drawer->width(pen, &picture->figures[i]) : 0);
     }
+    page.height +=
+        LINE_HEIGHT * (double)pen_wrap(pen, picture->scenario, page.width, (Font){0}).count;
     double stretching = 0;
     for (size_t i = 0; i < picture->count; i++) {
         const Figure *figure = &picture->figures[i];
@@ -92,7 +94,10 @@ static void draw_page(const Pen *pen, const Picture *picture, Page page)
         const Figure *figure = &picture->figures[i];
         Font font = title_font;
         font.room = box.width;
-        pen_text(pen, box.x, box_take_top(&box, TITLE_HEIGHT).y + 12, figure->title, font);
+        Texts scenario = pen_wrap(pen, i ? NULL : picture->scenario, box.width, (Font){0});
+        Box heading = box_take_top(&box, TITLE_HEIGHT + LINE_HEIGHT * (double)scenario.count);
+        pen_text(pen, box.x, box_take_top(&heading, 26).y + 12, figure->title, font);
+        draw_lines(pen, scenario, heading, (Font){.ink = INK_MUTED});
         drawers[figure->kind]->draw(pen, figure, box_take_top(&box, page.heights[i]));
         Texts caption = pen_wrap(pen, figure->caption, box.width, caption_font);
         draw_lines(pen, caption,

@@ -161,7 +161,8 @@ static void draw_facet(const Pen *pen, const PlotFacet *facet, Box box)
     box_take_left(&frame.box,
                   (facet->y.label ? 22 : 0) + fmax(24, pen_widest(pen, ticks.labels, font)) + 6);
     Box inner = frame.box;
-    pen_text(pen, inner.x, title.y + 9, facet->title, (Font){.bold = true, .room = inner.width});
+    pen_text(pen, inner.x, title.y + 9, facet->title,
+             (Font){.ink = facet->ink, .bold = true, .room = inner.width});
     pen_text(pen, box.x + 7, inner.y + inner.height / 2, facet->y.label,
              (Font){.align = 0.5, .room = inner.height + 24, .angle = -M_PI / 2});
     for (size_t i = 0; i < ticks.labels.count; i++) {
@@ -207,7 +208,11 @@ static double draw_legend(const Pen *pen, const Plot *plot, Box box)
             y += LINE_HEIGHT;
         }
         if (box.height > 0) {
-            draw_key(pen, legend.entries[i], (Box){box.x + x, box.y + y + 4, KEY_WIDTH - 6, 12});
+            for (size_t j = 0; j <= i; j++) {
+                if (legend_underlies(legend, j, i))
+                    draw_key(pen, legend.entries[i],
+                             (Box){box.x + x, box.y + y + 4, KEY_WIDTH - 6, 12});
+            }
             pen_text(pen, box.x + x + KEY_WIDTH, box.y + y + 10, legend.entries[i]->label, font);
         }
         x += width + 22;

@@ -55,7 +55,7 @@ void heat_fit_height(HeatLayout *layout, int height)
     int each = height / max_int(1, layout->down) - layout->title_rows;
     if (each >= layout->rows) {
         layout->cell_height = clamp_int(each / layout->rows, 1, min_int(3, layout->cell_width / 2));
-    } else if (layout->down > 1 && !layout->numbers && 2 * each >= layout->rows && each > 2) {
+    } else if (layout->down > 1 && !layout->numbers && 3 * each >= layout->rows && each > 2) {
         layout->thinned = true;
         layout->rows = each;
     } else {

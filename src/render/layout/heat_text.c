@@ -1,7 +1,6 @@
 #include "render/layout/heat_text.h"
 
 #include <math.h>
-#include <string.h>
 
 const HeatKey *heat_key(const Heat *heat, Ink ink)
 {
@@ -12,28 +11,31 @@ const HeatKey *heat_key(const Heat *heat, Ink ink)
     return NULL;
 }
 
+bool heat_diverges(const Heat *heat)
+{
+    return heat->keys[0].ink == INK_NEGATIVE && heat->keys[1].ink == INK_POSITIVE;
+}
+
 const char *heat_cell_text(Pool *pool, const Heat *heat, const HeatCell *cell)
 {
     if (cell->text || isnan(cell->value))
         return cell->text ? cell->text : "-";
-    const HeatKey *key = heat_key(heat, cell->ink);
-    bool lettered = key && key->letter;
-    char text[NUMBER_SIZE + 2] = {lettered ? key->letter : ' '};
+    char text[NUMBER_SIZE];
     /* A number beyond the scale may be long, and its decimals do not matter. */
-    int decimals = cell->greyed && fabs(cell->value) >= 10 ? 0 : heat->decimals;
-    size_t length = number_fixed(text + 1, lettered ? fabs(cell->value) : cell->value, decimals);
-    text[length + 1] = cell->greyed ? '#' : '\0';
-    return pool_strdup(pool, lettered && strpbrk(text, "123456789") ? text : text + 1);
+    bool beyond = fabs(cell->value) > fmax(heat->limit, 10);
+    number_fixed(text, cell->value, beyond ? 0 : heat->decimals);
+    return pool_printf(pool, "%s%s", text, cell->greyed ? "#" : "");
 }
 
 int heat_number_width(Pool *pool, const Heat *heat)
 {
-    /* The longest is the least or the greatest value, greyed or not. */
+    /* The longest is the least or the greatest value, within the scale or beyond it. */
     const HeatCell *extremes[4] = {0};
     for (size_t facet = 0; facet < heat->facet_count; facet++) {
         for (size_t i = 0; i < heat->rows.count * heat->columns.count; i++) {
             const HeatCell *cell = &heat->facets[facet].cells[i];
-            const HeatCell **extreme = &extremes[2 * cell->greyed + (cell->value < 0)];
+            const HeatCell **extreme =
+                &extremes[2 * (fabs(cell->value) > heat->limit) + (cell->value < 0)];
             if (cell->filled && !cell->text && !isnan(cell->value) &&
                 (!*extreme || fabs(cell->value) > fabs((*extreme)->value)))
                 *extreme = cell;
@@ -45,4 +47,18 @@ int heat_number_width(Pool *pool, const Heat *heat)
         width = needed > width ? needed : width;
     }
     return width;
+}
+
+static const HeatKey *clear_winner(const Heat *heat, const HeatCell *cell)
+{
+    return cell->filled && heat_shade(heat, cell->value) >= HEAT_FAINT ? heat_key(heat, cell->ink)
+                                                                       : NULL;
+}
+
+HeatRun heat_run(const Heat *heat, const HeatCell *cells, int count)
+{
+    HeatRun run = {clear_winner(heat, cells), 1};
+    while (run.length < count && clear_winner(heat, &cells[run.length]) == run.key)
+        run.length++;
+    return run;
 }

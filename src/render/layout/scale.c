@@ -184,6 +184,12 @@ Legend plot_legend(Pool *pool, const Plot *plot)
     return legend;
 }
 
+bool legend_underlies(Legend legend, size_t under, size_t over)
+{
+    const Series *a = legend.entries[under], *b = legend.entries[over];
+    return a == b || (a->kind == SERIES_BAND && b->kind == SERIES_BAND && a->ink == b->ink);
+}
+
 int facets_across(size_t count, size_t asked, double aspect)
 {
     if (count < 2)

@@ -38,6 +38,8 @@ typedef struct {
 } Legend;
 
 Legend plot_legend(Pool *pool, const Plot *plot);
+/* Whether entry `under` adds a coat to the key of `over`: itself, or a band that it lies within. */
+bool legend_underlies(Legend legend, size_t under, size_t over);
 /* How many facets go side by side, in a space that is `aspect` times as wide as high. */
 int facets_across(size_t count, size_t asked, double aspect);
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    LEAST_TEXT = 10,
+    LEAST_TEXT = 8,
     ROOMY_TEXT = 24,
     LEAST_SPARK = 8
 };
@@ -39,6 +39,7 @@ static TableColumn measure(const Grid *grid, size_t column, size_t first, size_t
             text = max_int(text, width);
         }
     }
+    measured.text = text;
     measured.width = max_int(max_int(whole + measured.fraction, text), spark);
     measured.least =
         max_int(max_int(number, min_int(text, LEAST_TEXT)), min_int(spark, LEAST_SPARK));
@@ -61,29 +62,33 @@ static void pack_numbers(TableLayout *layout, size_t count, bool only_shaded)
     for (TableColumn *column = layout->columns; column < layout->columns + count; column++) {
         if (column->numeric && (column->fraction || column->marked) &&
             (column->shaded || !only_shaded))
-            *column = (TableColumn){.width = max_int(column->least, column->packed),
-                                    .least = column->least,
-                                    .numeric = true};
+            *column = (TableColumn){
+                .width = max_int(only_shaded ? column->text : column->least, column->packed),
+                .packed = column->packed,
+                .least = column->least,
+                .numeric = true};
     }
 }
 
 /*
- * Gives up one nicety after another: shaded numbers' alignment, the wide gaps, other numbers'
- * alignment, and the cells that texts can spare. A table that has to scroll anyway keeps its texts
- * readable.
+ * Gives up one nicety after another: the wide gaps, the numbers' alignment, and the cells that
+ * texts can spare. A table that has to scroll anyway keeps its texts readable.
  */
 static void squeeze(TableLayout *layout, size_t count, int width)
 {
-    pack_numbers(layout, count, true);
-    if (total_width(layout, 0, count) < width)
-        return;
     layout->gap = 1;
+    width += !layout->columns[count - 1].marked; /* a mark may go into the last gap */
     if (total_width(layout, 0, count) < width)
         return;
     pack_numbers(layout, count, false);
     int least = 0;
     for (size_t i = 0; i < count; i++)
         least += layout->columns[i].least + layout->gap;
+    /* Remarks at the end scroll out of view before the names are cut. */
+    int names = min_int(layout->columns->width, ROOMY_TEXT) - layout->columns->least;
+    while (count > 2 && layout->columns[1].numeric && !layout->columns[count - 1].numeric &&
+           least + names > width)
+        least -= layout->columns[--count].least + layout->gap;
     int excess = total_width(layout, 0, count) + layout->gap - width;
     int spare = 0;
     for (TableColumn *column = layout->columns; column < layout->columns + count; column++) {
@@ -108,7 +113,11 @@ int table_heading_rows(const Grid *grid)
         if (grid->headings[i].group)
             return 2;
     }
-    return 1;
+    for (size_t i = 0; i < grid->width; i++) {
+        if (*grid->headings[i].name)
+            return 1;
+    }
+    return 0;
 }
 
 size_t table_group_end(const Grid *grid, size_t first)
@@ -158,6 +167,7 @@ TableLayout table_layout(Pool *pool, const Grid *grid, size_t first, size_t coun
     TableLayout layout = {.columns = POOL_NEW(pool, TableColumn, grid->width), .gap = 2};
     for (size_t i = 0; i < grid->width; i++)
         layout.columns[i] = measure(grid, i, first, count);
+    pack_numbers(&layout, grid->width, true);
     widen_for_groups(&layout, grid);
     if (width > 0 && total_width(&layout, 0, grid->width) > width)
         squeeze(&layout, grid->width, width);

@@ -6,6 +6,7 @@
 
 typedef struct {
     int x, width; /* a width of 0 is out of view */
+    int text;     /* of its widest text or heading */
     int least;    /* the width that it may be squeezed to */
     int packed;   /* of its widest number with its mark, which at the least goes into the gap */
     int fraction; /* room after the units digit, to line up decimal points; 0 aligns right */

@@ -17,20 +17,15 @@ static void fill_between(Area area, int from, int to, wchar_t glyph, Style style
         put_mark(area, x, 0, style.ink, glyph);
 }
 
-static void draw_bar(Area area, Scale scale, const Bar *bar)
+static void draw_bar(Area area, Scale scale, const Bar *bar, wchar_t glyph)
 {
-    static const wchar_t eighths[] = L"▏▏▎▍▌▋▊▉";
-    Style style = {.ink = bar->ink};
-    double place = fmax(0, fmin(1, scale_place(scale, bar->value)));
     int zero = x_of(area, scale, 0);
-    int end = (int)lround(place * area.width * 8);
-    if (bar->value < 0) {
-        fill_between(area, x_of(area, scale, bar->value), zero, L'█', style);
-        return;
-    }
-    fill_between(area, zero, end / 8 - 1, L'█', style);
-    if (end % 8 > 0 || end / 8 <= zero)
-        area_put(area, max_int(end / 8, zero), 0, eighths[end % 8], style);
+    int end = x_of(area, scale, bar->value);
+    /* A bar of no length still shows where it starts. */
+    if (fabs(scale_place(scale, bar->value) - scale_place(scale, 0)) * area.width < 0.3)
+        put_mark(area, zero, 0, bar->ink, L'▏');
+    else
+        fill_between(area, min_int(zero, end), max_int(zero, end), glyph, (Style){bar->ink});
 }
 
 static void draw_estimate(Area area, Scale scale, const Bar *bar)
@@ -50,7 +45,7 @@ static void draw_row(Area area, const Bars *bars, Scale scale, const Bar *bar)
              bars->band_low < bars->band_high && x <= x_of(area, scale, bars->band_high); x++)
             put_band(line, x, 0, INK_MUTED, L'░');
         if (!bars->forest && !isnan(bar->value) && y < max_int(1, area.height - 1))
-            draw_bar(line, scale, bar);
+            draw_bar(line, scale, bar, area.height > 1 || !area.canvas->look.unicode ? L'█' : L'▇');
         if (bars->reference != 0)
             put_mark(line, x_of(area, scale, bars->reference), 0, INK_PLAIN, L'│');
     }
@@ -87,7 +82,7 @@ static void draw_bars(Area area, const Figure *figure, Cursor *cursor)
     int shown = clamp_int(area.height - min_int(axis_rows(bars), area.height / 3), 1, count);
     cursor->page = shown;
     cursor->row = clamp_int(cursor->row, 0, count - shown);
-    int pitch = clamp_int((area.height - 2) / max_int(1, count), 1, bars->forest ? 2 : 3);
+    int pitch = clamp_int((area.height + 1 - axis_rows(bars)) / max_int(1, count), 1, 2);
     for (int i = 0; i < shown && i < count; i++) {
         const Bar *bar = &bars->rows[cursor->row + i];
         int y = i * pitch;
@@ -96,12 +91,12 @@ static void draw_bars(Area area, const Figure *figure, Cursor *cursor)
             area_text(area, 0, y, bar->label, (Style){.bold = true});
         else
             area_text(area, 0, y, text_abridged(area.canvas->pool, bar->label, label_width - 1),
-                      (Style){0});
+                      (Style){bars->forest ? INK_PLAIN : bar->ink});
         if (bar->text)
             area_text_right(area_part(area, area.width - text_room + 1, y, text_room, 1), text_room,
                             0, bar->text, (Style){0});
     }
-    if (axis_rows(bars) > 0 || area.height > count + 2) {
+    if (axis_rows(bars) > 0 || area.height >= count * pitch + 2) {
         int y = shown * pitch;
         draw_x_axis(area_part(area, label_width, y, width, 1), scale);
         if (bars->axis.label)

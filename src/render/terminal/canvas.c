@@ -69,7 +69,7 @@ static wchar_t nearest_ascii(wchar_t glyph)
         {L"●", '@'},        {L"•", 'o'},    {L"…±", '~'},
         {L"‹◂←≤", '<'},     {L"›▸→≥", '>'}, {L"▴↑", '^'},
         {L"▾↓", 'v'},       {L"×", 'x'},    {L"µμ", 'u'},
-        {L"²", '2'},
+        {L"²", '2'},        {L"◆", '*'},
     };
     for (size_t i = 0; i < COUNT_OF(stand_ins); i++) {
         if (wcschr(stand_ins[i].glyphs, glyph))

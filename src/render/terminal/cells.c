@@ -38,8 +38,8 @@ void figure_draw(Area area, const Figure *figure, Cursor *cursor)
     /* In a small pane the caption gives way to the figure. */
     int spare = area.height - drawer->height(pool, figure, area.width);
     int claimed = figure->kind == FIGURE_HEAT ? 0 : area.height / 9;
-    int caption = min_int(caption_height(pool, figure, area.width), max_int(spare, claimed));
-    if (caption > 0)
+    int caption = caption_height(pool, figure, area.width);
+    if (caption > 0 && caption <= max_int(spare, claimed))
         area_paragraph(area_take_bottom(&area, caption), 0, figure->caption,
                        (Style){.ink = INK_MUTED});
     cursor->more = NULL;

@@ -9,15 +9,17 @@ enum {
     LEAST_HEIGHT = 5,
     ROOMY_HEIGHT = 12,
     USUAL_HEIGHT = 16,
-    FACET_GAP = 1
+    FACET_GAP = 2,
+    KEY_WIDTH = 2
 };
 
 static const Style muted = {.ink = INK_MUTED};
+static const Style frame = {.ink = INK_FRAME};
 
 void draw_x_axis(Area area, Scale scale)
 {
     Ticks ticks = scale_ticks(area.canvas->pool, scale, area.width / 7);
-    area_fill(area_part(area, 0, 0, area.width, 1), L'─', muted);
+    area_fill(area_part(area, 0, 0, area.width, 1), L'─', frame);
     int free_from = 0;
     for (size_t i = 0; i < ticks.labels.count; i++) {
         int x = cell_at(scale_place(scale, ticks.values[i]), area.width);
@@ -26,7 +28,7 @@ void draw_x_axis(Area area, Scale scale)
         if (start < free_from)
             continue;
         /* With one row only, the labels sit in the axis. */
-        area_put(area, x, 0, L'┬', muted);
+        area_put(area, x, 0, L'┬', frame);
         free_from = area_text(area, start, area.height > 1, ticks.labels.items[i], muted) + 1;
     }
 }
@@ -35,17 +37,17 @@ void draw_x_axis(Area area, Scale scale)
 static int draw_y_axis(Area area, Scale scale)
 {
     Ticks ticks = scale_ticks(area.canvas->pool, scale, (area.height + 3) / 3);
-    int width = 3;
+    int width = 2;
     for (size_t i = 0; i < ticks.labels.count; i++)
         width = max_int(width, text_width(ticks.labels.items[i]));
-    area_fill(area_part(area, width, 0, 1, area.height), L'│', muted);
+    area_fill(area_part(area, width, 0, 1, area.height), L'│', frame);
     int last_y = -1;
     for (size_t i = 0; i < ticks.labels.count; i++) {
         int y = cell_at(1 - scale_place(scale, ticks.values[i]), area.height);
         if (y == last_y)
             continue;
         area_text_right(area, width, y, ticks.labels.items[i], muted);
-        area_put(area, width, y, L'┤', muted);
+        area_put(area, width, y, L'┤', frame);
         last_y = y;
     }
     return width + 1;
@@ -54,7 +56,7 @@ static int draw_y_axis(Area area, Scale scale)
 /* The title and the y label share a row; in a low facet the x label joins them. */
 static void draw_heading(Area area, const PlotFacet *facet, bool with_x, bool current)
 {
-    Style style = {.ink = current ? INK_ACCENT : INK_PLAIN, .bold = true, .reverse = current};
+    Style style = {.ink = current ? INK_ACCENT : facet->ink, .bold = true, .reverse = current};
     const char *axes = facet->y.label ? facet->y.label : "";
     if (with_x && facet->x.label && (!facet->title || !strstr(facet->x.label, facet->title)))
         axes = pool_printf(area.canvas->pool, "%s%s%s", axes, *axes ? " by " : "", facet->x.label);
@@ -78,7 +80,7 @@ static void draw_facet(Area area, const PlotFacet *facet, bool current)
     Area label = area_take_bottom(&area, roomy && facet->x.label);
     Area x_axis = area_take_bottom(&area, roomy ? 2 : 1);
     int left = draw_y_axis(area, scales.y);
-    area_put(x_axis, left - 1, 0, L'└', muted);
+    area_put(x_axis, left - 1, 0, L'└', frame);
     draw_x_axis(area_part(x_axis, left, 0, area.width, 2), scales.x);
     if (facet->x.label)
         area_text_centred(area_part(label, left, 0, area.width, 1), 0, facet->x.label, muted);
@@ -92,16 +94,17 @@ static int draw_legend(Area area, Legend legend)
     int y = 0;
     for (size_t i = 0; i < legend.count; i++) {
         const Series *series = legend.entries[i];
-        if (x > 0 && x + 2 + text_width(series->label) > area.width) {
+        if (x > 0 && x + KEY_WIDTH + 1 + text_width(series->label) > area.width) {
             x = 0;
             y++;
         }
-        wchar_t glyph = series_glyph(series, area.canvas->look);
-        if (series->kind == SERIES_BAND)
-            put_band(area, x, y, series->ink, glyph);
-        else
-            area_put(area, x, y, glyph, (Style){.ink = series->ink});
-        x = area_text(area, x + 2, y, series->label, (Style){0}) + 2;
+
+        for (size_t j = 0; j <= i; j++) {
+            if (legend_underlies(legend, j, i))
+                series_draw_key(area_part(area, x, y, KEY_WIDTH, 1), series);
+        }
+        Style style = {series->kind == SERIES_BAND ? INK_MUTED : series->ink};
+        x = area_text(area, x + KEY_WIDTH + 1, y, series->label, style) + 2;
     }
     return legend.count ? y + 1 : 0;
 }
@@ -112,7 +115,9 @@ static void draw_plot(Area area, const Figure *figure, Cursor *cursor)
     int count = (int)plot->facet_count;
     Legend legend = plot_legend(area.canvas->pool, plot);
     int legend_rows = draw_legend(area_part(area, 0, 0, area.width, 0), legend);
-    draw_legend(area_take_bottom(&area, min_int(legend_rows, area.height / 5)), legend);
+    draw_legend(
+        area_take_bottom(&area, min_int(legend_rows, (area.height - (count > 1 ? 4 : 0)) / 5)),
+        legend);
 
     /* A cell is about twice as high as wide. */
     int grid = facets_across(count, plot->facet_columns, area.width / (2.0 * area.height + 1));
@@ -137,7 +142,8 @@ static void draw_plot(Area area, const Figure *figure, Cursor *cursor)
                    cursor->shown && count > 1 && facet == cursor->facet);
     }
     if (across * down < count)
-        cursor->more = pool_printf(area.canvas->pool, "panel %d of %d", cursor->facet + 1, count);
+        cursor->more =
+            pool_printf(area.canvas->pool, "{ panel %d of %d }", cursor->facet + 1, count);
 }
 
 static int plot_height(Pool *scratch, const Figure *figure, int width)

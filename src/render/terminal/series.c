@@ -1,32 +1,34 @@
-/* The marks inside a plot. Lines use quarter blocks, histograms eighths; there is no braille. */
+/* The marks inside a plot: bands behind, then bars, dots, and single observations on top. */
 #include "render/terminal/series.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+#include "render/terminal/dots.h"
+
+enum {
+    CELLS_PER_MARK = 9 /* points that are sparser than this each get a whole cell */
+};
+
 typedef struct {
     Area area;
+    Dots dots;
     FacetScales scales;
     const Series *series;
-    wchar_t glyph;
-    bool fine; /* colour tells the series apart, so block glyphs can add detail */
+    wchar_t letter;
 } Pen;
 
-static bool is_fine(Look look)
+static wchar_t letter_of(const Series *series)
 {
-    return look.unicode && look.colours > 0;
-}
-
-wchar_t series_glyph(const Series *series, Look look)
-{
-    static const wchar_t fine[] = L"•━░█━┊┄";
-    static const wchar_t *const coarse[] = {
-        [SERIES_POINTS] = L"x.o+@%",    [SERIES_LINE] = L"*~=+x%",    [SERIES_BAND] = L";:/\\,'",
-        [SERIES_HISTOGRAM] = L"%=#+#:", [SERIES_OUTLINE] = L"*~-^x_",
+    static const wchar_t *const letters[] = {
+        [SERIES_POINTS] = L"x.xo+@",     [SERIES_LINE] = L"*~%=+x",
+        [SERIES_BAND] = L";:'/\\,",      [SERIES_HISTOGRAM] = L"%=:#+x",
+        [SERIES_OUTLINE] = L"*~_-^x",    [SERIES_VERTICAL] = L"┊┊┊┊┊┊",
+        [SERIES_HORIZONTAL] = L"┄┄┄┄┄┄",
     };
-    if (is_fine(look) || series->kind > SERIES_OUTLINE)
-        return fine[series->kind];
-    return coarse[series->kind][series->ink % SERIES_INKS];
+    if (series->kind == SERIES_POINTS && series->ink == INK_BAD)
+        return L'×';
+    return letters[series->kind][series->ink % SERIES_INKS];
 }
 
 int cell_at(double place, int cells)
@@ -49,7 +51,8 @@ static int y_cell(const Pen *pen, double y, int parts)
 
 void put_mark(Area area, int x, int y, Ink ink, wchar_t glyph)
 {
-    area_put(area, x, y, glyph, (Style){.ink = ink, .band = area_spot(area, x, y).style.band});
+    Style under = area_spot(area, x, y).style;
+    area_put(area, x, y, glyph, (Style){ink, .band = under.band, .deep = under.deep});
 }
 
 static void put(const Pen *pen, int x, int y, wchar_t glyph)
@@ -57,38 +60,35 @@ static void put(const Pen *pen, int x, int y, wchar_t glyph)
     put_mark(pen->area, x, y, pen->series->ink, glyph);
 }
 
-static bool inside(const Pen *pen, int x, int y, int parts)
+static void put_dot(const Pen *pen, int x, int y)
 {
-    return x >= 0 && y >= 0 && x < pen->area.width * parts && y < pen->area.height * parts;
+    dots_put(pen->dots, x, y,
+             (Dot){pen->series->ink, pen->letter, pen->series->kind != SERIES_POINTS});
 }
 
-static wchar_t dot_for(size_t count, size_t most)
+static bool has_marks(const Pen *pen)
 {
-    if (most >= 4 && 2 * count > most)
-        return L'●';
-    return most < 4 || 5 * count > most ? L'•' : L'·';
+    const Series *series = pen->series;
+    size_t room = (size_t)pen->area.width * pen->area.height;
+    if (series->kind != SERIES_POINTS || series->ink == INK_MUTED)
+        return false;
+    return series->ink == INK_BAD || (!series->cloud && series->count * CELLS_PER_MARK <= room);
 }
 
-/* A cell's dot grows with the points in it. */
-static void draw_points(const Pen *pen)
+static void draw_marks(const Pen *pen)
 {
-    int width = pen->area.width;
-    size_t *counts = POOL_NEW(pen->area.canvas->pool, size_t, width * pen->area.height);
-    size_t most = 0;
-    for (size_t i = 0; i < pen->series->count; i++) {
-        int x = x_cell(pen, pen->series->x[i], 1);
-        int y = y_cell(pen, pen->series->y[i], 1);
-        if (inside(pen, x, y, 1) && ++counts[y * width + x] > most)
-            most++;
-    }
-    for (int i = 0; i < width * pen->area.height; i++) {
-        if (counts[i] > 0)
-            put(pen, i % width, i / width, pen->fine ? dot_for(counts[i], most) : pen->glyph);
-    }
+    bool round = look_is_fine(pen->area.canvas->look) && pen->series->ink != INK_BAD;
+    for (size_t i = 0; i < pen->series->count; i++)
+        put(pen, x_cell(pen, pen->series->x[i], 1), y_cell(pen, pen->series->y[i], 1),
+            round ? L'●' : pen->letter);
 }
 
-/* A bit for each quarter of a cell. */
-typedef unsigned char Quarters;
+static void draw_cloud(const Pen *pen)
+{
+    for (size_t i = 0; i < pen->series->count; i++)
+        put_dot(pen, x_cell(pen, pen->series->x[i], DOTS_ACROSS),
+                y_cell(pen, pen->series->y[i], DOTS_DOWN));
+}
 
 static bool is_drawable(const Pen *pen, size_t i)
 {
@@ -96,40 +96,33 @@ static bool is_drawable(const Pen *pen, size_t i)
                   scale_place(pen->scales.y, pen->series->y[i]));
 }
 
-static void trace(const Pen *pen, Quarters *quarters, size_t from, size_t to)
+static void trace(const Pen *pen, int x0, int y0, int x1, int y1)
 {
-    int x0 = x_cell(pen, pen->series->x[from], 2);
-    int y0 = y_cell(pen, pen->series->y[from], 2);
-    int dx = x_cell(pen, pen->series->x[to], 2) - x0;
-    int dy = y_cell(pen, pen->series->y[to], 2) - y0;
-    int steps = max_int(1, max_int(abs(dx), abs(dy)));
-    for (int step = 0; step <= steps; step++) {
-        int x = x0 + (int)lround((double)dx * step / steps);
-        int y = y0 + (int)lround((double)dy * step / steps);
-        if (inside(pen, x, y, 2))
-            quarters[y / 2 * pen->area.width + x / 2] |= 1 << (y % 2 * 2 + x % 2);
-    }
+    int steps = max_int(1, max_int(abs(x1 - x0), abs(y1 - y0)));
+    for (int step = 0; step <= steps; step++)
+        put_dot(pen, x0 + (int)lround((double)(x1 - x0) * step / steps),
+                y0 + (int)lround((double)(y1 - y0) * step / steps));
 }
 
 static void draw_line(const Pen *pen)
 {
-    static const wchar_t blocks[] = L" ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█";
-    int width = pen->area.width;
-    Quarters *quarters = POOL_NEW(pen->area.canvas->pool, Quarters, width * pen->area.height);
-    for (size_t i = 0; i < pen->series->count; i++) {
+    const Series *series = pen->series;
+    for (size_t i = 0; i < series->count; i++) {
+        size_t next = i + (i + 1 < series->count && is_drawable(pen, i + 1));
         if (is_drawable(pen, i))
-            trace(pen, quarters, i, i + (i + 1 < pen->series->count && is_drawable(pen, i + 1)));
-    }
-    for (int i = 0; i < width * pen->area.height; i++) {
-        if (quarters[i])
-            put(pen, i % width, i / width, pen->fine ? blocks[quarters[i]] : pen->glyph);
+            trace(pen, x_cell(pen, series->x[i], DOTS_ACROSS), y_cell(pen, series->y[i], DOTS_DOWN),
+                  x_cell(pen, series->x[next], DOTS_ACROSS),
+                  y_cell(pen, series->y[next], DOTS_DOWN));
     }
 }
 
 void put_band(Area area, int x, int y, Ink ink, wchar_t glyph)
 {
-    if (area.canvas->look.colours >= 256)
-        area_put(area, x, y, L' ', (Style){.band = ink});
+    Ink under = area_spot(area, x, y).style.band;
+    if (look_is_graded(area.canvas->look))
+        area_put(
+            area, x, y, L' ',
+            (Style){.band = under && under != ink ? INK_MUTED : ink, .deep = under != INK_PLAIN});
     else
         area_put(area, x, y, glyph, (Style){.ink = ink});
 }
@@ -138,19 +131,23 @@ static void draw_band(const Pen *pen)
 {
     const Series *series = pen->series;
     Scale scale = pen->scales.y;
+    int filled = 0;
     for (size_t i = 0; i < series->count; i++) {
         size_t next = i + (i + 1 < series->count);
         int from = x_cell(pen, series->x[i], 1);
         int to = x_cell(pen, series->x[next], 1);
-        for (int x = max_int(from, 0); x <= min_int(to, pen->area.width - 1); x++) {
+        /* A column is filled once, as a second coat would deepen it. */
+        for (int x = max_int(from, filled); x <= min_int(to, pen->area.width - 1); x++) {
             double along = to > from ? (double)(x - from) / (to - from) : 0;
             double low = series->y[i] + along * (series->y[next] - series->y[i]);
             double high = series->y_high[i] + along * (series->y_high[next] - series->y_high[i]);
             if (isnan(low + high) || high < scale.min)
                 continue;
+            filled = x + 1;
             int bottom = y_cell(pen, fmax(low, scale.min), 1);
             for (int y = y_cell(pen, fmin(high, scale.max), 1); y <= bottom; y++)
-                put_band(pen->area, x, y, series->ink, pen->glyph);
+                put_band(pen->area, x, y, series->ink,
+                         look_is_fine(pen->area.canvas->look) ? L'░' : pen->letter);
         }
     }
 }
@@ -189,60 +186,82 @@ static void draw_histogram(const Pen *pen, const PlotFacet *facet, size_t index)
             /* A cell that several series share goes to the one in its middle. */
             int part = min_int(8, total - row * 8);
             int middle = row * 8 + part / 2;
-            wchar_t coarse = part < 4 ? L'_' : pen->glyph;
+            wchar_t coarse = part < 4 ? L'_' : pen->letter;
             if (base <= middle && middle < top)
-                put(pen, x, pen->area.height - 1 - row, pen->fine ? eighths[part] : coarse);
+                put(pen, x, pen->area.height - 1 - row,
+                    look_is_fine(pen->area.canvas->look) ? eighths[part] : coarse);
         }
     }
 }
 
 /* Over a bar, a mark is cut out of the bar's colour, so that the bar stays whole. */
-static void put_over(const Pen *pen, int x, int y)
-{
-    Spot under = area_spot(pen->area, x, y);
-    if (under.glyph >= L'▅' && under.glyph <= L'█')
-        area_put(pen->area, x, y, pen->glyph, (Style){.ink = under.style.ink, .reverse = true});
-    else
-        put(pen, x, y, pen->glyph);
-}
 
-static void draw_outline(const Pen *pen, const PlotFacet *facet, size_t index)
+static void draw_outline(const Pen *pen)
 {
-    for (int x = 0; x < pen->area.width; x++) {
-        int top = stack_top(pen, facet, index, x, true);
-        if (top > 1)
-            put_over(pen, x, pen->area.height - 1 - (top - 1) / 8);
+    const Series *series = pen->series;
+    for (size_t i = 0; i + 1 < series->count; i++) {
+        if (is_drawable(pen, i) && is_drawable(pen, i + 1) && series->y[i] + series->y[i + 1] > 0)
+            trace(pen, x_cell(pen, series->x[i], DOTS_ACROSS), y_cell(pen, series->y[i], DOTS_DOWN),
+                  x_cell(pen, series->x[i + 1], DOTS_ACROSS),
+                  y_cell(pen, series->y[i + 1], DOTS_DOWN));
     }
 }
 
+/* Dotted, so that they are told from curves by more than their colour. */
 static void draw_references(const Pen *pen)
 {
     const Series *series = pen->series;
     for (size_t i = 0; i < series->count; i++) {
-        for (int y = 0; series->kind == SERIES_VERTICAL && y < pen->area.height; y++)
-            put_over(pen, x_cell(pen, series->x[i], 1), y);
+        for (int y = 0; series->kind == SERIES_VERTICAL && y < pen->area.height * DOTS_DOWN; y += 2)
+            put_dot(pen, x_cell(pen, series->x[i], DOTS_ACROSS), y);
         for (int x = 0; series->kind == SERIES_HORIZONTAL && x < pen->area.width; x++)
-            put_over(pen, x, y_cell(pen, series->y[i], 1));
+            put_dot(pen, x * DOTS_ACROSS, y_cell(pen, series->y[i], DOTS_DOWN));
     }
 }
 
 void facet_draw_series(Area area, const PlotFacet *facet, FacetScales scales)
 {
-    Look look = area.canvas->look;
-    for (size_t i = 0; i < facet->series_count && area.width > 0 && area.height > 0; i++) {
+    if (area.width == 0 || area.height == 0)
+        return;
+    Dots dots = dots_over(area);
+    for (size_t i = 0; i < facet->series_count; i++) {
         const Series *series = &facet->series[i];
-        Pen pen = {area, scales, series, series_glyph(series, look), is_fine(look)};
-        if (series->kind == SERIES_POINTS)
-            draw_points(&pen);
-        else if (series->kind == SERIES_LINE)
-            draw_line(&pen);
-        else if (series->kind == SERIES_BAND)
+        Pen pen = {area, dots, scales, series, letter_of(series)};
+        if (series->kind == SERIES_BAND)
             draw_band(&pen);
         else if (series->kind == SERIES_HISTOGRAM)
             draw_histogram(&pen, facet, i);
+        else if (series->kind == SERIES_LINE)
+            draw_line(&pen);
         else if (series->kind == SERIES_OUTLINE)
-            draw_outline(&pen, facet, i);
-        else
+            draw_outline(&pen);
+        else if (series->kind != SERIES_POINTS)
             draw_references(&pen);
+        else if (!has_marks(&pen))
+            draw_cloud(&pen);
+    }
+    dots_draw(dots);
+    for (size_t i = 0; i < facet->series_count; i++) {
+        Pen pen = {area, dots, scales, &facet->series[i], letter_of(&facet->series[i])};
+        if (has_marks(&pen))
+            draw_marks(&pen);
+    }
+}
+
+void series_draw_key(Area area, const Series *series)
+{
+    static const wchar_t fine[] = L"●⠒░█⠒⡂⠂", blocks[] = L"●━░█━┊┄";
+    Look look = area.canvas->look;
+    wchar_t glyph = look_is_fine(look) && letter_of(series) != L'×'
+                        ? (look.blocks ? blocks : fine)[series->kind]
+                        : letter_of(series);
+    if (glyph == L'●' && (series->cloud || series->ink == INK_MUTED || series->count > 100))
+        glyph = L'•';
+    bool single = series->kind == SERIES_POINTS || series->kind == SERIES_VERTICAL;
+    for (int x = single ? area.width - 1 : 0; x < area.width; x++) {
+        if (series->kind == SERIES_BAND)
+            put_band(area, x, 0, series->ink, glyph);
+        else
+            put_mark(area, x, 0, series->ink, glyph);
     }
 }

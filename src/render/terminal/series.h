@@ -5,9 +5,9 @@
 #include "render/layout/scale.h"
 
 void facet_draw_series(Area area, const PlotFacet *facet, FacetScales scales);
-/* What stands for the series in a legend. Without colour, series differ by glyph. */
-wchar_t series_glyph(const Series *series, Look look);
-/* A background that later marks keep, or with few colours the glyph. */
+/* Draws what stands for the series in a legend, across `area`. Without colour, glyphs differ. */
+void series_draw_key(Area area, const Series *series);
+/* A background that later marks keep, deeper over another; or with few colours the glyph. */
 void put_band(Area area, int x, int y, Ink ink, wchar_t glyph);
 /* Keeps any band behind it. */
 void put_mark(Area area, int x, int y, Ink ink, wchar_t glyph);

@@ -21,7 +21,7 @@ static void draw_groups(Area area, const Grid *grid, const TableLayout *layout)
         }
         Area span = area_part(area, start, 0, end - start, 1);
         if (text_width(group) + 4 <= span.width) {
-            area_fill(span, L'─', (Style){.ink = INK_MUTED});
+            area_fill(span, L'─', (Style){.ink = INK_FRAME});
             group = pool_printf(area.canvas->pool, " %s ", group);
         }
         area_text_centred(span, 0, group, (Style){.bold = true});
@@ -37,9 +37,9 @@ void table_draw_headings(Area area, const Grid *grid, const TableLayout *layout)
         Area place = column_area(area, column, y);
         const char *name = grid->headings[i].name;
         if (column->numeric)
-            area_text_right(place, column->width - column->marked, 0, name, (Style){.bold = true});
+            area_text_right(place, column->width - column->marked, 0, name, (Style){INK_MUTED});
         else
-            area_text(place, 0, 0, name, (Style){.bold = true});
+            area_text(place, 0, 0, name, (Style){INK_MUTED});
     }
 }
 
@@ -99,7 +99,7 @@ void table_draw_row(Area area, const Grid *grid, const TableLayout *layout, size
         if (column->width == 0)
             continue;
         Cell cell = grid_cell(grid, row, i);
-        Style style = {.ink = cell.ink, .shade = cell.shade, .item = row + 1};
+        Style style = {cell.ink, cell.shade, .bold = cell.shade >= 1, .item = row + 1};
         Area place =
             cell.spans ? span_area(area, grid, layout, row, i) : column_area(area, column, 0);
         if (cell.shade > 0) {

@@ -69,7 +69,7 @@ static const char *shares_text(Pool *pool, const Column *column, const Summary *
                      column->codes ? ":" : "", level_percent(summary, level));
     }
     if (count > LEVELS_SHOWN)
-        texts_printf(pool, &shares, "+%zu more", count - LEVELS_SHOWN);
+        texts_add(pool, &shares, "and others");
     return texts_join(pool, shares, "  ");
 }
 

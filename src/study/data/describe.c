@@ -1,3 +1,4 @@
+#include "pkcov/pk/records.h"
 #include "pkcov/study/studies.h"
 #include "study/data/description.h"
 
@@ -97,7 +98,7 @@ static bool run(Job *job, const void *given, const void **state, Error *error)
     Description *description = POOL_NEW(pool, Description, 1);
     *state = description;
     description->settings = settings;
-    description->dataset = data_inspect(job, job_options(job), error);
+    description->dataset = data_inspect(job, NULL, job_options(job), error);
     if (!description->dataset)
         return false;
     const Table *subjects = description->dataset->subjects;
@@ -157,6 +158,8 @@ static void summarise(const void *state, Result *result)
     const Dataset *dataset = description->dataset;
     Pool *pool = result->pool;
     result->headline = headline(pool, description);
+    result->has_records = records_present(dataset->records);
+    data_add_hints(dataset->subjects, result);
 
     Texts all = {0};
     Texts strata = {0};

@@ -142,9 +142,9 @@ static const Dataset *report(Job *job, const Dataset *dataset)
     return dataset;
 }
 
-const Dataset *data_inspect(Job *job, const Options *options, Error *error)
+const Dataset *data_inspect(Job *job, const char *variant, const Options *options, Error *error)
 {
-    const Dataset *dataset = data_peek(job, NULL, options, error);
+    const Dataset *dataset = data_peek(job, variant, options, error);
     return dataset ? report(job, dataset) : NULL;
 }
 

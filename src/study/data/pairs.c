@@ -81,7 +81,7 @@ void describe_correlation(const void *state, Figure *figure)
     }
     Heat *heat = figure_heat(figure, title, rows, columns);
     heat->decimals = 2;
-    heat->unit = "r";
+
     heat->keys[0] = (HeatKey){INK_NEGATIVE, "negative"};
     heat->keys[1] = (HeatKey){INK_POSITIVE, "positive"};
     HeatCell *cells = figure_add_heat_facet(figure, NULL);
@@ -170,7 +170,7 @@ static void add_curve(Figure *figure, Pool *scratch, const Plotted *plotted, con
 }
 
 static void add_pair(Figure *figure, const Description *description, const Points *points,
-                     size_t across, size_t up)
+                     size_t across, size_t up, double *strongest)
 {
     const Plotted *plotted = &description->plotted;
     const Column *x = plotted->columns[across];
@@ -179,6 +179,11 @@ static void add_pair(Figure *figure, const Description *description, const Point
     const char *title =
         pool_printf(figure->pool, isnan(r) || plotted->count > 4 ? "%s by %s" : "%s by %s, r %.2f",
                     y->name, x->name, r);
+    if (fabs(r) > *strongest)
+        figure->finding = pool_printf(
+            figure->pool, "Of these pairs, %s and %s go together most: they correlate at %.2f.",
+            x->name, y->name, r);
+    *strongest = fmax(*strongest, fabs(r));
     figure_add_plot_facet(figure, title,
                           (Axis){column_label(figure->pool, x), .log = plotted->logged[across]},
                           (Axis){y->unit, .log = plotted->logged[up]});
@@ -206,10 +211,11 @@ void describe_scatter(const void *state, Figure *figure)
         return;
     size_t count = plotted->count < MOST_SCATTERED ? plotted->count : MOST_SCATTERED;
     Points points = choose_points(figure->pool, description);
+    double strongest = 0;
     figure_plot(figure, title);
     for (size_t up = 1; up < count; up++) {
         for (size_t across = 0; across < up; across++)
-            add_pair(figure, description, &points, across, up);
+            add_pair(figure, description, &points, across, up, &strongest);
     }
     size_t rows = description->dataset->subjects->rows;
     if (count < plotted->count || points.count < rows)

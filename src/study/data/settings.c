@@ -74,3 +74,20 @@ const Setting data_settings[] = {
              "sentences."},
     {0},
 };
+
+void data_add_hints(const Table *subjects, Result *result)
+{
+    Pool *pool = result->pool;
+    Texts possible = {0}, used = {0}, none = {0};
+    for (const Column *column = subjects->columns; column < subjects->columns + subjects->width;
+         column++) {
+        if (column->role <= ROLE_CATEGORICAL || column->used)
+            texts_add(pool, &possible, column_name_in_list(pool, column));
+        if (column->used)
+            texts_add(pool, &used, column_name_in_list(pool, column));
+    }
+    result_add_hint(result, "columns", texts_join(pool, used, ","), none)->ticks = possible;
+    result_add_hint(result, "exclude", NULL, none)->ticks = possible;
+    result_add_hint(result, "categorical", NULL, none)->ticks = possible;
+    result_add_hint(result, "continuous", NULL, none)->ticks = possible;
+}

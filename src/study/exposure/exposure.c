@@ -12,6 +12,7 @@ enum {
 
 typedef struct {
     TreatmentSettings regimen;
+    StudySettings study;
     ModelSettings model;
     PopulationSettings population;
     size_t seed;
@@ -19,6 +20,7 @@ typedef struct {
 
 static const SettingGroup groups[] = {
     {treatment_settings, offsetof(Settings, regimen)},
+    {study_settings, offsetof(Settings, study)},
     {model_settings, offsetof(Settings, model)},
     POPULATION_GROUPS(offsetof(Settings, population)),
     {seed_settings, offsetof(Settings, seed)},
@@ -76,11 +78,46 @@ static bool fit_untyped(Job *job, ExposureState *state, Error *error)
     return true;
 }
 
+/* Effects that nobody chose give way, if the population lacks their covariate. */
+static bool open_study(Job *job, const ModelSettings *settings, Analysis *analysis, Error *error)
+{
+    if (!analysis_open(job, settings, analysis, error))
+        return false;
+    const Dataset *population = analysis->role && analysis->usual.count
+                                    ? data_peek(job, NULL, job_options(job), &(Error){0})
+                                    : NULL;
+    if (!population ||
+        table_find(population->subjects, analysis->model->effects[0]->column->name, NULL))
+        return true;
+    ModelSettings plain = *settings;
+    plain.effects = (Texts){0};
+    *analysis = (Analysis){.options = options_copy(job_pool(job), job_options(job))};
+    options_reset(analysis->options, setting_in(model_settings, "effect"));
+    return analysis_open(job, &plain, analysis, error);
+}
+
+/* Fits the model to its study, and opens the population's data with it. */
+static bool carry_model(Job *job, ExposureState *state, Error *error)
+{
+    state->model = *state->analysis.model;
+    if (!fit_untyped(job, state, error))
+        return false;
+    state->fitted = pool_copy(job_pool(job), &state->analysis, 1, sizeof state->analysis);
+    return analysis_carry(job, state->fitted, &state->analysis, error);
+}
+
 static bool find_model(Job *job, const Settings *settings, ExposureState *state, Error *error)
 {
     Pool *pool = job_pool(job);
     Analysis *analysis = &state->analysis;
-    if (!analysis_open(job, &settings->model, analysis, error))
+
+    state->fitted = analysis;
+    analysis->options = options_copy(pool, job_options(job));
+    /* A saved model has its own study. */
+    if (settings->model.file)
+        options_reset(analysis->options, study_settings);
+    if (!open_study(job, &settings->model, analysis, error) ||
+        (analysis->role && !carry_model(job, state, error)))
         return false;
     state->model = *analysis->model;
     bool typed = has_typical_values(&state->model);
@@ -91,15 +128,19 @@ static bool find_model(Job *job, const Settings *settings, ExposureState *state,
     } else if (!analysis_has_records(analysis)) {
         return FAIL(error,
                     "%s has no PK records to fit a model to. Open a saved model with {{model "
-                    "FILE}}, or type one in, as in {{value CL=5,V=50,omega2_CL=0.09}}. In the "
-                    "workbench, the key d opens a bundled PK set",
-                    analysis->dataset->name);
+                    "FILE}}, fit one to other data with {{study%s}}, or type one in, as in {{value "
+                    "CL=5,V=50,omega2_CL=0.09}}",
+                    analysis->dataset->name,
+                    settings->model.values.count || settings->model.file ? "" : " " USUAL_STUDY);
     } else if (!fit_untyped(job, state, error)) {
         return false;
     }
     if (!complete_typed(pool, &state->model, error))
         return false;
     state->studied = typed ? state->model : state->studied;
+    if (state->fitted != analysis)
+        memcpy(state->studied.values, state->fitted->fit->model.values,
+               sizeof state->studied.values);
     Texts facts =
         origin_describe(pool, analysis->dataset, analysis->design, &state->model, analysis->units);
     texts_extend(pool, &facts, typed ? analysis->facts : (Texts){0});
@@ -122,6 +163,9 @@ static bool treat(Job *job, const Settings *settings, MethodKind method, Exposur
         return false;
     if (ticket.subjects > MOST_SUBJECTS)
         return FAIL(error, "exposure takes up to %d subjects", MOST_SUBJECTS);
+    if (state->fitted != &state->analysis && !settings->population.targeting.published)
+        job_set_source(job, pool_printf(pool, "%s in %s", state->fitted->dataset->name,
+                                        state->analysis.dataset->name));
     state->source = population_source(population);
     state->default_subjects = given ? ticket.subjects : USUAL_SUBJECTS;
     return treatment_give(job, state, population, ticket, error);
@@ -188,6 +232,7 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
         !check_reach(state, &state->outcomes[state->method], error) ||
         !check_outcome(job, &state->outcomes[state->method], settings->regimen.extrapolate, error))
         return false;
+
     if (state->treatment.rule_count > 1)
         job_note(job, "The doses are %s.", exposure_doses(job_pool(job), state));
     bool compared = job_needs(job, NEEDS_METHODS);
@@ -209,7 +254,7 @@ static Texts stops_around(Pool *pool, double value)
 {
     static const double rungs[] = {1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7.5};
     Texts stops = {0};
-    for (int decade = -2; decade <= 2 && value > 0 && isfinite(value); decade++) {
+    for (int decade = -1; decade <= 1 && value > 0 && isfinite(value); decade++) {
         for (size_t i = 0; i < COUNT_OF(rungs); i++)
             texts_add(pool, &stops,
                       number_text(pool, rungs[i] * pow(10, floor(log10(value)) + decade), 3));
@@ -217,11 +262,13 @@ static Texts stops_around(Pool *pool, double value)
     return stops;
 }
 
-static void add_number_hint(Result *result, const char *setting, double value, double scale)
+static void add_number_hint(Result *result, const char *setting, double value, double scale,
+                            const char *unit)
 {
     Pool *pool = result->pool;
     result_add_hint(result, setting, isfinite(value) ? number_text(pool, value, 4) : "none",
-                    stops_around(pool, scale));
+                    stops_around(pool, scale))
+        ->unit = unit;
 }
 
 static void summarise(const void *data, Result *result)
@@ -231,21 +278,31 @@ static void summarise(const void *data, Result *result)
     const Table *subjects = state->analysis.dataset->subjects;
     Pool *pool = result->pool;
     result->headline = exposure_sentence(pool, state);
-    analysis_summarise(&state->analysis, result);
+    analysis_summarise(state->fitted, result);
+    if (state->fitted != &state->analysis)
+        texts_printf(pool, &result->notes,
+                     "The model is fitted to the study %s, and the subjects are drawn from %s.",
+                     state->fitted->dataset->name, state->analysis.dataset->name);
     population_add_hints(state->source, state->default_subjects, result);
+    population_add_target_hints(state->source, result);
     double dose = treatment->usual_dose;
     number_parse(expression_text(treatment->rules[treatment->rule_count - 1].dose), &dose);
-    add_number_hint(result, "dose", treatment->usual_dose, dose);
+    Units units = state->analysis.units;
+    /* The slider keeps still, unless a typed dose lies off it. */
+    bool usual = fabs(log10(dose / treatment->usual_dose)) < 2;
+    add_number_hint(result, "dose", treatment->usual_dose, usual ? treatment->usual_dose : dose,
+                    treatment->per ? NULL : units.amount);
     const Outcome *outcome = &state->outcomes[state->method];
     double level = treatment->typical > 0 || !outcome->count
                        ? treatment->typical
                        : outcome->subjects[0].exposure.metrics[treatment->metric];
-    add_number_hint(result, "low", treatment->judged ? treatment->low : NAN, level);
-    add_number_hint(result, "high", treatment->high, level);
-    add_number_hint(result, "interval", treatment->regimen.interval, 0);
-    add_number_hint(result, "infusion", treatment->regimen.duration, 0);
+    add_number_hint(result, "low", treatment->judged ? treatment->low : NAN, level, NULL);
+    add_number_hint(result, "high", treatment->high, level, NULL);
+    add_number_hint(result, "interval", treatment->regimen.interval, 0, units.time);
+    add_number_hint(result, "infusion", treatment->regimen.duration, 0, units.time);
     Texts by = {0}, per = {0};
     texts_add(pool, &by, "");
+    texts_add(pool, &by, "none");
     texts_add(pool, &per, "");
     for (size_t i = 0; i < state->analysis.covariates.count; i++) {
         const Column *column = table_find(subjects, state->analysis.covariates.items[i], NULL);

@@ -60,13 +60,30 @@ static const char *row_name(const ExposureState *state, size_t row)
     return row ? state->treatment.groups.items[row - 1] : "all";
 }
 
-static const char *window_text(Pool *pool, const Treatment *treatment)
+static const char *with_unit(Pool *pool, const char *number, const char *unit)
 {
+    return unit ? pool_printf(pool, "%s %s", number, unit) : number;
+}
+
+/* NULL if it is not known. */
+static const char *metric_unit(Pool *pool, const ExposureState *state)
+{
+    Units units = state->analysis.units;
+    if (state->treatment.metric != METRIC_AUC || !units.concentration)
+        return units.concentration;
+    return units.time ? pool_printf(pool, "%s*%s", units.time, units.concentration) : NULL;
+}
+
+static const char *window_text(Pool *pool, const ExposureState *state)
+{
+    const Treatment *treatment = &state->treatment;
     const char *low = number_text(pool, treatment->low, 4);
     const char *metric = metric_labels[treatment->metric];
-    return isinf(treatment->high) ? pool_printf(pool, "%s from %s", metric, low)
-                                  : pool_printf(pool, "%s %s to %s", metric, low,
-                                                number_text(pool, treatment->high, 4));
+    return with_unit(pool,
+                     isinf(treatment->high) ? pool_printf(pool, "%s from %s", metric, low)
+                                            : pool_printf(pool, "%s %s to %s", metric, low,
+                                                          number_text(pool, treatment->high, 4)),
+                     metric_unit(pool, state));
 }
 
 static void add_spread(Grid *grid, Spread spread, bool judged)
@@ -83,12 +100,12 @@ static void add_spread(Grid *grid, Spread spread, bool judged)
 void exposure_table_build(const void *data, Figure *figure)
 {
     const ExposureState *state = data;
-    Grid *grid =
-        figure_table(figure, "Exposure", "group,metric,n,median,p5,p95,mean,below,within,above");
+    Grid *grid = figure_table(figure, "Exposure",
+                              "group,metric,n,median,p5=5%,p95=95%,mean,below,within,above");
     for (size_t row = 0; row <= state->treatment.groups.count; row++) {
         for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
             grid_add(grid, cell_text(row_name(state, row)));
-            grid_add(grid, cell_text(metric_names[metric]));
+            grid_add(grid, cell_code(metric_names[metric], metric_labels[metric]));
             add_spread(grid, row_spread(state, row, metric),
                        metric == state->treatment.metric && state->treatment.judged);
         }
@@ -99,12 +116,11 @@ void exposure_summary_build(const void *data, Figure *figure)
 {
     const ExposureState *state = data;
     Pool *pool = figure->pool;
-    Grid *grid =
-        figure_table(figure,
-                     state->treatment.judged ? pool_printf(pool, "Medians, and %% with %s",
-                                                           window_text(pool, &state->treatment))
-                                             : "Medians",
-                     "group,n,AUC,Cmax,trough,within");
+    Grid *grid = figure_table(figure,
+                              state->treatment.judged ? pool_printf(pool, "Medians, and %% with %s",
+                                                                    window_text(pool, state))
+                                                      : "Medians",
+                              "group,n,AUC,Cmax,trough,within");
     for (size_t row = 0; row <= state->treatment.groups.count; row++) {
         Spread judged = row_spread(state, row, state->treatment.metric);
         if (judged.count == 0)
@@ -155,19 +171,23 @@ void exposure_methods_build(const void *data, Figure *figure)
     Grid *grid = figure_table(
         figure,
         pool_printf(figure->pool, "%s by generation method", metric_labels[treatment->metric]),
-        "method,n,median,p5,p95,mean,below,within,above");
+        "method,n,median,p5=5%,p95=95%,mean,below,within,above");
     grid->frozen = 1;
     for (MethodKind method = 0; method < METHOD_COUNT; method++) {
-        grid_add(grid, cell_text(method_names[method]));
+        grid_add(grid, cell_inked(cell_code(method_names[method], method_label(method)),
+                                  ink_series(method)));
         add_spread(grid,
                    spread_of(treatment, &state->outcomes[method], everyone, treatment->metric),
                    treatment->judged);
     }
 }
 
-static void begin_ranges(const Treatment *treatment, const char *title, Figure *figure)
+static void begin_ranges(const ExposureState *state, const char *title, Figure *figure)
 {
-    Bars *bars = figure_bars(figure, title, (Axis){metric_labels[treatment->metric]});
+    const Treatment *treatment = &state->treatment;
+    const char *label = metric_labels[treatment->metric], *unit = metric_unit(figure->pool, state);
+    Bars *bars = figure_bars(
+        figure, title, (Axis){unit ? pool_printf(figure->pool, "%s (%s)", label, unit) : label});
     bars->forest = true;
     if (isfinite(treatment->high)) {
         bars->band_low = treatment->low;
@@ -176,8 +196,8 @@ static void begin_ranges(const Treatment *treatment, const char *title, Figure *
         bars->reference = treatment->low;
     }
     figure->caption = !treatment->judged ? NULL
-                                         : pool_printf(figure->pool, "Window: %s.",
-                                                       window_text(figure->pool, treatment));
+                                         : pool_printf(figure->pool, "The shaded window is %s.",
+                                                       window_text(figure->pool, state));
 }
 
 static void add_range(Figure *figure, const char *label, Spread spread, Ink ink)
@@ -193,7 +213,7 @@ static void add_range(Figure *figure, const char *label, Spread spread, Ink ink)
 void exposure_groups_build(const void *data, Figure *figure)
 {
     const ExposureState *state = data;
-    begin_ranges(&state->treatment, "Median and 90% of each subgroup", figure);
+    begin_ranges(state, "Median and 90% of each subgroup", figure);
     for (size_t row = 0; row <= state->treatment.groups.count; row++)
         add_range(figure, row_name(state, row), row_spread(state, row, state->treatment.metric),
                   ink_series(row));
@@ -203,7 +223,7 @@ void exposure_method_bars_build(const void *data, Figure *figure)
 {
     const ExposureState *state = data;
     const Treatment *treatment = &state->treatment;
-    begin_ranges(treatment, "Median and 90%, by generation method", figure);
+    begin_ranges(state, "Median and 90%, by generation method", figure);
     for (MethodKind method = 0; method < METHOD_COUNT; method++)
         add_range(figure, method_label(method),
                   spread_of(treatment, &state->outcomes[method], everyone, treatment->metric),
@@ -249,25 +269,24 @@ void exposure_bands_build(const void *data, Figure *figure)
         1.05 * fmax(stats_moments(high, CURVE_POINTS).max, window[isfinite(window[1]) ? 1 : 0]);
     figure_add_plot_facet(figure, NULL,
                           (Axis){time_label(pool, &state->analysis, "time after dose")}, axis);
-    figure_add_series(
-        figure, (Series){SERIES_BAND, ink_series(0), "90% of all", CURVE_POINTS, times, low, high});
-    if (treatment->judged)
-        figure_add_series(
-            figure, (Series){SERIES_HORIZONTAL, INK_MUTED,
-                             treatment->metric == METRIC_AUC ? "window for the mean" : "window",
-                             isfinite(treatment->high) ? 2 : 1, .y = window});
     bool split = treatment->groups.count > 0 && treatment->groups.count < SERIES_INKS;
+    figure_add_series(figure, (Series){SERIES_BAND, split ? INK_MUTED : INK_ACCENT, "90%",
+                                       CURVE_POINTS, times, low, high});
+    percentile_curve(outcome, everyone, 0.25, values, low);
+    percentile_curve(outcome, everyone, 0.75, values, high);
+    figure_add_series(figure, (Series){SERIES_BAND, split ? INK_MUTED : INK_ACCENT, "50% of all",
+                                       CURVE_POINTS, times, low, high});
+    if (treatment->judged)
+        figure_add_series(figure,
+                          (Series){SERIES_HORIZONTAL, INK_GOOD,
+                                   treatment->metric == METRIC_AUC ? "window (mean)" : "window",
+                                   isfinite(treatment->high) ? 2 : 1, .y = window});
     for (size_t row = split; row <= (split ? treatment->groups.count : 0); row++) {
         if (percentile_curve(outcome, row ? row - 1 : everyone, 0.5, values, low))
             figure_add_series(figure, (Series){SERIES_LINE, row ? ink_series(row) : INK_PLAIN,
                                                row ? row_name(state, row) : "median", CURVE_POINTS,
                                                times, low});
     }
-}
-
-static const char *with_unit(Pool *pool, const char *number, const char *unit)
-{
-    return unit ? pool_printf(pool, "%s %s", number, unit) : number;
 }
 
 const char *exposure_doses(Pool *pool, const ExposureState *state)
@@ -314,6 +333,6 @@ const char *exposure_sentence(Pool *pool, const ExposureState *state)
                            metric_labels[treatment->metric], number_text(pool, spread.median, 3),
                            number_text(pool, spread.low, 3), number_text(pool, spread.high, 3));
     return pool_printf(pool, "%s: %.0f%% have %s; %.0f%% below, %.0f%% above.", regimen,
-                       round(100 * spread.within), window_text(pool, treatment),
+                       round(100 * spread.within), window_text(pool, state),
                        round(100 * spread.below), round(100 * spread.above));
 }

@@ -9,7 +9,7 @@ const Setting treatment_settings[] = {
      .argument = "EXPR",
      .help = "The amount of each dose, in the units of AMT: a number, or a formula such as "
              "pmin(0.1*WT, 5). With per, it is for each unit of that covariate."},
-    {"per", .type = SETTING_TEXT, FIELD(per), .argument = "COL", .unset = "a flat dose",
+    {"per", "dose per", .type = SETTING_TEXT, FIELD(per), .argument = "COL", .unset = "subject",
      .help = "Scales the dose by a covariate: WT gives a dose per kg, BSA one per square metre."},
     {"dose-if", "dose if", .type = SETTING_REPEATED, FIELD(rules), .argument = "EXPR:DOSE",
      .help = "Another dose for a subgroup, as 'CRCL < 60: 50'. The first condition that holds "
@@ -26,11 +26,12 @@ const Setting treatment_settings[] = {
      .stops = "0|0.25|0.5|1|2|3|4|6|8|12|24",
      .help = "How long each dose takes to give; 0 is all at once. As long as the interval, it "
              "is a continuous infusion."},
-    {"by", .type = SETTING_TEXT, FIELD(by), .argument = "EXPR",
+    {"by", "subgroups", .type = SETTING_TEXT, FIELD(by), .argument = "EXPR",
      .unset = "the model's first covariate",
      .help = "The subgroups: a category's levels, the quarters of a continuous covariate, a "
              "condition such as 'AGE >= 65', or none."},
     {"metric", .type = SETTING_CHOICE, FIELD(metric), .initial = "auc", .choices = metric_names,
+     .words = "AUC|Cmax|trough",
      .help = "What the target window applies to: the area under the curve, the peak, or the "
              "concentration just before the next dose."},
     {"low", "window low", .type = SETTING_REAL, FIELD(low),

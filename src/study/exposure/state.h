@@ -36,6 +36,7 @@ typedef struct {
 
 typedef struct {
     Analysis analysis;
+    const Analysis *fitted; /* the same, unless the model comes from another study */
     Model model;
     Model studied; /* before typed values changed it */
     Origin origin;

@@ -5,6 +5,21 @@
 #include <math.h>
 #include <string.h>
 
+static const char *term_label(Pool *pool, const Model *model, ModelTerm term)
+{
+    const char *parameter = parameter_names[term.parameter];
+    if (term.kind == TERM_VARIANCE)
+        return pool_printf(pool, "variance %s", parameter);
+    if (term.kind == TERM_COVARIANCE)
+        return pool_printf(pool, "cov. %s, %s", parameter_names[model->etas[term.second]],
+                           parameter);
+    if (term.kind == TERM_RESIDUAL)
+        return model->residual == RESIDUAL_LOG ? "log error"
+               : term.slot == SLOT_ADDITIVE    ? "add. error"
+                                               : "prop. error";
+    return NULL;
+}
+
 static const char *term_meaning(Pool *pool, const Model *model, ModelTerm term)
 {
     static const char *const typical[] = {
@@ -134,7 +149,7 @@ void estimates_build(const void *state, Figure *figure)
     const Diagnostics *diagnostics = diagnose(pool, fit, analysis->design);
     const double *matrix = analysis->covariance ? analysis->covariance->matrix : NULL;
     Grid *grid = figure_table(figure, "Estimates, with 95% intervals",
-                              "parameter,estimate,se,low,high,remark,unit");
+                              "parameter,estimate,se=SE,low,high,remark,unit=");
     grid->frozen = 1;
     ModelTerm terms[MODEL_SLOTS];
     size_t count = model_terms(&fit->model, terms);
@@ -142,15 +157,21 @@ void estimates_build(const void *state, Figure *figure)
         const char *name = term_name(pool, &fit->model, terms[i]);
         double value = fit->model.values[terms[i].slot];
         double variance = matrix && !fit->at_boundary[terms[i].slot] ? matrix[i * count + i] : 0;
-        grid_add(grid, cell_text(name));
+        const char *label = term_label(pool, &fit->model, terms[i]);
+        const char *unit = term_unit(pool, analysis, terms[i]);
+        grid_add(grid, cell_code(name, pool_printf(pool, "%s%s%s", label ? label : name,
+                                                   unit ? ", " : "", unit ? unit : "")));
         grid_add(grid, cell_number(value, 4));
         double se = variance > 0 ? sqrt(variance) : NAN;
         grid_add(grid, cell_number(se, 3));
         grid_add(grid, cell_number(term_limit(terms[i], value, se, -1), 3));
         grid_add(grid, cell_number(term_limit(terms[i], value, se, 1), 3));
-        grid_add(grid, term_remark(pool, fit, diagnostics, terms[i]));
-        grid_add(grid, cell_text(term_unit(pool, analysis, terms[i])));
-        grid_tag(grid, name, term_meaning(pool, &fit->model, terms[i]));
+        Cell remark = term_remark(pool, fit, diagnostics, terms[i]);
+        grid_add(grid, remark);
+        grid_add(grid, cell_code(unit ? unit : "", ""));
+        grid_tag(grid, name,
+                 pool_printf(pool, "%s%s%s", remark.text ? remark.text : "",
+                             remark.text ? ". " : "", term_meaning(pool, &fit->model, terms[i])));
     }
     add_criterion(grid, "OFV", fit->ofv, status_cell(analysis),
                   "-2 log likelihood, as NONMEM reports it. One more value is worth having at "
@@ -167,7 +188,7 @@ void overview_build(const void *state, Figure *figure)
 {
     const Analysis *analysis = state;
     const Diagnostics *diagnostics = diagnose(figure->pool, analysis->fit, analysis->design);
-    Grid *grid = figure_table(figure, "Fit", "item,value");
+    Grid *grid = figure_table(figure, "Fit", "item=,value=");
     const Cell cells[] = {
         cell_text("OFV"),      cell_rounded(analysis->fit->ofv, 3),
         cell_text("AIC"),      cell_rounded(diagnostics->aic, 3),
@@ -189,7 +210,8 @@ void individuals_build(const void *state, Figure *figure)
     grid->frozen = 1;
     grid_add_heading(grid, "ID", NULL);
     for (size_t a = 0; a < model->eta_count; a++)
-        grid_add_heading(grid, pool_printf(pool, "eta_%s", parameter_names[model->etas[a]]), NULL);
+        grid_add_heading(grid, pool_printf(pool, "eta_%s", parameter_names[model->etas[a]]), NULL)
+            ->label = pool_printf(pool, "eta %s", parameter_names[model->etas[a]]);
     for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
         if (model_has(model, parameter))
             grid_add_heading(grid, parameter_names[parameter], NULL);

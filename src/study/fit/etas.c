@@ -87,7 +87,7 @@ static bool explain_if_empty(const Analysis *analysis, bool has_covariate, Figur
     figure_prose(figure, "Random effects against covariates");
     figure_add_paragraph(figure, "%s",
                          analysis->fit->model.eta_count == 0
-                             ? "The model has no random effects; name some in iiv."
+                             ? "The model has no random effects; name some with {{iiv}}."
                              : "There is no covariate that varies.");
     return true;
 }
@@ -114,12 +114,12 @@ static void add_groups(Figure *figure, const Column *column, const double *level
     double *x = POOL_NEW(figure->pool, double, count);
     for (size_t i = 0; i < count; i++)
         x[i] = levels[i] + 0.85 + 0.3 * fmod((double)i * golden, 1);
-    figure_add_series(figure, (Series){SERIES_POINTS, ink_series(0), NULL, count, x, etas});
+    figure_add_series(figure, (Series){SERIES_POINTS, ink_series(0), "subject", count, x, etas});
     const double *means = level_means(figure->pool, column, levels, etas, count);
     for (size_t level = 0; level < column->levels.count; level++) {
         const double ends[] = {(double)level + 0.7, (double)level + 1.3};
         const double heights[] = {means[level], means[level]};
-        figure_add_series(figure, (Series){SERIES_LINE, INK_BAD, "mean", 2, ends, heights});
+        figure_add_series(figure, (Series){SERIES_LINE, ink_series(1), "mean", 2, ends, heights});
     }
 }
 
@@ -136,16 +136,16 @@ void etas_build(const void *state, Figure *figure)
     figure_plot(figure, pool_printf(pool, "Random effects against %s", column->name));
     for (size_t eta = 0; eta < model->eta_count; eta++) {
         const double *etas = etas_of(pool, analysis, eta);
-        figure_add_plot_facet(
-            figure, NULL, covariate_axis(figure, column),
-            (Axis){pool_printf(pool, "eta %s", parameter_names[model->etas[eta]])});
+        figure_add_plot_facet(figure,
+                              pool_printf(pool, "eta %s", parameter_names[model->etas[eta]]),
+                              covariate_axis(figure, column), (Axis){0});
         figure_add_series(figure,
                           (Series){SERIES_HORIZONTAL, INK_MUTED, NULL, 1, .y = &(double){0}});
         if (column->levels.count > 0) {
             add_groups(figure, column, values, etas, count);
         } else {
-            figure_add_series(figure,
-                              (Series){SERIES_POINTS, ink_series(0), NULL, count, values, etas});
+            figure_add_series(
+                figure, (Series){SERIES_POINTS, ink_series(0), "subject", count, values, etas});
             figure_add_trend(figure, values, etas, count);
         }
     }
@@ -168,6 +168,7 @@ void eta_correlations_build(const void *state, Figure *figure)
     heat->limit = 1;
     heat->decimals = 2;
     HeatCell *cell = figure_add_heat_facet(figure, NULL);
+    double strongest = 0;
     for (size_t eta = 0; eta < rows.count; eta++) {
         for (size_t i = 0; i < analysis->covariates.count; i++, cell++) {
             const char *name = analysis->covariates.items[i];
@@ -180,6 +181,8 @@ void eta_correlations_build(const void *state, Figure *figure)
                                                 "%s accounts for %.0f%% of the variance of the "
                                                 "etas of %s (r = %.2f).",
                                                 name, 100 * r * r, rows.items[eta], r)};
+            figure->finding = fabs(r) > strongest ? cell->tag.readout : figure->finding;
+            strongest = fmax(strongest, fabs(r));
         }
     }
 }

@@ -7,6 +7,7 @@
 
 typedef struct {
     DataSettings data;
+    StudySettings study;
     ModelSettings model;
     int covariance;
     ViewSettings view;
@@ -38,6 +39,7 @@ static const Setting view_settings[] = {
 
 static const SettingGroup groups[] = {
     {data_settings, offsetof(FitSettings, data)},
+    {study_settings, offsetof(FitSettings, study)},
     {model_settings, offsetof(FitSettings, model)},
     {covariance_settings, offsetof(FitSettings, covariance)},
     {view_settings, offsetof(FitSettings, view)},
@@ -116,6 +118,10 @@ static void summarise(const void *data, Result *result)
                     model_estimated_count(&analysis->fit->model));
     analysis_summarise(analysis, result);
     const Column *against = result_figure(result, "etas") ? etas_covariate(state) : NULL;
+    Texts places = {0};
+    for (size_t i = 0, count = analysis->design->count; i < count; i += 1 + count / 500)
+        texts_printf(pool, &places, "%zu", i + 1);
+    result_add_hint(result, "subject", NULL, places);
     result_add_hint(result, "against", against ? against->name : NULL, analysis->covariates);
 }
 

@@ -53,11 +53,8 @@ void forest_build(const void *state, Figure *figure)
     Forest forest = forest_for(pool, state, &regimen);
     if (forest.count == 0) {
         figure_prose(figure, "Covariate effects");
-        figure_add_paragraph(figure,
-                             "The model has no covariate effect yet. Turn the setting effect, "
-                             "or type one, such as CL:WT:power.");
-        figure_add_paragraph(figure, "Or run the covariate search. In the workbench, its key a "
-                                     "brings the chosen relations here.");
+        figure_add_paragraph(figure, "The model has no covariate effect yet. Give it one with "
+                                     "{{effect}}, or adopt those that a covariate search finds.");
         return;
     }
     Bars *bars = figure_bars(figure, "Covariate effects, with 90% intervals",
@@ -72,10 +69,19 @@ void forest_build(const void *state, Figure *figure)
         if (isfinite(row->ratio))
             figure_add_bar(figure, bar_of(pool, row));
     }
+    const ForestRow *largest = forest.rows;
+    for (const ForestRow *row = forest.rows; row < forest.rows + forest.count; row++)
+        largest = fabs(log(row->ratio)) > fabs(log(largest->ratio)) ? row : largest;
+    if (isfinite(largest->ratio))
+        figure->finding =
+            pool_printf(pool, "The largest effect: %s is %.2f times as high at %s.",
+                        quantity_name(largest), largest->ratio, bar_of(pool, largest).label);
     figure->caption =
-        pool_printf(pool, "5th and 95th percentiles; band 0.8 to 1.25. Equal doses; Cmax %s.",
+        pool_printf(pool,
+                    "Green lies within 0.8 to 1.25, red outside, blue across. At the 5th and 95th "
+                    "percentiles, with equal doses; Cmax %s.",
                     regimen.doses ? "after one"
-                                  : pool_printf(pool, "at steady state, II %s",
+                                  : pool_printf(pool, "at steady state, every %s",
                                                 number_text(pool, regimen.interval, 3)));
 }
 

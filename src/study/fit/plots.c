@@ -34,7 +34,8 @@ void figure_add_trend(Figure *figure, const double *x, const double *y, size_t c
         at[i] = fmin(moments.max,
                      moments.min + (moments.max - moments.min) * (double)i / (TREND_POINTS - 1));
     loess(x, y, count, at, fitted, TREND_POINTS);
-    figure_add_series(figure, (Series){SERIES_LINE, INK_BAD, "trend", TREND_POINTS, at, fitted});
+    figure_add_series(figure,
+                      (Series){SERIES_LINE, ink_series(1), "trend", TREND_POINTS, at, fitted});
 }
 
 /* A log axis would stretch down to wherever a curve has decayed. */
@@ -103,15 +104,15 @@ void concentrations_build(const void *data, Figure *figure)
     figure_plot(figure, "Concentrations");
     figure_add_plot_facet(figure, NULL, (Axis){time_label(pool, analysis, "time")},
                           axis_for(state, pool, design->subjects, design->count));
-    add_observed(figure, design->subjects, design->count, "all", INK_MUTED);
+    add_observed(figure, design->subjects, design->count, "everyone", INK_MUTED);
     size_t index = chosen_subject(state);
     const char *name =
         pool_printf(pool, "ID %s", analysis_subject_name(pool, analysis, &design->subjects[index]));
     TimeCourse course = course_of(pool, analysis, index);
     add_population(figure, course, "population");
     add_individual(figure, course, ink_series(0));
-    add_observed(figure, &design->subjects[index], 1, name, ink_series(2));
-    figure->caption = pool_printf(pool, "Everyone's samples, and the curves of %s.", name);
+    add_observed(figure, &design->subjects[index], 1, name, INK_PLAIN);
+    figure->title = pool_printf(pool, "Concentrations, with the curves of %s", name);
 }
 
 static void subjects_build(const FitState *state, size_t shown, Figure *figure)
@@ -156,6 +157,14 @@ void goodness_build(const void *data, Figure *figure)
     const double *predictions[] = {diagnostics->population, diagnostics->individual};
     const char *labels[] = {"population prediction", "individual prediction"};
     figure_plot(figure, "Observed against predicted");
+    double shares[2];
+    for (size_t i = 0; i < COUNT_OF(shares); i++)
+        shares[i] = 100 * pow(stats_correlation(predictions[i], diagnostics->observed, count), 2);
+    if (!isnan(shares[0] + shares[1]))
+        figure->finding = pool_printf(pool,
+                                      "The population predictions account for %.0f%% of the "
+                                      "samples' variance, and the individual ones for %.0f%%.",
+                                      shares[0], shares[1]);
     for (size_t i = 0; i < COUNT_OF(predictions); i++) {
         Axis y = axis_for(state, pool, analysis->design->subjects, analysis->design->count);
         if (!y.log) {
@@ -169,7 +178,7 @@ void goodness_build(const void *data, Figure *figure)
         figure_add_plot_facet(figure, NULL, x, y);
         const double ends[] = {y.min, y.max};
         figure_add_series(figure, (Series){SERIES_LINE, INK_MUTED, "identity", 2, ends, ends});
-        figure_add_series(figure, (Series){SERIES_POINTS, ink_series(0), NULL, count,
+        figure_add_series(figure, (Series){SERIES_POINTS, ink_series(0), "sample", count,
                                            predictions[i], diagnostics->observed});
         if (!y.log && i == 0) /* the individual trend would only hide its points */
             figure_add_trend(figure, predictions[i], diagnostics->observed, count);
@@ -186,11 +195,17 @@ void residuals_build(const void *state, Figure *figure)
     const double levels[] = {-2, 0, 2};
     const double *cwres = diagnose_cwres(pool, analysis->fit, analysis->design);
     figure_plot(figure, "Conditional weighted residuals");
+    size_t inside = 0;
+    for (size_t i = 0; i < diagnostics->count; i++)
+        inside += fabs(cwres[i]) <= 2;
+    figure->finding = pool_printf(
+        pool, "%zu of %zu residuals lie between -2 and 2; a right model would have about 95%%.",
+        inside, diagnostics->count);
     for (size_t i = 0; i < COUNT_OF(against); i++) {
         figure_add_plot_facet(figure, NULL, (Axis){labels[i]}, (Axis){"CWRES"});
         figure_add_series(figure, (Series){SERIES_HORIZONTAL, INK_MUTED, NULL, 3, .y = levels});
-        figure_add_series(figure, (Series){SERIES_POINTS, ink_series(0), NULL, diagnostics->count,
-                                           against[i], cwres});
+        figure_add_series(figure, (Series){SERIES_POINTS, ink_series(0), "sample",
+                                           diagnostics->count, against[i], cwres});
         figure_add_trend(figure, against[i], cwres, diagnostics->count);
     }
 }

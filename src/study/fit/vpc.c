@@ -47,8 +47,9 @@ void vpc_build(const void *data, Figure *figure)
         for (size_t p = 0; p < VPC_PERCENTILES; p++)
             inside += bin->low[p] <= bin->observed[p] && bin->observed[p] <= bin->high[p];
     }
-    figure->caption = pool_printf(pool, "%zu of %zu percentiles lie in their 95%% bands.", inside,
-                                  vpc->bin_count * VPC_PERCENTILES);
+    figure->caption = figure->finding =
+        pool_printf(pool, "%zu of %zu percentiles lie in their 95%% bands.", inside,
+                    vpc->bin_count * VPC_PERCENTILES);
 }
 
 void vpc_table_build(const void *data, Figure *figure)

@@ -4,6 +4,8 @@
 #include "pkcov/numeric/loess.h"
 #include "pkcov/study/studies.h"
 
+#include <math.h>
+
 enum {
     MOST_VALUES = 200000000, /* in one replicate, which is held for its medians */
     MOST_RELATED = 5,        /* numbers whose pairs are all checked */
@@ -17,12 +19,15 @@ enum {
     NEEDS_AXES = 16,
     NEEDS_LOESS = 32,
     NEEDS_ALL_LOESS = 64,
+    NEEDS_FOCUS = 128,
 };
 static const size_t donor_counts[] = {1, 2, 5, 10, 20, 50, 100, 200};
 
 typedef struct {
     DataSettings data;
     unsigned methods;
+    int focus;
+    bool greys;
     size_t replicates, seed;
     SplitSettings split;
     DrawSettings draw;
@@ -32,9 +37,16 @@ typedef struct {
 
 static const Setting compare_settings[] = {
     {"methods", .type = SETTING_CHOICES, .offset = offsetof(CompareSettings, methods),
-     .initial = "all", .choices = method_names, .stops = "all|bs,mvnd,cd|bs|mvnd|cd|seq|cd,seq",
+     .initial = "all", .choices = method_names, .words = METHOD_WORDS,
+     .stops = "all|bs,mvnd,cd|bs|mvnd|cd|seq|cd,seq",
      .help = "BS resamples subjects, MVND draws from one normal, CD draws each covariate given all "
              "others (the paper's three); seq builds them one at a time."},
+    {"focus", "method", SETTING_CHOICE, offsetof(CompareSettings, focus), .initial = "mvnd",
+     .choices = method_names, .words = METHOD_WORDS,
+     .help = "BS resamples subjects, MVND draws from one normal, CD draws each covariate given all "
+             "others, and seq builds them one at a time."},
+    {"grey", .type = SETTING_FLAG, .offset = offsetof(CompareSettings, greys),
+     .help = "Greys out the errors over 30% and marks them with #, as the paper's figures do."},
     {"replicates", .type = SETTING_COUNT, .offset = offsetof(CompareSettings, replicates),
      .initial = "30", .min = 1, .max = 1e7, .stops = "1|5|10|30|100|300|1000|3000|10000",
      .help = "How many virtual populations each method makes. rBias is their mean error, and rRMSE "
@@ -49,7 +61,8 @@ static bool choose_entrants(Job *job, const CompareSettings *settings, Compariso
         "BS cannot extrapolate: it only resamples the subjects it has seen";
     Pool *pool = job_pool(job);
     for (MethodKind method = 0; method < METHOD_COUNT; method++) {
-        if (!(settings->methods >> method & 1))
+        if (!(settings->methods >> method & 1) &&
+            !(job_needs(job, NEEDS_FOCUS) && (int)method == settings->focus))
             continue;
         if (method == METHOD_BS && comparison->split.extrapolated >= 0)
             job_note(job, "%s.", bs_excuse);
@@ -66,6 +79,11 @@ static bool choose_entrants(Job *job, const CompareSettings *settings, Compariso
         if (i == 0 || donor_counts[i] <= comparison->split.train->table->rows)
             PUSH(pool, comparison->entrants, comparison->entrant_count) =
                 (Entrant){METHOD_CD, donor_counts[i]};
+    }
+    comparison->focus = comparison->entrants;
+    for (size_t m = 0; m < comparison->method_count; m++) {
+        if ((int)comparison->entrants[m].method == settings->focus)
+            comparison->focus = &comparison->entrants[m];
     }
     return true;
 }
@@ -123,6 +141,20 @@ static void measure_real(Job *job, Comparison *comparison)
     }
 }
 
+/* Of the axes. The training and the test subjects must both be able to reach it. */
+static void measure_correlation(Job *job, Comparison *comparison)
+{
+    const Split *split = &comparison->split;
+    size_t x = comparison->numbers.x, y = comparison->numbers.y;
+    comparison->correlation = correlation_in(split->train->table, x, y);
+    comparison->feasible = source_feasible(job, "train", split->train, x, y);
+    if (!split->divided)
+        return;
+    Feasible test = source_feasible(job, "test", split->test, x, y);
+    comparison->feasible.low = fmax(comparison->feasible.low, test.low);
+    comparison->feasible.high = fmin(comparison->feasible.high, test.high);
+}
+
 static bool prepare(Job *job, const CompareSettings *settings, Comparison *comparison, Error *error)
 {
     Split *split = &comparison->split;
@@ -151,10 +183,15 @@ static bool run(Job *job, const void *options, const void **state, Error *error)
 {
     const CompareSettings *settings = options;
     Comparison *comparison = POOL_NEW(job_pool(job), Comparison, 1);
-    *comparison = (Comparison){.seed = settings->seed, .replicates = settings->replicates};
+    *comparison = (Comparison){.seed = settings->seed,
+                               .replicates = settings->replicates,
+                               .greys = settings->greys,
+                               .correlation = NAN};
     *state = comparison;
     if (!prepare(job, settings, comparison, error))
         return false;
+    if (comparison->numbers.count > 1 && job_needs(job, NEEDS_AXES | NEEDS_LOESS))
+        measure_correlation(job, comparison);
     comparison->scored = job_needs(job, NEEDS_REPLICATES | NEEDS_DONORS);
     if (comparison->scored || job_needs(job, NEEDS_SAMPLE)) {
         comparison->replicates = comparison->scored ? settings->replicates : 1;
@@ -194,6 +231,14 @@ static void build_split(const void *state, Figure *figure)
     PlottedSample test = {"test", INK_ACCENT, comparison->split.real};
     plot_sample_histograms(figure, &comparison->numbers, &train, &test, 1);
     figure->title = "Training and test subjects";
+    const Split *split = &comparison->split;
+    figure->finding =
+        split->divided
+            ? pool_printf(figure->pool,
+                          "The methods learn from %zu subjects, and must predict %zu others.",
+                          split->train->table->rows, split->real->rows)
+            : "The methods are scored on the subjects that they learnt from. The knob predict "
+              "gives them others.";
 }
 
 static void build_scatter(const void *state, Figure *figure)
@@ -217,6 +262,14 @@ static void summarise(const void *state, Result *result)
         result->headline = compare_implausible(result->pool, comparison);
     population_add_hints(comparison->split.whole, whole->rows, result);
     numbers_add_hint(&comparison->numbers, whole, result);
+    if (!isnan(comparison->correlation)) {
+        Hint *hint = correlation_add_hint(result, "correlation", comparison->correlation,
+                                          comparison->feasible);
+        hint->line = pool_printf(
+            result->pool,
+            "%s:%s=", column_name_in_list(result->pool, &whole->columns[comparison->numbers.x]),
+            column_name_in_list(result->pool, &whole->columns[comparison->numbers.y]));
+    }
     Texts numbers = {0};
     texts_add(result->pool, &numbers, "");
     for (size_t k = 0; k < comparison->numbers.count; k++) {
@@ -259,6 +312,15 @@ const Study compare_study = {
             {"extremes", true, compare_extremes,
              "the lowest and highest values that each method made", NEEDS_REPLICATES},
             {"donors", true, compare_donors, "CD's errors by its number of donors", NEEDS_DONORS},
+            {"scores", true, compare_scores,
+             "the errors of the method in {{focus}}, a row for each covariate",
+             NEEDS_REPLICATES | NEEDS_FOCUS},
+            {"beside", false, compare_beside, "its first replicate beside the real subjects",
+             NEEDS_REPLICATES | NEEDS_FOCUS | NEEDS_AXES},
+            {"bias-map", false, compare_bias_map, "heat map of its covariances' rBias",
+             NEEDS_REPLICATES | NEEDS_FOCUS},
+            {"means", false, compare_means, "each method's mean rRMSE of the continuous covariates",
+             NEEDS_REPLICATES},
             {"summaries", false, compare_summaries, "heat map of means, SDs, medians and ranges",
              NEEDS_REPLICATES},
             {"categories", false, compare_categories, "heat map of proportions", NEEDS_REPLICATES},

@@ -23,6 +23,7 @@ typedef struct {
     const Source *whole;
 
     const Source *train; /* `whole`, unless `divided` */
+    const Source *test;  /* if `divided` */
     const Table *real;
     Options *fitting; /* the settings that each method is fitted by */
     bool divided;
@@ -68,6 +69,10 @@ typedef struct {
     size_t relation_count;
     Entrant *entrants; /* the methods, then CD with each number of donors */
     size_t method_count, entrant_count;
+    const Entrant *focus; /* the method of the figures that show one */
+    bool greys;           /* as the paper does */
+    double correlation;   /* of the axes, if a figure has any */
+    Feasible feasible;
     size_t folds;
     double floors[MOST_FOLDS];
 } Comparison;
@@ -78,7 +83,7 @@ static inline Score score_of(const Comparison *comparison, const Entrant *entran
                         comparison->originals[statistic]);
 }
 
-/* The paper greys out errors beyond this, in percent. */
+/* Errors have their full colour from this, in percent. The paper greys them out beyond it. */
 static inline double grey_limit(const Comparison *comparison, StatisticKind kind)
 {
     return kind == STATISTIC_COVARIANCE && comparison->split.extrapolated >= 0 ? 100 : 30;
@@ -92,6 +97,13 @@ static inline Ink error_ink(double error)
 /* The mean size of the covariances' biases, in percent of the product of the real SDs. */
 double compare_correlation_bias(const Comparison *comparison, const Entrant *entrant);
 
+/* Of the means, SDs, medians and ranges, in percent. */
+double compare_mean_rrmse(const Comparison *comparison, const Entrant *entrant);
+Cell compare_error_cell(const Comparison *comparison, const Entrant *entrant, size_t statistic,
+                        bool rmse);
+/* What the colours and marks of those cells mean. */
+const char *compare_colour_key(Pool *pool, const Comparison *comparison);
+
 bool compare_run_replicates(Job *job, Comparison *comparison, Error *error);
 bool compare_run_folds(Job *job, Comparison *comparison, Error *error);
 
@@ -103,6 +115,10 @@ void compare_categories(const void *state, Figure *figure);
 void compare_covariances(const void *state, Figure *figure);
 void compare_covariance_rmse(const void *state, Figure *figure);
 void compare_worst_covariances(const void *state, Figure *figure);
+void compare_bias_map(const void *state, Figure *figure);
+void compare_beside(const void *state, Figure *figure);
+void compare_scores(const void *state, Figure *figure);
+void compare_means(const void *state, Figure *figure);
 void compare_vpc(const void *state, Figure *figure);
 void compare_vpc_all(const void *state, Figure *figure);
 void compare_donors(const void *state, Figure *figure);
@@ -111,6 +127,7 @@ void compare_joint(const void *state, Figure *figure);
 void compare_energy(const void *state, Figure *figure);
 void compare_verdict(const void *state, Figure *figure);
 
+const char *compare_largest_bias(Pool *pool, const Comparison *comparison, const Entrant *entrant);
 const char *compare_largest_error(Pool *pool, const Comparison *comparison);
 const char *compare_implausible(Pool *pool, const Comparison *comparison);
 const char *compare_joint_headline(Pool *pool, const Comparison *comparison);

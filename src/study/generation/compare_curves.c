@@ -52,10 +52,11 @@ static void add_relation(Figure *figure, const Comparison *comparison, size_t r,
         const char *label = method_label(comparison->entrants[m].method);
         figure_add_plot_facet(
             figure, named ? pool_printf(figure->pool, "%s %s:%s", label, x->name, y->name) : label,
-            (Axis){column_label(figure->pool, x)}, up);
-        figure_add_series(figure,
-                          (Series){SERIES_BAND, INK_ACCENT, "80% of the replicates", CURVE_POINTS,
-                                   relation->at, envelopes[m].low, envelopes[m].high});
+            (Axis){column_label(figure->pool, x)}, up)
+            ->ink = ink_series(comparison->entrants[m].method);
+        figure_add_series(figure, (Series){SERIES_BAND, ink_series(comparison->entrants[m].method),
+                                           label, CURVE_POINTS, relation->at, envelopes[m].low,
+                                           envelopes[m].high});
         figure_add_series(figure, (Series){SERIES_LINE, INK_PLAIN, "real", CURVE_POINTS,
                                            relation->at, relation->real});
     }
@@ -72,6 +73,20 @@ void compare_vpc(const void *state, Figure *figure)
                 pool_printf(figure->pool, "Loess of %s by %s", columns[comparison->numbers.y].name,
                             columns[comparison->numbers.x].name));
     add_relation(figure, comparison, 0, false);
+    figure->caption = "A band holds the trends of 80% of the replicates.";
+    Texts shares = {0};
+    for (const Entrant *entrant = comparison->entrants;
+         entrant < comparison->entrants + comparison->method_count; entrant++) {
+        Envelope envelope = envelope_of(comparison, entrant, 0);
+        const double *real = comparison->relations->real;
+        size_t inside = 0;
+        for (size_t i = 0; i < CURVE_POINTS; i++)
+            inside += envelope.low[i] <= real[i] && real[i] <= envelope.high[i];
+        texts_printf(figure->pool, &shares, "%s %zu%%", method_label(entrant->method),
+                     100 * inside / CURVE_POINTS);
+    }
+    figure->finding = pool_printf(figure->pool, "Share of the real trend within each band: %s.",
+                                  texts_join(figure->pool, shares, ", "));
 }
 
 void compare_vpc_all(const void *state, Figure *figure)
@@ -93,20 +108,19 @@ typedef struct {
 
 static Sensitivity sensitivity_of(const Comparison *comparison, const Entrant *entrant)
 {
-    Errors summaries = {0}, distinct = {0};
+    Errors distinct = {0};
     for (size_t s = 0; s < comparison->statistics.count; s++) {
         Statistic statistic = comparison->statistics.items[s];
-        Score score = score_of(comparison, entrant, s);
+
         const Column *column = &entrant->first->columns[statistic.column];
-        if (statistic.kind <= STATISTIC_RANGE && !score.absolute)
-            errors_add(&summaries, score.rrmse, 0);
+
         if (statistic.kind == STATISTIC_MEAN && !column->formula)
             errors_add(&distinct,
                        100 * (double)sample_count_distinct(column, entrant->first->rows) /
                            (double)entrant->first->rows,
                        0);
     }
-    return (Sensitivity){summaries.sum / (double)summaries.count,
+    return (Sensitivity){compare_mean_rrmse(comparison, entrant),
                          compare_correlation_bias(comparison, entrant),
                          distinct.sum / (double)distinct.count};
 }
@@ -115,7 +129,8 @@ void compare_donors(const void *state, Figure *figure)
 {
     const Comparison *comparison = state;
     Grid *grid = figure_table(figure, "CD by its number of donors, in percent",
-                              "donors,summary_rrmse,correlation_bias,distinct");
+                              "donors,summary_rrmse=mean rRMSE,correlation_bias=bias of "
+                              "correlations,distinct=distinct values");
     for (size_t e = comparison->method_count; e < comparison->entrant_count; e++) {
         Sensitivity own = sensitivity_of(comparison, &comparison->entrants[e]);
         grid_add(grid, cell_count(comparison->entrants[e].donors));
@@ -142,9 +157,15 @@ void compare_sensitivity(const void *state, Figure *figure)
         correlations[i] = own.correlations;
     }
     figure_plot(figure, "CD's errors by its number of donors");
-    figure_add_plot_facet(figure, NULL, (Axis){"donors K", .log = true}, (Axis){"%"});
-    figure_add_series(
-        figure, (Series){SERIES_LINE, ink_series(0), "summary rRMSE", count, donors, summaries});
+    figure->finding =
+        count < 2
+            ? NULL
+            : pool_printf(figure->pool,
+                          "From %.0f to %.0f donors, CD's mean rRMSE goes from %.1f%% to %.1f%%.",
+                          donors[0], donors[count - 1], summaries[0], summaries[count - 1]);
+    figure_add_plot_facet(figure, NULL, (Axis){"donors K", .log = true}, (Axis){"error, %"});
+    figure_add_series(figure,
+                      (Series){SERIES_LINE, ink_series(0), "mean rRMSE", count, donors, summaries});
     figure_add_series(figure, (Series){SERIES_LINE, ink_series(1), "correlation bias", count,
                                        donors, correlations});
 }

@@ -109,11 +109,12 @@ void compare_joint(const void *state, Figure *figure)
 {
     const Comparison *comparison = state;
     Grid *grid = figure_table(figure, "Whole subjects against unseen real ones",
-                              "method,energy,se,floor,copied,implausible");
+                              "method,energy=distance,se=±,floor,copied,implausible");
     for (size_t m = 0; m < comparison->method_count && comparison->folds > 0; m++) {
         const Entrant *entrant = &comparison->entrants[m];
         grid_add(grid,
-                 cell_inked(cell_text(method_names[entrant->method]), ink_series(entrant->method)));
+                 cell_inked(cell_code(method_names[entrant->method], method_label(entrant->method)),
+                            ink_series(entrant->method)));
         grid_add(grid, cell_rounded(fold_mean(comparison, entrant->energies), 4));
         grid_add(grid, cell_inked(cell_rounded(standard_error(comparison, entrant->energies), 4),
                                   INK_MUTED));
@@ -137,7 +138,7 @@ void compare_energy(const void *state, Figure *figure)
         const Entrant *entrant = &comparison->entrants[m];
         double energy = fold_mean(comparison, entrant->energies);
         const char *text =
-            floor > 0 ? pool_printf(figure->pool, "%.1f x floor", energy / floor) : "0";
+            floor > 0 ? pool_printf(figure->pool, "%.1f × floor", energy / floor) : "0";
         figure_add_bar(figure, (Bar){method_label(entrant->method), energy,
                                      .ink = ink_series(entrant->method), .text = text});
     }

@@ -5,15 +5,17 @@
 
 static const char *const measures[] = {"rBias", "rRMSE"};
 
-static Heat *start_heat(Figure *figure, const char *title, Texts rows, Texts columns, double limit)
+static Heat *start_heat(Figure *figure, const Comparison *comparison, const char *title, Texts rows,
+                        Texts columns, StatisticKind kind)
 {
+    double limit = grey_limit(comparison, kind);
     Heat *heat = figure_heat(figure, title, rows, columns);
     heat->keys[0] = (HeatKey){INK_NEGATIVE, "low"};
     heat->keys[1] = (HeatKey){INK_POSITIVE, "high"};
     heat->unit = "%";
     heat->limit = limit;
-    heat->root_scale = true;
-    heat->greyed_label = pool_printf(figure->pool, "over %g%%", limit);
+    heat->root_scale = comparison->greys;
+    heat->greyed_label = comparison->greys ? pool_printf(figure->pool, "over %g%%", limit) : NULL;
     return heat;
 }
 
@@ -33,7 +35,7 @@ static HeatCell heat_cell(Figure *figure, const Comparison *comparison, const En
     return (HeatCell){.filled = !isnan(error),
                       .value = error,
                       .ink = error_ink(error),
-                      .greyed = fabs(error) > figure->heat.limit,
+                      .greyed = comparison->greys && fabs(error) > figure->heat.limit,
                       .text = score.absolute ? pool_printf(figure->pool, "%.1f*", error) : NULL,
                       .tag = {pool_printf(figure->pool, "%s %s", key, measures[rmse]), readout}};
 }
@@ -53,8 +55,10 @@ static Texts covariates_with(Pool *pool, const Comparison *comparison, Statistic
 
 static HeatCell *add_method_facet(Figure *figure, const Entrant *entrant, bool rmse)
 {
-    return figure_add_heat_facet(
+    HeatCell *cells = figure_add_heat_facet(
         figure, pool_printf(figure->pool, "%s %s", method_label(entrant->method), measures[rmse]));
+    figure->heat.facets[figure->heat.facet_count - 1].ink = ink_series(entrant->method);
+    return cells;
 }
 
 static Texts method_labels(Pool *pool, const Comparison *comparison)
@@ -74,8 +78,8 @@ static void draw_by_method(Figure *figure, const Comparison *comparison, const c
         figure_add_paragraph(figure, "None is scored in these data.");
         return;
     }
-    start_heat(figure, title, rows, method_labels(figure->pool, comparison),
-               grey_limit(comparison, STATISTIC_MEAN))
+    start_heat(figure, comparison, title, rows, method_labels(figure->pool, comparison),
+               STATISTIC_MEAN)
         ->decimals = 1;
     for (int rmse = 0; rmse < 2; rmse++) {
         HeatCell *cells = figure_add_heat_facet(figure, measures[rmse]);
@@ -85,6 +89,24 @@ static void draw_by_method(Figure *figure, const Comparison *comparison, const c
                     heat_cell(figure, comparison, &comparison->entrants[m], first + row, rmse);
         }
     }
+}
+
+/* Names the cell with the largest error. */
+static void find_largest(Figure *figure)
+{
+    const Heat *heat = &figure->heat;
+    const HeatCell *largest = NULL;
+    for (size_t facet = 0; figure->kind == FIGURE_HEAT && facet < heat->facet_count; facet++) {
+        const HeatCell *cells = heat->facets[facet].cells;
+        for (const HeatCell *cell = cells; cell < cells + heat->rows.count * heat->columns.count;
+             cell++)
+            largest = cell->filled && (!largest || fabs(cell->value) > fabs(largest->value))
+                          ? cell
+                          : largest;
+    }
+    figure->finding =
+        largest ? pool_printf(figure->pool, "The largest error is in %s.", largest->tag.readout)
+                : NULL;
 }
 
 void compare_summaries(const void *state, Figure *figure)
@@ -105,6 +127,7 @@ void compare_categories(const void *state, Figure *figure)
     size_t first = 0;
     Texts rows = covariates_with(figure->pool, state, STATISTIC_PROPORTION, &first);
     draw_by_method(figure, state, "Categories, % error", rows, first);
+    find_largest(figure);
 }
 
 /* Returns the first covariance's place among the statistics. */
@@ -114,8 +137,8 @@ static size_t start_triangle(Figure *figure, const Comparison *comparison, const
     for (size_t k = 0; k < comparison->numbers.count; k++)
         texts_add(figure->pool, &names,
                   comparison->split.real->columns[comparison->numbers.columns[k]].name);
-    start_heat(figure, title, (Texts){names.items + 1, names.count - 1},
-               (Texts){names.items, names.count - 1}, grey_limit(comparison, STATISTIC_COVARIANCE));
+    start_heat(figure, comparison, title, (Texts){names.items + 1, names.count - 1},
+               (Texts){names.items, names.count - 1}, STATISTIC_COVARIANCE);
     size_t first = 0;
     covariates_with(figure->pool, comparison, STATISTIC_COVARIANCE, &first);
     return first;
@@ -141,6 +164,7 @@ void compare_covariances(const void *state, Figure *figure)
     figure->heat.facet_columns = 2;
     for (size_t i = 0; i < 2 * comparison->method_count; i++)
         add_triangle(figure, comparison, &comparison->entrants[i / 2], first, i % 2);
+    find_largest(figure);
 }
 
 void compare_covariance_rmse(const void *state, Figure *figure)
@@ -153,6 +177,16 @@ void compare_covariance_rmse(const void *state, Figure *figure)
     figure->heat.keys[1] = (HeatKey){0};
     for (size_t m = 0; m < comparison->method_count; m++)
         add_triangle(figure, comparison, &comparison->entrants[m], first, true);
+}
+
+void compare_bias_map(const void *state, Figure *figure)
+{
+    const Comparison *comparison = state;
+    if (!numbers_suffice(&comparison->numbers, 2, figure))
+        return;
+    add_triangle(figure, comparison, comparison->focus,
+                 start_triangle(figure, comparison, "Covariance rBias"), false);
+    figure->heat.facets->title = NULL;
 }
 
 void compare_worst_covariances(const void *state, Figure *figure)

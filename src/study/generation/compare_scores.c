@@ -30,11 +30,14 @@ void compare_statistics(const void *state, Figure *figure)
     }
 }
 
-static Cell error_cell(Score score, bool rmse, double limit)
+Cell compare_error_cell(const Comparison *comparison, const Entrant *entrant, size_t statistic,
+                        bool rmse)
 {
+    Score score = score_of(comparison, entrant, statistic);
+    double limit = grey_limit(comparison, comparison->statistics.items[statistic].kind);
     double error = rmse ? score.rrmse : score.rbias;
-    Cell cell = cell_rounded(error, fabs(error) < 9.95 ? 1 : 0);
-    bool greyed = fabs(error) > limit;
+    Cell cell = cell_inked(cell_rounded(error, fabs(error) < 9.95 ? 1 : 0), INK_MUTED);
+    bool greyed = comparison->greys && fabs(error) > limit;
     cell.plus = !rmse;
     cell.mark = (char)(greyed ? '#' : score.absolute ? '*' : 0);
     if (fabs(error) >= SHADE_FROM) {
@@ -42,6 +45,17 @@ static Cell error_cell(Score score, bool rmse, double limit)
         cell.shade = greyed ? 0.5F : (float)pow(fabs(error) / limit, 0.7);
     }
     return cell;
+}
+
+const char *compare_colour_key(Pool *pool, const Comparison *comparison)
+{
+    bool absolute = false;
+    for (size_t s = 0; s < comparison->statistics.count; s++)
+        absolute |= comparison->originals[s] == 0;
+    return pool_printf(pool, "Blue is too low and orange too high; %s 30%%%s.%s",
+                       comparison->greys ? "# is over" : "full colour from",
+                       comparison->split.extrapolated >= 0 ? " (covariances 100%)" : "",
+                       absolute ? " * difference from 0" : "");
 }
 
 static const char *errors_readout(Pool *pool, const Comparison *comparison, size_t s)
@@ -66,11 +80,10 @@ static void add_error_row(Grid *grid, const Comparison *comparison, size_t s)
             ? statistic.covariate
             : pool_printf(grid->pool, "%s %s", statistic.covariate, statistic_name(statistic.kind));
     grid_add(grid, cell_text(name));
-    double limit = grey_limit(comparison, statistic.kind);
+
     for (int rmse = 0; rmse < 2; rmse++) {
         for (size_t m = 0; m < comparison->method_count; m++)
-            grid_add(grid,
-                     error_cell(score_of(comparison, &comparison->entrants[m], s), rmse, limit));
+            grid_add(grid, compare_error_cell(comparison, &comparison->entrants[m], s, rmse));
     }
     grid_tag(grid, name, errors_readout(grid->pool, comparison, s));
 }
@@ -87,24 +100,22 @@ void compare_errors(const void *state, Figure *figure)
             grid_add_heading(grid, method_label(comparison->entrants[m].method),
                              rmse ? "rRMSE %" : "rBias %");
     }
-    bool absolute = false;
     for (int covariances = 0; covariances < 2; covariances++) {
         for (size_t s = 0; s < comparison->statistics.count; s++) {
-            absolute |= comparison->originals[s] == 0;
             if ((comparison->statistics.items[s].kind == STATISTIC_COVARIANCE) == covariances)
                 add_error_row(grid, comparison, s);
         }
     }
-    figure->caption = pool_printf(figure->pool, "A:B covariance   # over 30%%%s%s",
-                                  comparison->split.extrapolated >= 0 ? " (A:B 100%)" : "",
-                                  absolute ? "   * difference from 0" : "");
+    figure->caption = pool_printf(figure->pool, "A:B is a covariance. %s",
+                                  compare_colour_key(figure->pool, comparison));
 }
 
 void compare_extremes(const void *state, Figure *figure)
 {
     const Comparison *comparison = state;
-    Grid *grid = figure_table(figure, "The most extreme subjects of any replicate",
-                              "method,covariate,min,max,real_min,real_max,implausible");
+    Grid *grid =
+        figure_table(figure, "The most extreme subjects of any replicate",
+                     "method,covariate,min,max,real_min=real min,real_max=real max,implausible");
     for (const Entrant *entrant = comparison->entrants;
          entrant < comparison->entrants + comparison->method_count; entrant++) {
         for (size_t k = 0; k < comparison->numbers.count; k++) {
@@ -137,6 +148,47 @@ double compare_correlation_bias(const Comparison *comparison, const Entrant *ent
         errors_add(&biases, 100 * fabs(bias) / scale, 0);
     }
     return biases.sum / (double)biases.count;
+}
+
+double compare_mean_rrmse(const Comparison *comparison, const Entrant *entrant)
+{
+    Errors summaries = {0};
+    for (size_t s = 0; s < comparison->statistics.count; s++) {
+        Score score = score_of(comparison, entrant, s);
+        if (comparison->statistics.items[s].kind <= STATISTIC_RANGE && !score.absolute)
+            errors_add(&summaries, score.rrmse, 0);
+    }
+    return summaries.sum / (double)summaries.count;
+}
+
+const char *compare_largest_bias(Pool *pool, const Comparison *comparison, const Entrant *entrant)
+{
+    static const char *const verbs[][2] = {{"lowers the mean", "raises the mean"},
+                                           {"narrows the spread", "widens the spread"},
+                                           {"lowers the median", "raises the median"},
+                                           {"shortens the range", "stretches the range"}};
+    const Statistic *worst = NULL;
+    double bias = 0;
+    for (size_t s = 0; s < comparison->statistics.count; s++) {
+        Score score = score_of(comparison, entrant, s);
+        if (comparison->statistics.items[s].kind <= STATISTIC_RANGE && !score.absolute &&
+            fabs(score.rbias) > fabs(bias)) {
+            worst = &comparison->statistics.items[s];
+            bias = score.rbias;
+        }
+    }
+    if (!worst)
+        return NULL;
+    double highest = entrant->max[worst->column],
+           real = comparison->split.whole->moments[worst->column].max;
+    const char *detail =
+        bias > 0 && highest > real
+            ? pool_printf(pool, ": it reaches %s, the real ones %s", number_text(pool, highest, 3),
+                          number_text(pool, real, 3))
+            : ", which is its largest bias";
+    return pool_printf(pool, "%s %s of %s by %s%%%s.", method_label(entrant->method),
+                       verbs[worst->kind][bias > 0], worst->covariate,
+                       pool_printf(pool, "%.*f", fabs(bias) < 1, fabs(bias)), detail);
 }
 
 const char *compare_largest_error(Pool *pool, const Comparison *comparison)

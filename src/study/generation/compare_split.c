@@ -2,11 +2,12 @@
 #include "study/generation/compare.h"
 
 const Setting split_settings[] = {
-    {"scenario", .type = SETTING_CHOICE, .offset = offsetof(SplitSettings, scenario),
+    {"scenario", "predict", .type = SETTING_CHOICE, .offset = offsetof(SplitSettings, scenario),
      .initial = "A", .choices = (const char *const[]){"A", "B", "C", NULL},
-     .help =
-         "The paper's. A: learn from everyone and score on them. B: learn from AGE under 55 and "
-         "predict the older. C: as B, without the healthy subjects."},
+     .words = "the same|older|older, from patients",
+     .help = "The paper's scenarios. A: learn from everyone and score on them. B: learn from AGE "
+             "under 55 and "
+             "predict the older. C: as B, without the healthy subjects."},
     {"train", .type = SETTING_TEXT, .offset = offsetof(SplitSettings, train),
      .unset = "by scenario", .argument = "EXPR",
      .help = "The subjects that the methods learn from, as in WT < 90."},
@@ -87,23 +88,24 @@ static bool target_test_range(Pool *pool, const char *name, Split *split, Error 
                        error);
 }
 
-static bool divide(Job *job, const Dataset *dataset, SplitSettings settings, Split *split,
-                   Error *error)
+static bool divide(Job *job, const Dataset *dataset, SplitSettings settings, Texts wishes,
+                   Split *split, Error *error)
 {
-    split->train =
+    const Source *train =
         load_part(job, "train", dataset, settings.train, settings.test, &split->options, error);
-    const Source *test = split->train ? load_part(job, "test", dataset, settings.test,
-                                                  settings.train, &split->options, error)
-                                      : NULL;
-    if (!test)
+    const Source *test = train ? load_part(job, "test", dataset, settings.test, settings.train,
+                                           &split->options, error)
+                               : NULL;
+    if (!(split->test = load_correlated(job, "test", test, wishes, error)) ||
+        !(split->train = load_correlated(job, "train", train, wishes, error)))
         return false;
-    split->real = test->real;
+    split->real = split->test->real;
     return !settings.extrapolate ||
            target_test_range(job_pool(job), settings.extrapolate, split, error);
 }
 
-static bool load(Job *job, const Dataset *dataset, SplitSettings settings, Split *split,
-                 Error *error)
+static bool load(Job *job, const Dataset *dataset, SplitSettings settings, Texts wishes,
+                 Split *split, Error *error)
 {
     const Table *subjects = dataset->subjects;
     if (settings.extrapolate && !split->divided)
@@ -113,12 +115,13 @@ static bool load(Job *job, const Dataset *dataset, SplitSettings settings, Split
         return FAIL_WITHIN(error, "extrapolate: ");
     if (settings.extrapolate)
         texts_add(job_pool(job), &split->options.steered, settings.extrapolate);
+    const Source *whole = load_source(job, "whole", dataset, subjects, &split->options, error);
     split->train = split->whole =
-        load_source(job, "whole", dataset, subjects, &split->options, error);
+        split->divided ? whole : load_correlated(job, "whole", whole, wishes, error);
     if (!split->whole)
         return false;
     split->real = split->whole->real;
-    if (split->divided && !divide(job, dataset, settings, split, error))
+    if (split->divided && !divide(job, dataset, settings, wishes, split, error))
         return false;
     job_notes(job, split->train->notes);
     return true;
@@ -136,11 +139,12 @@ bool split_load(Job *job, const DataSettings *data, SplitSettings settings, Reci
     const Dataset *dataset = data_load(job, job_options(job), error);
     if (!dataset || !load_source_options(job, data, dataset, &recipe, &split->options, error))
         return false;
-    if (load(job, dataset, settings, split, error))
+    if (load(job, dataset, settings, recipe.tuning.correlations, split, error))
         return true;
     if (preset)
         error_prefix(error,
-                     "scenario %c does not suit these data; choose A, or set train and extrapolate "
+                     "scenario %c does not suit these data; choose {{scenario A}}, or set "
+                     "{{train}} and {{extrapolate}} "
                      "yourself: ",
                      'A' + settings.scenario);
     return false;

@@ -131,7 +131,7 @@ static const Column *given_ids(const Generation *generation)
 static bool draw_preview(Job *job, Generation *generation, Error *error)
 {
     bool only_streams = (job_streams(job, "subjects") || job_streams(job, "nonmem")) &&
-                        !job_needs(job, NEEDS_PREVIEW);
+                        !job_needs(job, NEEDS_PREVIEW) && !generation->source->as_seen;
     size_t most = only_streams ? POPULATION_BLOCK : PREVIEW_SUBJECTS;
     Ticket ticket = generation->ticket;
     generation->preview = population_draw_first(job_pool(job), generation->population, ticket,
@@ -226,7 +226,9 @@ static void build_control(const void *state, Figure *figure)
 static void build_histograms(const void *state, Figure *figure)
 {
     const Generation *generation = state;
-    PlottedSample own = {generation->label, INK_ACCENT, generation->preview};
+    PlottedSample own = {generation->label,
+                         ink_series(population_recipe(generation->population)->method),
+                         generation->preview};
     PlottedSample source = {"source", INK_PLAIN, generation->source->real};
     plot_sample_histograms(figure, &generation->numbers,
                            generation->source->published ? NULL : &source, &own, 1);
@@ -235,7 +237,9 @@ static void build_histograms(const void *state, Figure *figure)
 static void build_scatter(const void *state, Figure *figure)
 {
     const Generation *generation = state;
-    PlottedSample sample = {generation->label, INK_ACCENT, generation->preview};
+    PlottedSample sample = {generation->label,
+                            ink_series(population_recipe(generation->population)->method),
+                            generation->preview};
     plot_sample_scatter(figure, &generation->numbers, generation->source->real, generation->source,
                         population_steered(generation->population), &sample, 1);
 }
@@ -265,6 +269,7 @@ static void summarise(const void *state, Result *result)
             pool_printf(result->pool, "%zu virtual subjects by %s, from a source of %zu.",
                         generation->ticket.subjects, generation->label, source->table->rows);
     population_add_hints(source, (given ? given : source->table)->rows, result);
+    population_add_target_hints(source, result);
     numbers_add_hint(&generation->numbers, source->table, result);
 }
 
@@ -295,6 +300,8 @@ const Study generate_study = {
              "the population beside its source; a level's mean is its percentage", NEEDS_PREVIEW},
             {"match", true, generate_match, "a published table's figures beside the population's",
              NEEDS_PREVIEW},
+            {"stated", false, generate_stated, "the lines of a published table, with any changes"},
+            {"published", true, generate_table_file, "the same as an INI file", .extension = "ini"},
             {"histograms", false, build_histograms,
              "the population's distributions, and the source's", NEEDS_PREVIEW},
             {"scatter", false, build_scatter,

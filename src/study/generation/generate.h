@@ -21,6 +21,8 @@ typedef struct {
 
 void generate_summary(const void *state, Figure *figure);
 void generate_match(const void *state, Figure *figure);
+void generate_stated(const void *state, Figure *figure);
+void generate_table_file(const void *state, Figure *figure);
 /* How the population stands to its source, a sentence for each point. */
 Texts generate_describe_support(Pool *pool, const Generation *generation);
 /* NULL if the preview is the whole replicate. */

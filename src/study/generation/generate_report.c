@@ -92,6 +92,23 @@ void generate_summary(const void *state, Figure *figure)
     figure->caption = generate_preview_caption(figure->pool, generation);
 }
 
+static void add_claim(Grid *grid, const Claim *claim, double measured)
+{
+    double slack = claim->kind == CLAIM_CORRELATION ? NEAR_CORRELATION
+                   : claim->kind == CLAIM_SHARE     ? 0.03
+                                                    : 0.05 * fabs(claim->value);
+    grid_add(grid, cell_text(claim->covariate));
+    grid_add(grid, cell_text(claim_statistic(claim)));
+    grid_add(grid, cell_text(claim->stratum ? claim->stratum : "all"));
+    grid_add(grid, cell_number(claim->value, 3));
+    Cell cell = cell_number(measured, 3);
+    if (fabs(measured - claim->value) > slack) {
+        cell.ink = INK_BAD;
+        cell.mark = '!';
+    }
+    grid_add(grid, cell);
+}
+
 void generate_match(const void *state, Figure *figure)
 {
     const Generation *generation = state;
@@ -100,7 +117,7 @@ void generate_match(const void *state, Figure *figure)
         figure_prose(figure, "No published table");
         figure_add_paragraph(
             figure, "With only a paper's Table 1 at hand, write its means, SDs, ranges and "
-                    "counts in an INI file and name that under 'published'.");
+                    "counts in an INI file and name that with {{published}}.");
         figure_add_paragraph(figure,
                              "Try the bundled hypertension.ini, which makes the default cohort.");
         return;
@@ -108,21 +125,11 @@ void generate_match(const void *state, Figure *figure)
     Grid *grid = figure_table(figure, "The published figures and ours",
                               "covariate,statistic,stratum,stated,virtual");
     const Claim *claim;
-    for (size_t i = 0; (claim = published_claim(published, i)); i++) {
-        double measured = claim_measure(published, claim, generation->preview);
-        double slack = claim->kind == CLAIM_CORRELATION ? NEAR_CORRELATION
-                       : claim->kind == CLAIM_SHARE     ? 0.03
-                                                        : 0.05 * fabs(claim->value);
-        grid_add(grid, cell_text(claim->covariate));
-        grid_add(grid, cell_text(claim_statistic(claim)));
-        grid_add(grid, cell_text(claim->stratum ? claim->stratum : "all"));
-        grid_add(grid, cell_number(claim->value, 3));
-        Cell cell = cell_number(measured, 3);
-        if (fabs(measured - claim->value) > slack) {
-            cell.ink = INK_BAD;
-            cell.mark = '!';
+    for (int last = 0; last < 2; last++) {
+        for (size_t i = 0; (claim = published_claim(published, i)); i++) {
+            if ((claim->kind == CLAIM_CORRELATION) == last)
+                add_claim(grid, claim, claim_measure(published, claim, generation->preview));
         }
-        grid_add(grid, cell);
     }
     figure->caption = generate_preview_caption(figure->pool, generation);
 }
@@ -152,6 +159,16 @@ Texts generate_describe_support(Pool *pool, const Generation *generation)
 {
     Texts lines = {0};
     describe_variety(pool, generation, &lines);
+    /* A method may miss a correlation that was set, as it may any other. */
+    Texts wishes = population_recipe(generation->population)->tuning.correlations;
+    const Table *preview = generation->preview;
+    for (size_t i = 0; i < wishes.count; i++) {
+        Correlation wish;
+        if (correlation_parse(pool, wishes.items[i], preview, &wish, &(Error){0}))
+            texts_printf(pool, &lines, "Among the virtual subjects, %s and %s correlate at %.2f.",
+                         preview->columns[wish.first].name, preview->columns[wish.second].name,
+                         correlation_in(preview, wish.first, wish.second));
+    }
     Oddities odd = generation->oddities;
     if (odd.outside && !generation->source->published)
         texts_printf(pool, &lines, "%zu of %zu subjects have a value outside the source's range.",

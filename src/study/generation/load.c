@@ -3,8 +3,11 @@
 #include "pkcov/base/files.h"
 #include "pkcov/generate/published.h"
 
+#include <math.h>
+
 static const Stage published_stage = {{{data_settings}}};
 static const Stage source_stage = {{{tuning_settings}}, "donors,strata,correlation,truncate"};
+static const Stage correlation_stage = {0}, feasible_stage = {0};
 static const Stage method_stage = {{{method_settings, offsetof(PopulationSettings, draw)},
                                     {subjects_settings, offsetof(PopulationSettings, draw)},
                                     {target_settings, offsetof(PopulationSettings, targeting)},
@@ -39,6 +42,46 @@ const Source *load_source(Job *job, const char *variant, const void *input, cons
                               source_new(memo.pool, subjects, options, job_team(job), error));
 }
 
+const Source *load_correlated(Job *job, const char *variant, const Source *source, Texts wishes,
+                              Error *error)
+{
+    if (!source || wishes.count == 0)
+        return source;
+    Memo memo = job_recall(job, &correlation_stage, (Basis){{source}, {wishes}, variant});
+    return memo.value
+               ? memo.value
+               : job_remember(job, memo, source_correlated(memo.pool, source, wishes, error));
+}
+
+Feasible source_feasible(Job *job, const char *variant, const Source *source, size_t first,
+                         size_t second)
+{
+    Texts pair = {0};
+    texts_printf(job_pool(job), &pair, "%zu %zu", first, second);
+    source = source->as_seen ? source->as_seen : source;
+    Memo memo = job_recall(job, &feasible_stage, (Basis){{source}, {pair}, variant});
+    if (!memo.value) {
+        Feasible feasible = correlation_feasible(source, first, second);
+        memo.value = job_remember(job, memo, pool_copy(memo.pool, &feasible, 1, sizeof feasible));
+    }
+    return *(const Feasible *)memo.value;
+}
+
+Hint *correlation_add_hint(Result *result, const char *setting, double value, Feasible feasible)
+{
+    Pool *pool = result->pool;
+    Texts stops = {0};
+    for (int twentieths = -19; twentieths <= 19; twentieths++) {
+        if (twentieths / 20.0 >= feasible.low && twentieths / 20.0 <= feasible.high)
+            texts_add(pool, &stops, number_text(pool, twentieths / 20.0, 2));
+    }
+    const char *effective =
+        isnan(value) ? NULL : number_text(pool, round(100 * value) / 100 + 0.0, 2);
+    if (stops.count == 0 && effective)
+        texts_add(pool, &stops, effective);
+    return result_add_hint(result, setting, effective, stops);
+}
+
 static Recipe recipe_of(const PopulationSettings *settings, const Dataset *given)
 {
     Recipe recipe = {settings->draw.method, settings->draw.subjects, settings->tuning,
@@ -54,10 +97,8 @@ static const Options *options_for_method(Pool *pool, const Options *options)
     options_fill(pool, options, method_stage.groups, &settings);
     Options *own = options_copy(pool, options);
     bool cd = settings.draw.method == METHOD_CD;
-    if (settings.draw.method != METHOD_MVND) {
-        options_reset(own, setting_in(tuning_settings, "correlation"));
+    if (settings.draw.method != METHOD_MVND)
         options_reset(own, setting_in(tuning_settings, "truncate"));
-    }
     if (!cd)
         options_reset(own, setting_in(tuning_settings, "donors"));
     if (!cd || !(settings.targeting.target.ranges.count || settings.targeting.given))
@@ -105,8 +146,8 @@ static bool choose_published_columns(Pool *pool, const Table *table, const Refin
 }
 
 /* A name such as "hypertension.ini" that is no file here may be a bundled table. */
-static const Source *load_published(Job *job, const char *name, const Options *options,
-                                    Error *error)
+static const Source *load_published(Job *job, const char *name, Texts restated,
+                                    const Options *options, Error *error)
 {
     Pool *pool = job_pool(job);
     const char *bundled = share_path(pool, pool_printf(pool, "tables/%s", path_name(name)));
@@ -114,14 +155,15 @@ static const Source *load_published(Job *job, const char *name, const Options *o
     job_set_source(job, path_name(path));
     if (!job_reads(job, path, error))
         return NULL;
-    Memo memo = job_recall(job, &published_stage,
-                           (Basis){.details = {file_stamp(pool, path)}, .options = options});
+    Memo memo =
+        job_recall(job, &published_stage,
+                   (Basis){.details = {file_stamp(pool, path), restated}, .options = options});
     if (memo.value)
         return memo.value;
     DataSettings data;
     memo_settings(&memo, &data);
-    const Source *source =
-        published_source(memo.pool, path, data.read.encoding, data.refinement.derive, error);
+    const Source *source = published_source(memo.pool, path, data.read.encoding, restated,
+                                            data.refinement.derive, error);
     bool usable = source && choose_published_columns(pool, source->table, &data.refinement, error);
     return job_remember(job, memo, usable ? source : NULL);
 }
@@ -133,19 +175,21 @@ static const Source *load_any_source(Job *job, const Options *options,
     const char *published = settings->targeting.published;
     if (!published && text_same(path_extension(settings->data.data), "ini"))
         published = settings->data.data;
-    if (recipe->tuning.correlations.count > 0 && (published || recipe->method != METHOD_MVND)) {
+    if (published && recipe->tuning.correlations.count > 0) {
         error_set(error, true,
-                  published ? "state a published table's correlations in its file"
-                            : "only MVND has a correlation to set; choose the method mvnd");
+                  "a published table states its own correlations; clear {{correlation}}, and "
+                  "change them as in {{restate correlations/WT, SCR=0.6}}");
         return NULL;
     }
     if (published)
-        return load_published(job, published, options, error);
+        return load_published(job, published, settings->targeting.restated, options, error);
     const Dataset *dataset = data_load(job, options, error);
     SourceOptions wanted = {0};
     texts_extend(job_pool(job), &wanted.needed, needed);
     return dataset && load_source_options(job, &settings->data, dataset, recipe, &wanted, error)
-               ? load_source(job, NULL, dataset, dataset->subjects, &wanted, error)
+               ? load_correlated(job, NULL,
+                                 load_source(job, NULL, dataset, dataset->subjects, &wanted, error),
+                                 recipe->tuning.correlations, error)
                : NULL;
 }
 
@@ -176,7 +220,7 @@ const Population *population_load(Job *job, const Options *options, Texts needed
 }
 
 const Population *population_of_columns(Job *job, const Dataset *dataset, MethodKind method,
-                                        Texts columns, Error *error)
+                                        Texts columns, double correlation, Error *error)
 {
     Table unused = *dataset->subjects;
     unused.columns = pool_copy(job_pool(job), unused.columns, unused.width, sizeof(Column));
@@ -184,12 +228,47 @@ const Population *population_of_columns(Job *job, const Dataset *dataset, Method
         unused.columns[c].used = false;
     const Source *source =
         load_source(job, "columns", dataset, &unused, &(SourceOptions){.shown = columns}, error);
+    Texts wishes = {0};
+    if (source && !isnan(correlation))
+        texts_printf(
+            job_pool(job), &wishes, "%s:%s=%.10g",
+            column_name_in_list(job_pool(job), table_find(&unused, columns.items[0], NULL)),
+            column_name_in_list(job_pool(job), table_find(&unused, columns.items[1], NULL)),
+            correlation);
+    source = load_correlated(job, "columns", source, wishes, error);
     if (!source)
         return NULL;
     job_notes(job, source->notes);
     Options *options = options_new(job_pool(job));
     options_set(options, method_settings, method_names[method], NULL);
     return load_population(job, "columns", source, NULL, options, true, error);
+}
+
+/* Each number's lower and upper part, and even shares of each category of two levels. */
+void population_add_target_hints(const Source *source, Result *result)
+{
+    enum {
+        MOST_OFFERS = 12
+    };
+    Pool *pool = result->pool;
+    Texts ranges = {0}, quotas = {0};
+    texts_add(pool, &ranges, "");
+    texts_add(pool, &quotas, "");
+    for (size_t i = 0; i < source->modelled_count; i++) {
+        const Column *column = &source->table->columns[source->modelled[i]];
+        const char *name = column_name_in_list(pool, column);
+        Moments moments = source->moments[source->modelled[i]];
+        double middle = round(moments.mean * pow(10, column->decimals)) / pow(10, column->decimals);
+        if (column->levels.count == 2 && quotas.count < MOST_OFFERS)
+            texts_printf(pool, &quotas, "%s=%s:0.5", name, column->levels.items[0]);
+        if (column->levels.count > 0 || ranges.count >= MOST_OFFERS ||
+            !(moments.min < middle && middle < moments.max))
+            continue;
+        texts_printf(pool, &ranges, "%s=%.4g:%.4g", name, moments.min, middle);
+        texts_printf(pool, &ranges, "%s=%.4g:%.4g", name, middle, moments.max);
+    }
+    result_add_hint(result, "range", NULL, ranges);
+    result_add_hint(result, "quota", NULL, quotas);
 }
 
 void population_add_hints(const Source *source, size_t default_subjects, Result *result)
@@ -203,6 +282,7 @@ void population_add_hints(const Source *source, size_t default_subjects, Result 
             texts_add(result->pool, &categories, column->name);
     }
     result_add_hint(result, "strata", NULL, categories);
+    data_add_hints(subjects, result);
     result_add_hint(result, "subjects", pool_printf(result->pool, "%zu", default_subjects),
                     (Texts){0});
 }

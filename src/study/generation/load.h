@@ -10,6 +10,9 @@ bool load_source_options(Job *job, const DataSettings *data, const Dataset *data
 /* `subjects` belong to `input`, which is a stage's value. */
 const Source *load_source(Job *job, const char *variant, const void *input, const Table *subjects,
                           const SourceOptions *options, Error *error);
+/* The source with the correlations that are wished for, or itself if there are none. */
+const Source *load_correlated(Job *job, const char *variant, const Source *source, Texts wishes,
+                              Error *error);
 /* The method that `options` describe, fitted to the source. `given` may be NULL. */
 const Population *load_population(Job *job, const char *variant, const Source *source,
                                   const Dataset *given, const Options *options, bool raw,

@@ -12,8 +12,9 @@ enum {
 };
 
 const Setting axes_settings[] = {
-    {"axes", .type = SETTING_NAMES, .unset = "the first two", .argument = "X,Y",
-     .help = "The two numbers to plot against each other."},
+    {"axes", "pair", .type = SETTING_NAMES, .unset = "the first two", .argument = "X,Y",
+     .help =
+         "The two covariates to plot against each other, and whose correlation the knob turns."},
     {0},
 };
 
@@ -119,7 +120,8 @@ void plot_sample_histograms(Figure *figure, const Numbers *numbers, const Plotte
             const char *title =
                 count > 1 ? pool_printf(figure->pool, "%s %s", samples[s].label, column->name)
                           : column->name;
-            figure_add_plot_facet(figure, title, (Axis){axis.label}, (Axis){0});
+            figure_add_plot_facet(figure, title, (Axis){axis.label}, (Axis){0})->ink =
+                count > 1 ? samples[s].ink : INK_PLAIN;
             add_histogram(figure, SERIES_HISTOGRAM, samples[s], c, bins);
             if (real)
                 add_histogram(figure, SERIES_OUTLINE, *real, c, bins);
@@ -145,32 +147,64 @@ static void add_points(Figure *figure, const Numbers *numbers, PlottedSample sam
     figure_add_series(
         figure, (Series){SERIES_POINTS, sample.ink, sample.label, count,
                          order_take(figure->pool, table->columns[numbers->x].values, rows, count),
-                         order_take(figure->pool, table->columns[numbers->y].values, rows, count)});
+                         order_take(figure->pool, table->columns[numbers->y].values, rows, count),
+                         .cloud = true});
+}
+
+static void start_scatter(Figure *figure, const Numbers *numbers, const Table *real,
+                          const PlottedSample *samples, size_t count, Axis axes[2])
+{
+    figure_plot(figure, pool_printf(figure->pool, "%s by %s",
+                                    column_label(figure->pool, &real->columns[numbers->y]),
+                                    column_label(figure->pool, &real->columns[numbers->x])));
+    for (size_t i = 0; i < 2; i++) {
+        Axis axis = common_axis(figure->pool, real, i ? numbers->y : numbers->x, samples, count);
+        axes[i] = axis.min < axis.max ? axis : (Axis){axis.label};
+    }
+}
+
+static void add_sample(Figure *figure, const Numbers *numbers, const Axis axes[2],
+                       const Table *behind, PlottedSample sample, const Source *source,
+                       const bool *steered)
+{
+    unsigned char *flags = POOL_NEW(figure->pool, unsigned char, sample.table->rows);
+    size_t odd = source_mark_odd(source, sample.table, steered, flags);
+    const char *title =
+        odd ? pool_printf(figure->pool, "%s: %zu implausible", sample.label, odd) : sample.label;
+    figure_add_plot_facet(figure, title, axes[0], axes[1])->ink = sample.ink;
+    if (behind)
+        add_points(figure, numbers, (PlottedSample){"real", INK_MUTED, behind}, NULL, false);
+    add_points(figure, numbers, sample, flags, false);
+    if (odd)
+        add_points(figure, numbers, (PlottedSample){"implausible", INK_BAD, sample.table}, flags,
+                   true);
 }
 
 void plot_sample_scatter(Figure *figure, const Numbers *numbers, const Table *real,
                          const Source *source, const bool *steered, const PlottedSample *samples,
                          size_t count)
 {
+    Axis axes[2];
     if (!numbers_suffice(numbers, 2, figure))
         return;
-    figure_plot(figure,
-                pool_printf(figure->pool, "Real and virtual subjects: %s by %s",
-                            real->columns[numbers->y].name, real->columns[numbers->x].name));
-    Axis x = common_axis(figure->pool, real, numbers->x, samples, count);
-    Axis y = common_axis(figure->pool, real, numbers->y, samples, count);
-    x = x.min < x.max ? x : (Axis){x.label};
-    y = y.min < y.max ? y : (Axis){y.label};
-    for (size_t s = 0; s < count; s++) {
-        const Table *table = samples[s].table;
-        unsigned char *flags = POOL_NEW(figure->pool, unsigned char, table->rows);
-        size_t odd = source_mark_odd(source, table, steered, flags);
-        figure_add_plot_facet(
-            figure, pool_printf(figure->pool, "%s: %zu implausible", samples[s].label, odd), x, y);
-        add_points(figure, numbers, (PlottedSample){"real", INK_MUTED, real}, NULL, false);
-        add_points(figure, numbers, (PlottedSample){"virtual", INK_ACCENT, table}, flags, false);
-        add_points(figure, numbers, (PlottedSample){"implausible", INK_BAD, table}, flags, true);
+    start_scatter(figure, numbers, real, samples, count, axes);
+    for (size_t s = 0; s < count; s++)
+        add_sample(figure, numbers, axes, real, samples[s], source, steered);
+}
+
+void plot_sample_beside(Figure *figure, const Numbers *numbers, PlottedSample real,
+                        PlottedSample sample, const Source *source, const bool *steered)
+{
+    Axis axes[2];
+    if (numbers->count < 2) {
+        plot_sample_histograms(figure, numbers, &real, &sample, 1);
+        return;
     }
+    start_scatter(figure, numbers, real.table, &sample, 1, axes);
+    figure->plot.facet_columns = 2;
+    figure_add_plot_facet(figure, real.label, axes[0], axes[1]);
+    add_points(figure, numbers, (PlottedSample){"real", real.ink, real.table}, NULL, false);
+    add_sample(figure, numbers, axes, NULL, sample, source, steered);
 }
 
 size_t sample_count_distinct(const Column *column, size_t rows)

@@ -32,6 +32,10 @@ void plot_sample_scatter(Figure *figure, const Numbers *numbers, const Table *re
                          const Source *source, const bool *steered, const PlottedSample *samples,
                          size_t count);
 
+/* The same in two facets, one for the real subjects and one for the virtual. */
+void plot_sample_beside(Figure *figure, const Numbers *numbers, PlottedSample real,
+                        PlottedSample sample, const Source *source, const bool *steered);
+
 size_t sample_count_distinct(const Column *column, size_t rows);
 
 #endif

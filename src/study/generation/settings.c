@@ -2,7 +2,7 @@
 
 const Setting method_settings[] = {
     {"method", .type = SETTING_CHOICE, .offset = offsetof(DrawSettings, method), .initial = "seq",
-     .choices = method_names,
+     .choices = method_names, .words = METHOD_WORDS,
      .help = "bs resamples real subjects, mvnd draws from one normal, cd draws each covariate "
              "given all others, seq builds new subjects a covariate at a time."},
     {0},
@@ -11,6 +11,8 @@ const Setting method_settings[] = {
 const Setting subjects_settings[] = {
     {"subjects", .type = SETTING_COUNT, .offset = offsetof(DrawSettings, subjects),
      .unset = "as the source", .min = 1, .max = 1e9,
+     .stops =
+         "10|20|30|50|75|100|150|200|300|500|750|1000|1500|2000|3000|5000|10000|20000|50000|100000",
      .help = "Virtual subjects in each replicate. More of them shrink chance errors, but not a "
              "method's bias."},
     {0},
@@ -26,8 +28,8 @@ const Setting tuning_settings[] = {
              "of its own, from fewer subjects."},
     {"correlation", .type = SETTING_REPEATED, .offset = offsetof(Tuning, correlations),
      .unset = "as seen", .argument = "A:B=R",
-     .help = "What if two covariates correlated differently, as in WT:SCR=0.6? For MVND, on its "
-             "log scale."},
+     .help = "What if two covariates went together differently, as in WT:SCR=0.6? The real "
+             "subjects exchange values until their logs do."},
     {"truncate", .type = SETTING_FLAG, .offset = offsetof(Tuning, truncate),
      .help = "Redraws MVND's subjects who fall outside the source's range. No more 150-year-olds, "
              "but means and SDs shift."},
@@ -56,5 +58,9 @@ const Setting target_settings[] = {
      .help =
          "An INI file of a paper's Table 1, to generate from instead of the data. DATA may name "
          "such a file too."},
+    {"restate", "changes", SETTING_REPEATED, offsetof(TargetSettings, restated),
+     .argument = "SECTION/KEY=VALUE",
+     .help = "Changes or adds a line of the published table, as AGE/mean=60. Without a value it "
+             "takes the line out."},
     {0},
 };

@@ -69,9 +69,12 @@ static const Stage covariance_stage = {{{covariance_settings}}};
 static Basis model_basis(Pool *pool, const Analysis *analysis, const ModelSettings *settings,
                          const void *records)
 {
-    return (Basis){
-        {analysis->dataset, records},
-        {settings->fitted, settings->file ? file_stamp(pool, settings->file) : (Texts){0}}};
+    return (Basis){{analysis->dataset, records},
+                   {settings->fitted,
+                    settings->file ? file_stamp(pool, settings->file) : (Texts){0},
+                    text_split(pool, analysis->text, "\n")},
+                   analysis->role,
+                   analysis->options};
 }
 
 /* The records, and what plain fits say of them. */
@@ -178,18 +181,26 @@ static const Built *build_model(Job *job, const Analysis *analysis, const ModelS
     return NULL;
 }
 
-bool analysis_open(Job *job, const ModelSettings *given, Analysis *analysis, Error *error)
+static bool open_with_options(Job *job, const ModelSettings *given, Analysis *analysis,
+                              Error *error)
 {
     Pool *pool = job_pool(job);
     ModelSettings settings = *given;
-    analysis->options = options_copy(pool, job_options(job));
+    bool usual = asks_usual_effects(given->effects);
+    settings.effects = usual ? (Texts){0} : given->effects;
+    const Options *typed = options_copy(pool, analysis->options);
     Outline outline;
     Origin origin;
     if (!model_file_merge(job, analysis, &settings, error) ||
-        !(analysis->dataset = data_inspect(job, analysis->options, error)) ||
+        !(analysis->dataset = data_inspect(job, analysis->role, analysis->options, error)) ||
         !origin_parse(pool, settings.fitted, &origin, error) ||
-        !model_outline(pool, &settings, job_options(job), &outline, error))
+        !model_outline(pool, &settings, typed, &outline, error))
         return false;
+    analysis->covariates = find_covariates(pool, analysis->dataset);
+    if (usual && !given->file && given->values.count == 0 && analysis_has_records(analysis))
+        settings.effects = analysis->usual =
+            usual_effects(pool, analysis->dataset->subjects, analysis->covariates);
+
     analysis->facts = settings.fitted;
     analysis->units = units_of(analysis->dataset->records, origin_units(origin));
     analysis->route_reason = "as given";
@@ -207,8 +218,37 @@ bool analysis_open(Job *job, const ModelSettings *given, Analysis *analysis, Err
     analysis->typed = built->typed;
     analysis->evaluate = settings.evaluate;
     analysis->saved = given->file;
-    analysis->covariates = find_covariates(pool, analysis->dataset);
     return check_covariate_units(analysis->model, origin, error);
+}
+
+bool analysis_open(Job *job, const ModelSettings *settings, Analysis *analysis, Error *error)
+{
+    const Options *options = analysis->options ? analysis->options : job_options(job);
+    analysis->options = options_copy(job_pool(job), options);
+    if (!options_given(options, study_settings))
+        return open_with_options(job, settings, analysis, error);
+    analysis->role = "study";
+    if (!data_take_study(job_pool(job), analysis->options, error) ||
+        !open_with_options(job, settings, analysis, error))
+        return false;
+    job_set_source(job, pool_printf(job_pool(job), "%s%s",
+                                    analysis->dataset->bundled ? "bundled study " : "study ",
+                                    analysis->dataset->name));
+    return true;
+}
+
+bool analysis_carry(Job *job, const Analysis *study, Analysis *analysis, Error *error)
+{
+    Pool *pool = job_pool(job);
+    *analysis = (Analysis){.options = options_copy(pool, job_options(job)),
+                           .text = model_file_text(pool, study)};
+    for (const Setting *setting = model_settings; setting->name; setting++) {
+        if (strcmp(setting->name, "value") != 0)
+            options_reset(analysis->options, setting);
+    }
+    ModelSettings settings = {0};
+    options_fill(pool, analysis->options, model_stage.groups, &settings);
+    return open_with_options(job, &settings, analysis, error);
 }
 
 static bool explain_absence(Pool *pool, const Dataset *dataset, Error *error)
@@ -218,14 +258,17 @@ static bool explain_absence(Pool *pool, const Dataset *dataset, Error *error)
         if (!table_meant(dataset->records, item))
             texts_add(pool, &lacking, meaning_names[item]);
     }
+    /* With a time or a dose, these are more likely records under other names than a population. */
+    bool unrelated = lacking.count == 3 && dataset->records->rows == dataset->subjects->rows;
     error_set(error, false,
-              "%s has no PK records. Take a bundled PK set (in the workbench, press d): %s. Or, if "
-              "the columns %s go by other names, map them, as in {{map %s=COLUMN}}%s",
-              dataset->name, texts_join(pool, share_list(pool, "models", "ini"), ", "),
-              texts_join(pool, lacking, ", "), lacking.count ? lacking.items[0] : "",
+              "%s has no PK records. If the columns %s go by other names, map them, as in {{map "
+              "%s=COLUMN}}%s. Or fit another file or a bundled set (%s) with {{study%s}}",
+              dataset->name, texts_join(pool, lacking, ", "), lacking.count ? lacking.items[0] : "",
               lacking.count == 1 && !table_meant(dataset->records, MEANING_AMT)
                   ? ". For one dose at time 0, give its size, as in {{derive AMT=100}}"
-                  : "");
+                  : "",
+              texts_join(pool, share_list(pool, "models", "ini"), ", "),
+              unrelated ? " " USUAL_STUDY : "");
     dataset_advise(dataset, error);
     return false;
 }
@@ -239,7 +282,8 @@ bool analysis_lay_out(Job *job, Analysis *analysis, Error *error)
         *error = *analysis->refusal;
         return false;
     }
-    Memo memo = job_recall(job, &design_stage, (Basis){{analysis->built}});
+    Memo memo =
+        job_recall(job, &design_stage, (Basis){{analysis->built}, .variant = analysis->role});
     const PkDesign *design = analysis->design =
         memo.value ? memo.value
                    : job_remember(job, memo,

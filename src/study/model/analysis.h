@@ -16,8 +16,11 @@ typedef struct {
     const Model *model;     /* as the settings give it */
     const bool *typed;      /* by slot: the values that the user gave, without fixing them */
     bool evaluate, saved;
+    Texts usual;         /* the effects that `usual` came to */
     Texts covariates;    /* that an effect could use */
     const char *variant; /* of the fit, if `model` is not as the settings give it */
+    const char *role;    /* the variant of its other stages, if the data are not DATA */
+    const char *text;    /* of a model that was carried over from a study, or NULL */
     const void *built;   /* the value of the stage that built the model */
     Options *options;    /* with what a saved model adds for reading the data */
 
@@ -30,6 +33,8 @@ extern const Setting covariance_settings[];
 
 /* Loads the data, reads their records if there are any, and builds the model. */
 bool analysis_open(Job *job, const ModelSettings *settings, Analysis *analysis, Error *error);
+/* The same for the data of DATA, with the fit of `study` as their saved model. */
+bool analysis_carry(Job *job, const Analysis *study, Analysis *analysis, Error *error);
 bool analysis_has_records(const Analysis *analysis);
 /* Lays the records out for the model, or explains why there are none to fit. */
 bool analysis_lay_out(Job *job, Analysis *analysis, Error *error);

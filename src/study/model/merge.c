@@ -183,7 +183,7 @@ static bool check_covariates(Job *job, const Analysis *analysis, Texts effects, 
                              Error *error)
 {
     Pool *pool = job_pool(job);
-    const Dataset *dataset = data_peek(job, NULL, analysis->options, error);
+    const Dataset *dataset = data_peek(job, analysis->role, analysis->options, error);
     for (size_t i = 0; dataset && i < effects.count; i++) {
         Texts parts = text_split(pool, effects.items[i], ":");
         if (parts.count < 2 || texts_find(saved, effects.items[i]) < 0 ||
@@ -205,14 +205,20 @@ bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Err
     Pool *pool = job_pool(job);
     const char *path = settings->file, *data = options_get(analysis->options, data_settings);
     Texts bundled = share_list(pool, "models", "ini");
-    if (!path && (texts_find(bundled, data) < 0 || file_is_regular(data)))
+    bool whole = settings->file || analysis->text;
+    if (!whole && (texts_find(bundled, data) < 0 || file_is_regular(data)))
         return true;
     path = path ? path
-                : share_path(pool, pool_printf(pool, "models/%s.ini",
-                                               bundled.items[texts_find(bundled, data)]));
+           : analysis->text
+               ? "./the study's model"
+               : share_path(pool, pool_printf(pool, "models/%s.ini",
+                                              bundled.items[texts_find(bundled, data)]));
+    Ini ini;
     ScenarioFile file;
     if ((settings->file && !job_reads(job, path, error)) ||
-        !scenario_read(pool, path, job_studies(job), &file, error))
+        !(analysis->text ? ini_read_text(pool, path, analysis->text, &ini, error)
+                         : ini_read(pool, path, &ini, error)) ||
+        !scenario_parse(pool, &ini, job_studies(job), &file, error))
         return false;
     Options *options = file.whole.options;
     ModelSettings saved, typed = *settings;
@@ -225,7 +231,7 @@ bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Err
     const char *studied = options_get(options, data_settings);
     bool own = options_given(options, data_settings) &&
                (strcmp(studied, data) == 0 || file_is_same(studied, data));
-    if (settings->file && !merge_data(job, analysis, options, origin, own, error))
+    if (whole && !merge_data(job, analysis, options, origin, own, error))
         return false;
 
     options_merge(options, analysis->options);
@@ -237,7 +243,7 @@ bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Err
     settings->saved_fixes = saved.fixes;
     settings->fitted = saved.fitted;
     texts_extend(pool, &settings->fitted, typed.fitted);
-    return !settings->file || own ||
+    return !whole || own ||
            (centre_on_study(pool, settings->effects, origin, error) &&
             check_covariates(job, analysis, settings->effects, setting_pieces(pool, saved.effects),
                              error));

@@ -9,7 +9,8 @@
  * The analysis's options and data settings gain what the model needs to read the data.
  */
 bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Error *error);
-/* The text of the file, for a state that begins with an Analysis. */
+const char *model_file_text(Pool *pool, const Analysis *analysis);
+/* That as an output, for a state that begins with an Analysis. */
 void model_file_build(const void *state, Figure *figure);
 
 #endif

@@ -1,5 +1,7 @@
 #include "study/model/settings.h"
 
+#include "pkcov/numeric/stats.h"
+
 #define FIELD(name) .offset = offsetof(ModelSettings, name)
 
 static const char *const absorption_names[] = {"none", "first-order", NULL};
@@ -18,19 +20,20 @@ const Setting model_settings[] = {
     {"flip-flop", .type = SETTING_FLAG, FIELD(flip_flop),
      .help = "Takes absorption to be slower than elimination. Oral data fit both ways about as "
              "well, with very different V and KA."},
-    {"iiv", .type = SETTING_NAMES, FIELD(iiv), .argument = "CL,V", .unset = "CL, V and any KA",
+    {"iiv", "variability", .type = SETTING_NAMES, FIELD(iiv), .argument = "CL,V",
+     .unset = "CL, V and any KA",
      .help = "The parameters that differ between subjects, by log-normal random effects: any "
              "of CL V Q V2 Q3 V3 KA LAG F, or none."},
-    {"block", .type = SETTING_REPEATED, FIELD(blocks), .argument = "CL,V",
+    {"block", "correlated", .type = SETTING_REPEATED, FIELD(blocks), .argument = "CL,V",
      .help = "Random effects that are correlated. CL and V often are, when both follow body "
              "size and the model does not say so."},
     {"error", .type = SETTING_CHOICE, FIELD(error), .choices = residual_names, .unset = "combined",
      .help = "The scatter about a subject's curve: constant, proportional, both (variances "
              "add; with -sd the SDs do), or constant on the log scale."},
-    {"effect", .type = SETTING_REPEATED, FIELD(effects),
+    {"effect", "effects", .type = SETTING_REPEATED, FIELD(effects),
      .argument = "PARAM:COV:FORM[:REFERENCE][=FIXED]",
-     .help = "A covariate effect, such as CL:WT:power:70=0.75. Forms: linear, hockey, "
-             "exponential, power, categorical. A search never removes it."},
+     .help = "A covariate effect, such as CL:WT:power:70=0.75; or usual, for weight on CL and V. "
+             "Forms: linear, hockey, exponential, power, categorical."},
     {"fix", .type = SETTING_REPEATED, FIELD(fixes), .argument = "NAME=VALUE",
      .help = "Holds a value that the data cannot tell, such as KA=1.5. Names are those of the "
              "table of estimates."},
@@ -81,13 +84,56 @@ Texts model_effect_texts(Pool *pool, const Model *model)
     return texts;
 }
 
+bool asks_usual_effects(Texts effects)
+{
+    return effects.count == 1 && text_same(effects.items[0], "usual");
+}
+
+Texts usual_effects(Pool *pool, const Table *subjects, Texts covariates)
+{
+    Texts effects = {0};
+    for (size_t i = 0; i < covariates.count; i++) {
+        const Column *column = table_find(subjects, covariates.items[i], NULL);
+        Moments moments = column ? stats_moments(column->values, subjects->rows) : (Moments){0};
+        if (!column || !(moments.sd > 0))
+            continue;
+        const char *name = column_name_in_list(pool, column);
+        if (column->meaning == MEANING_WEIGHT && moments.min > 0)
+            return text_split(pool, pool_printf(pool, "CL:%s:power\nV:%s:power", name, name), "\n");
+        if (effects.count == 0)
+            texts_printf(pool, &effects, "CL:%s", name);
+    }
+    return effects;
+}
+
 static void add_stop(Pool *pool, Texts *stops, const char *stop)
 {
     if (texts_find(*stops, stop) < 0)
         texts_add(pool, stops, stop);
 }
 
-void model_add_hints(const Model *model, Texts covariates, Result *result)
+/* Each covariate on each parameter that varies, and as a power too where it can be one. */
+static Texts effect_ticks(Pool *pool, const Model *model, const Table *subjects, Texts covariates)
+{
+    Texts ticks = {0};
+    for (size_t i = 0; i < covariates.count; i++) {
+        const Column *column = table_find(subjects, covariates.items[i], NULL);
+        bool positive = column && column->role == ROLE_CONTINUOUS &&
+                        stats_moments(column->values, subjects->rows).min > 0;
+        for (Parameter parameter = 0; column && parameter < PK_PARAMETERS; parameter++) {
+            if (parameter > PK_V && model_eta(model, parameter) < 0)
+                continue;
+            const char *relation = pool_printf(pool, "%s:%s", parameter_names[parameter],
+                                               column_name_in_list(pool, column));
+            texts_add(pool, &ticks, relation);
+            if (positive)
+                texts_printf(pool, &ticks, "%s:power", relation);
+        }
+    }
+    return ticks;
+}
+
+Hint *model_add_hints(const Model *model, const Dataset *dataset, Texts covariates, Result *result)
 {
     Pool *pool = result->pool;
     Texts none = {0};
@@ -104,7 +150,7 @@ void model_add_hints(const Model *model, Texts covariates, Result *result)
         add_stop(pool, &iiv, texts_join(pool, parameters, ","));
     }
     add_stop(pool, &iiv, "none");
-    result_add_hint(result, "iiv", model_eta_names(pool, model, 0), iiv);
+    result_add_hint(result, "iiv", model_eta_names(pool, model, 0), iiv)->ticks = parameters;
 
     add_stop(pool, &blocks, "");
     if (model_eta(model, PK_CL) >= 0 && model_eta(model, PK_V) >= 0)
@@ -120,5 +166,8 @@ void model_add_hints(const Model *model, Texts covariates, Result *result)
         texts_printf(pool, &effects, "V:%s", name);
         texts_printf(pool, &effects, "CL:%s\nV:%s", name, name);
     }
-    result_add_hint(result, "effect", NULL, effects);
+    Hint *hint = result_add_hint(result, "effect", NULL, effects);
+    hint->ticks = effect_ticks(pool, model, dataset->subjects, covariates);
+    hint->one_form = true;
+    return hint;
 }

@@ -56,10 +56,13 @@ bool model_outline(Pool *pool, const ModelSettings *settings, const Options *opt
 bool model_build(Pool *pool, const ModelSettings *settings, const Outline *outline,
                  const Dataset *dataset, Model *model, bool typed[MODEL_SLOTS], Texts *notes,
                  Error *error);
+/* The effect `usual` stands for body weight on CL and V, or else for the first covariate on CL. */
+bool asks_usual_effects(Texts effects);
+Texts usual_effects(Pool *pool, const Table *subjects, Texts covariates);
 /* As the setting `effect` takes them. */
 Texts model_effect_texts(Pool *pool, const Model *model);
-/* Offers the choices that suit the model and the data to the workbench. */
-void model_add_hints(const Model *model, Texts covariates, Result *result);
+/* Offers the choices that suit the model and the data to the workbench. Returns `effect`'s. */
+Hint *model_add_hints(const Model *model, const Dataset *dataset, Texts covariates, Result *result);
 /* As the settings `iiv` and `block` would list them; block 0 stands for all. */
 const char *model_eta_names(Pool *pool, const Model *model, int block);
 

@@ -83,10 +83,16 @@ void analysis_summarise(const Analysis *analysis, Result *result)
 {
     Pool *pool = result->pool;
     const Fit *fit = analysis->fit;
-    model_add_hints(analysis->model, analysis->covariates, result);
+    Hint *effects =
+        model_add_hints(analysis->model, analysis->dataset, analysis->covariates, result);
+    effects->effective = analysis->usual.count ? texts_join(pool, analysis->usual, "\n") : NULL;
+    result->has_records = analysis_has_records(analysis);
     if (!fit || fit->status == FIT_RUNNING)
         return;
     texts_add(pool, &result->notes, analysis_account(pool, analysis));
+    if (analysis->usual.count > 0)
+        texts_printf(pool, &result->notes, "No effect was chosen, so this takes the usual: %s.",
+                     texts_join(pool, analysis->usual, ", "));
     const Model *model = &fit->model;
     if (fit->status == FIT_STALLED)
         texts_add(pool, &result->notes,

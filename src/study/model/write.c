@@ -48,26 +48,31 @@ static void write_model(Pool *pool, FILE *stream, const Model *model)
     }
 }
 
-void model_file_build(const void *state, Figure *figure)
+const char *model_file_text(Pool *pool, const Analysis *analysis)
 {
-    const Analysis *analysis = state;
     char *text = NULL;
     size_t length;
     FILE *stream = must_have(open_memstream(&text, &length));
     fprintf(stream, "# %s\n[pkcov]\nformat = %d\nversion = %s\ncommand = fit\n",
-            analysis_verdict(figure->pool, analysis), SCENARIO_FORMAT, PACKAGE_VERSION);
-    write_data(figure->pool, stream, analysis);
+            analysis_verdict(pool, analysis), SCENARIO_FORMAT, PACKAGE_VERSION);
+    write_data(pool, stream, analysis);
     fputs("\n[fit]\n", stream);
-    write_each(figure->pool, stream, analysis->options, setting_in(model_settings, "dv-scale"));
-    write_each(figure->pool, stream, analysis->options, setting_in(model_settings, "dosing"));
-    write_model(figure->pool, stream, &analysis->fit->model);
-    Texts facts = analysis_facts(figure->pool, analysis, &analysis->fit->model);
+    write_each(pool, stream, analysis->options, setting_in(model_settings, "dv-scale"));
+    write_each(pool, stream, analysis->options, setting_in(model_settings, "dosing"));
+    write_model(pool, stream, &analysis->fit->model);
+    Texts facts = analysis_facts(pool, analysis, &analysis->fit->model);
     for (size_t i = 0; i < facts.count; i++) {
         if (facts.items[i][strlen(facts.items[i]) - 1] != '=' || strchr(facts.items[i], ' '))
             ini_write(stream, "fitted", facts.items[i]);
     }
     fclose(stream);
+    pool_defer(pool, free, must_have(text));
+    return text;
+}
+
+void model_file_build(const void *state, Figure *figure)
+{
+    const char *text = model_file_text(figure->pool, state);
     figure_prose(figure, "The model, as a file");
-    figure_add_paragraph(figure, "%.*s", (int)length - 1, (const char *)must_have(text));
-    free(text);
+    figure_add_paragraph(figure, "%.*s", (int)strlen(text) - 1, text);
 }

@@ -1,4 +1,5 @@
 #include "pkcov/study/export.h"
+#include "pkcov/study/data.h"
 
 #include "pkcov/base/files.h"
 #include "pkcov/render/picture.h"
@@ -155,7 +156,7 @@ static bool print_result(Export *export, const Result *result, Error *error)
 }
 
 /* The command that tells one figure from another, without folders or the options of the export. */
-static const char *credit(Pool *pool, const Scenario *scenario, const Result *result)
+static const char *credit(Pool *pool, const Scenario *scenario)
 {
     Scenario bare = {scenario->study, options_copy(pool, scenario->options)};
     for (const SettingGroup *group = command_groups(pool, bare.study); group->settings; group++) {
@@ -167,8 +168,19 @@ static const char *credit(Pool *pool, const Scenario *scenario, const Result *re
                             NULL);
         }
     }
-    const char *command = texts_join(pool, scenario_command(pool, &bare), " ");
-    return result->source ? pool_printf(pool, "Data: %s.   %s", result->source, command) : command;
+    return texts_join(pool, scenario_command(pool, &bare), " ");
+}
+
+/* The data, and the settings that differ from their defaults. */
+static const char *scenario_line(Pool *pool, const Scenario *scenario, const Result *result)
+{
+    Scenario own = {scenario->study, options_copy(pool, scenario->options)};
+    options_reset(own.options, data_settings);
+    options_reset(own.options, study_settings);
+    const char *changes = scenario_in_words(pool, &own, result, options_new(pool));
+    if (!result->source)
+        return *changes ? changes : NULL;
+    return pool_printf(pool, "%s%s%s", result->source, *changes ? "; " : "", changes);
 }
 
 static bool plot_result(Export *export, const Scenario *scenario, const Result *result,
@@ -180,7 +192,9 @@ static bool plot_result(Export *export, const Scenario *scenario, const Result *
         figures[i] = figure_against(export->pool, result_figure(result, name),
                                     result_figure(export->pinned, name));
     }
-    Picture picture = {figures, export->plotted.count, credit(export->pool, scenario, result)};
+    Picture picture = {figures, export->plotted.count,
+                       scenario_line(export->pool, scenario, result),
+                       credit(export->pool, scenario)};
     return picture_write(export->plot->stream, export->settings.plot, &picture, error);
 }
 

@@ -54,6 +54,7 @@ static void build_figures(const Job *job, const void *state, Result *result)
         output->build(state, figure);
         if (figure->kind == FIGURE_PROSE && !output->is_table)
             word(job, result->pool, figure->prose);
+        word(job, result->pool, (Texts){&figure->caption, figure->caption != NULL});
     }
     if (request->study->summarise)
         request->study->summarise(state, result);

@@ -130,12 +130,9 @@ static bool read_run(Pool *pool, const Ini *ini, const Study *study, Scenario *r
     return true;
 }
 
-bool scenario_read(Pool *pool, const char *path, const Study *const *studies, ScenarioFile *file,
-                   Error *error)
+bool scenario_parse(Pool *pool, const Ini *ini, const Study *const *studies, ScenarioFile *file,
+                    Error *error)
 {
-    Ini *ini = POOL_NEW(pool, Ini, 1);
-    if (!ini_read(pool, path, ini, error))
-        return false;
     Scenario header = {.options = options_new(pool), .path = ini->path};
     const SettingGroup data_groups[] = {{data_settings, 0}, {0}};
     if (!read_header(ini, studies, &header, error) ||

@@ -105,6 +105,25 @@ void scenario_write(FILE *stream, const char *path, const Scenario *scenario, Te
     pool_free(pool);
 }
 
+const char *scenario_in_words(Pool *pool, const Scenario *scenario, const Result *result,
+                              const Options *others)
+{
+    Texts words = {0};
+    for (const SettingGroup *group = scenario->study->groups; group->settings; group++) {
+        for (const Setting *setting = group->settings; setting->name; setting++) {
+            const char *value = options_get(scenario->options, setting);
+            Hint hint = result_hint(result, setting->name);
+            if (strcmp(value, options_get(others, setting)) == 0)
+                continue;
+            value = *value ? value : hint.effective;
+            texts_printf(pool, &words, "%s %s",
+                         hint.label && !hint.line ? hint.label : setting_label(setting),
+                         value ? setting_word(pool, setting, value) : "unset");
+        }
+    }
+    return texts_join(pool, words, ", ");
+}
+
 static void add_option(Pool *pool, Texts *words, const Options *options, const Setting *setting)
 {
     Texts values = values_of(pool, options, setting);

@@ -21,5 +21,7 @@ const Study *study_find(const char *name, Error *error)
 
 bool scenario_load(Pool *pool, const char *path, ScenarioFile *file, Error *error)
 {
-    return scenario_read(pool, path, all_studies, file, error);
+    Ini ini;
+    return ini_read(pool, path, &ini, error) &&
+           scenario_parse(pool, &ini, all_studies, file, error);
 }

@@ -20,6 +20,7 @@ enum {
 
 typedef struct {
     DataSettings data;
+    StudySettings study;
     ModelSettings model;
     int covariance;
     SearchSettings search;
@@ -28,6 +29,7 @@ typedef struct {
 
 static const SettingGroup groups[] = {
     {data_settings, offsetof(Settings, data)},
+    {study_settings, offsetof(Settings, study)},
     {search_settings, offsetof(Settings, search)},
     {model_settings, offsetof(Settings, model)},
     {covariance_settings, offsetof(Settings, covariance)},
@@ -40,6 +42,7 @@ typedef struct {
     Relation *candidates;
     size_t count;
     FitStore *store;
+    Texts offered; /* the candidates that there would be, if none were named */
 } Memory;
 
 static const Stage candidate_stage = {{{search_settings}, {seed_settings}},
@@ -54,6 +57,14 @@ static const Memory *recall_fits(Job *job, SearchState *state, Error *error)
     Memory *memory = POOL_NEW(memo.pool, Memory, 1);
     if (!search_list_candidates(memo.pool, state, &memory->candidates, &memory->count, error))
         return NULL;
+    SearchState open = *state;
+    open.settings.candidates = (Texts){0};
+    open.settings.decoys = 0;
+    Relation *offered;
+    size_t count = 0;
+    bool listed = search_list_candidates(memo.pool, &open, &offered, &count, &(Error){0});
+    for (size_t i = 0; listed && i < count; i++)
+        texts_add(memo.pool, &memory->offered, offered[i].effect->name);
     memory->store = fit_store_new(memo.pool, state->base, state->analysis.design);
     return job_remember(job, memo, memory);
 }
@@ -196,6 +207,9 @@ static void add_hints(const SearchState *state, Result *result)
             texts_printf(pool, &pairs, "%s,%s", covariates.items[i], covariates.items[j]);
     }
     result_add_hint(result, "competing", NULL, pairs);
+    result_add_hint(result, "candidates", "all", (Texts){0})->ticks =
+        ((const Memory *)state->store)->offered;
+    strategy_add_hint(state, result);
 }
 
 static void summarise(const void *data, Result *result)

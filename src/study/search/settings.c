@@ -8,7 +8,7 @@ static const char levels[] = "0.0001|0.001|0.005|0.01|0.025|0.05|0.1|0.157|0.2|0
 
 const Setting search_settings[] = {
     {"method", .type = SETTING_CHOICE, FIELD(method), .choices = search_method_names,
-     .unset = "scm, or pacs if there is a prior",
+     .words = "SCM|PACS|FFEM", .unset = "scm, or pacs if there is a prior",
      .help = "scm lets the data choose, step by step. pacs also weighs your priors. ffem puts "
              "every candidate in, without a test."},
     {"candidates", .type = SETTING_REPEATED, FIELD(candidates),
@@ -19,10 +19,11 @@ const Setting search_settings[] = {
      .choices = continuous_forms, .stops = "linear|power|exponential|linear,hockey|all",
      .help = "The forms in which the default candidates try a continuous covariate. A relation "
              "enters in one form only."},
-    {"forward", .type = SETTING_REAL, FIELD(forward), .initial = "0.05", .max = 1, .stops = levels,
+    {"forward", "p to enter", .type = SETTING_REAL, FIELD(forward), .initial = "0.05", .max = 1,
+     .stops = levels,
      .help = "A relation enters if its p-value is at most this. For one coefficient, 0.05 asks "
              "for a drop of 3.84 in OFV."},
-    {"backward", .type = SETTING_REAL, FIELD(backward), .initial = "0.01", .max = 1,
+    {"backward", "p to stay", .type = SETTING_REAL, FIELD(backward), .initial = "0.01", .max = 1,
      .stops = levels,
      .help = "Afterwards a relation stays only if its p-value is at most this. A stricter "
              "level weeds out what entered by chance."},

@@ -94,5 +94,8 @@ void inclusion_build(const void *data, Figure *figure)
                                                        : INK_MUTED,
                              .text = pool_printf(pool, "%.0f%%%s", percent, chosen ? " *" : "")});
     }
-    figure->caption = "* chosen on the data as they are";
+    figure->caption = "* and green: chosen on the data as they are. Red: a decoy.";
+    figure->finding = pool_printf(
+        pool, "%s is the steadiest relation: %.0f%% of the resampled searches chose it.",
+        state->plan.candidates[order[0]].effect->name, 100 * frequency(stability, order[0]));
 }

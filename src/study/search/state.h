@@ -66,6 +66,7 @@ void strategy_power_build(const void *data, Figure *figure);
 void strategy_bars_build(const void *state, Figure *figure);
 void strategy_rule_build(const void *state, Figure *figure);
 void strategy_verdict_build(const void *state, Figure *figure);
+void strategy_add_hint(const SearchState *state, Result *result);
 const char *strategy_sentence(Pool *pool, const SearchState *state);
 
 #endif

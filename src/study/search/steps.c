@@ -76,10 +76,11 @@ static void add_trial(Grid *grid, const SearchState *state, const SearchStep *st
 void steps_build(const void *data, Figure *figure)
 {
     const SearchState *state = data;
-    Grid *grid = figure_table(figure, "Every model that was tried",
-                              state->method == SEARCH_PACS
-                                  ? "step,direction,relation,ofv,dofv,df,p,chosen,prior,remark"
-                                  : "step,direction,relation,ofv,dofv,df,p,chosen,remark");
+    Grid *grid =
+        figure_table(figure, "Every model that was tried",
+                     state->method == SEARCH_PACS
+                         ? "step,direction,relation,ofv=OFV,dofv=drop,df,p,chosen,prior,remark"
+                         : "step,direction,relation,ofv=OFV,dofv=drop,df,p,chosen,remark");
     for (size_t i = 0; state->search && i < state->search->count; i++) {
         const SearchStep *step = &state->search->steps[i];
         for (size_t j = 0; j < step->count; j++)
@@ -116,7 +117,7 @@ void trace_build(const void *data, Figure *figure)
 {
     const SearchState *state = data;
     const Fit *base = state->search ? state->search->base : state->analysis.fit;
-    Grid *grid = figure_table(figure, "Steps", "step,change,ofv,p");
+    Grid *grid = figure_table(figure, "Steps", "step,change,ofv=OFV,p");
     add_remark(grid, cell_blank(), "base model", cell_rounded(base->ofv, 2));
     for (size_t i = 0; state->search && i < state->search->count; i++) {
         const SearchStep *step = &state->search->steps[i];
@@ -167,7 +168,7 @@ static HeatCell trial_cell(Pool *pool, const SearchState *state, const SearchSte
     double level =
         step->direction == DIRECTION_FORWARD ? state->plan.forward : state->plan.backward;
     cell.value = fmax(trial->gain, 0);
-    cell.ink = level > 0 && trial_log_p(trial) <= log(level) ? INK_POSITIVE : INK_NEGATIVE;
+    cell.ink = level > 0 && trial_log_p(trial) <= log(level) ? INK_POSITIVE : INK_MUTED;
     return cell;
 }
 
@@ -216,7 +217,7 @@ void drops_build(const void *data, Figure *figure)
                                                    direction_names[last->direction]),
                     rows, columns);
     heat->keys[0] = (HeatKey){INK_POSITIVE, "significant"};
-    heat->keys[1] = (HeatKey){INK_NEGATIVE, "not"};
+    heat->keys[1] = (HeatKey){INK_MUTED, "not"};
     heat->limit = 40;
     heat->root_scale = true;
     heat->decimals = 1;
@@ -248,5 +249,6 @@ void decoys_build(const void *data, Figure *figure)
     grid_add(grid, cell_rounded(state->plan.forward, 3));
     grid_add(grid, cell_count(entered));
     grid_add(grid, cell_count(kept));
-    figure->caption = tests ? "The rate is that of the first step." : "Set decoys above 0.";
+    figure->caption =
+        tests ? "The rate is that of the first step." : "There are none; add some with {{decoys}}.";
 }

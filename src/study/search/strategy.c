@@ -166,7 +166,7 @@ void strategy_power_build(const void *data, Figure *figure)
 {
     const SearchState *state = data;
     Grid *grid = figure_table(figure, "With each competitor as the truth",
-                              "truth,weight,power,discrimination");
+                              "truth,weight,power=detected,discrimination=told apart");
     if (!is_ready(state))
         return;
     const Rivalry *rivalry = &state->strategy->rivalry;
@@ -177,6 +177,21 @@ void strategy_power_build(const void *data, Figure *figure)
         grid_add(grid, cell_rounded(power.detection, 2));
         grid_add(grid, cell_rounded(power.discrimination, 2));
     }
+}
+
+void strategy_add_hint(const SearchState *state, Result *result)
+{
+    if (!state->strategy)
+        return;
+    Pool *pool = result->pool;
+    const Rivalry *rivalry = &state->strategy->rivalry;
+    const char *name = relation_name(pool, rivalry->competitors[0]);
+    double prior = rivalry->favoured == 0 ? rivalry->prior : 1 - rivalry->prior;
+    Hint *hint = result_add_hint(
+        result, "prior", number_text(pool, prior, 3),
+        text_split(pool, "0.01|0.1|0.2|0.3|0.4|0.5|0.6|0.7|0.8|0.9|0.95|0.99", "|"));
+    hint->line = pool_printf(pool, "%s=", name);
+    hint->label = pool_printf(pool, "prior of %s", name);
 }
 
 const char *strategy_sentence(Pool *pool, const SearchState *state)

@@ -11,8 +11,9 @@ static const struct {
     [SELECTOR_FFEM] = {"ffem", "FFEM", INK_FFEM, "choose beforehand, whatever the data say"},
     [SELECTOR_SSCM] = {"sscm", "sSCM", INK_SSCM, "let the data choose"},
     [SELECTOR_PACS] = {"pacs", "PACS", INK_PACS, "let the data choose, weighted by your prior"},
-    [SELECTOR_AVERAGE] = {"average", "average", INK_SERIES + 3},
-    [SELECTOR_STRATEGY] = {"strategy", "rule", INK_SERIES + 5},
+    [SELECTOR_AVERAGE] = {"average", "average", INK_SERIES + 3,
+                          "blend both models, by prior and evidence"},
+    [SELECTOR_STRATEGY] = {"strategy", "rule", INK_SERIES + 5, "pick a method by the power"},
     [SELECTOR_FALSE] = {"false", "false model", INK_MUTED},
 };
 
@@ -31,12 +32,28 @@ Ink selector_ink(Selector selector)
     return selectors[selector].ink;
 }
 
-/* The lowest expected iOFV of FFEM, sSCM and PACS. */
+Cell selector_cell(Selector selector)
+{
+    return cell_inked(cell_code(selector_name(selector), selector_label(selector)),
+                      selector_ink(selector));
+}
+
+/* The next that takes part, or SELECTOR_FALSE. */
+static Selector next_in(const Advice *advice, Selector selector)
+{
+    do
+        selector++;
+    while (selector > SELECTOR_PACS && selector < SELECTOR_FALSE &&
+           !(advice->more >> selector & 1));
+    return selector;
+}
+
+/* The lowest expected iOFV. A method must do better than a simpler one that it may equal. */
 static Selector advice_best(const Advice *advice)
 {
-    /* PACS must do better than the simpler method that it may equal. */
     Selector best = SELECTOR_FFEM;
-    for (Selector selector = SELECTOR_SSCM; selector <= SELECTOR_PACS; selector++) {
+    for (Selector selector = SELECTOR_FFEM; selector < SELECTOR_FALSE;
+         selector = next_in(advice, selector)) {
         if (advice->iofv[selector].mean < advice->iofv[best].mean)
             best = selector;
     }
@@ -46,9 +63,11 @@ static Selector advice_best(const Advice *advice)
 void advice_table(const Advice *advice, Figure *figure)
 {
     Grid *grid = figure_table(figure, "Expected iOFV of new subjects (lower is better)",
-                              "method,iofv,se,power,discrimination,recommended,loss,loss_se");
-    for (Selector selector = SELECTOR_FFEM; selector <= SELECTOR_PACS; selector++) {
-        grid_add(grid, cell_inked(cell_text(selector_name(selector)), selector_ink(selector)));
+                              "method,iofv=iOFV,se=±,power=detected,discrimination=told "
+                              "apart,recommended=best,loss,loss_se=±");
+    for (Selector selector = SELECTOR_FFEM; selector < SELECTOR_FALSE;
+         selector = next_in(advice, selector)) {
+        grid_add(grid, selector_cell(selector));
         grid_add(grid, cell_rounded(advice->iofv[selector].mean, 3));
         grid_add(grid, cell_rounded(advice->iofv[selector].se, 3));
         grid_add(grid, cell_rounded(advice->power, 2));
@@ -61,9 +80,10 @@ void advice_table(const Advice *advice, Figure *figure)
 
 void advice_losses(const Advice *advice, Figure *figure)
 {
-    Bars *bars = figure_bars(figure, "Loss against the true model, ± MC error",
+    Bars *bars = figure_bars(figure, "Loss against the true model: shorter is better",
                              (Axis){.label = "iOFV per subject"});
-    for (Selector selector = SELECTOR_FFEM; selector <= SELECTOR_PACS; selector++) {
+    for (Selector selector = SELECTOR_FFEM; selector < SELECTOR_FALSE;
+         selector = next_in(advice, selector)) {
         Estimate loss = advice->loss[selector];
         char mean[NUMBER_SIZE];
         char se[NUMBER_SIZE];
@@ -93,7 +113,7 @@ static void add_power(Grid *grid, const char *name, double power, const char *me
 
 void advice_powers(const Advice *advice, Figure *figure)
 {
-    Grid *grid = figure_table(figure, "Power", "to,power,rule");
+    Grid *grid = figure_table(figure, "Power", "to,power,rule=use");
     add_power(grid, "detect", advice->power, "the true covariate is significant");
     if (advice->rival)
         add_power(grid, "tell apart", advice->discrimination,
@@ -114,7 +134,8 @@ static const char *rule_verdict(Pool *pool, const Advice *advice)
 static const char *close_call(Pool *pool, const Advice *advice)
 {
     Selector best = advice_best(advice);
-    for (Selector selector = SELECTOR_FFEM; selector <= SELECTOR_PACS; selector++) {
+    for (Selector selector = SELECTOR_FFEM; selector < SELECTOR_FALSE;
+         selector = next_in(advice, selector)) {
         const Estimate *loss = advice->loss;
         if (selector != best &&
             loss[selector].mean - loss[best].mean <= 2 * hypot(loss[selector].se, loss[best].se))

@@ -6,7 +6,7 @@
 
 typedef struct {
     size_t subjects;
-    double prior, p_true;
+    double correlation, prior, p_true;
     DesignSettings design;
     PairSettings pair;
     DataSettings data;
@@ -17,11 +17,15 @@ static const Setting advise_settings[] = {
      .initial = "25", .min = 1, .max = 1e6, .stops = SIZE_STOPS,
      .help = "The size of the study that you plan. With more subjects the data can find the "
              "covariate, and later tell it from its rival."},
-    {"prior", "prior Pr(X)", .type = SETTING_REAL, .offset = offsetof(AdviseSettings, prior),
-     .initial = "0.8", .max = 1, .stops = PRIOR_STOPS, .argument = "P",
+    {"correlation", .type = SETTING_REAL, .offset = offsetof(AdviseSettings, correlation),
+     .unset = "their own", .min = -1, .max = 1, .step = 0.05,
+     .help = "What if the pair went together more, or less? The real subjects exchange values "
+             "until their logs do."},
+    {"prior", .type = SETTING_REAL, .offset = offsetof(AdviseSettings, prior), .initial = "0.8",
+     .max = 1, .stops = PRIOR_STOPS, .argument = "P",
      .help = "How sure you are that the first of the pair is the one that acts. 0.5 is no "
              "opinion; 1 is certainty."},
-    {"p-true", "truth P(X)", .type = SETTING_REAL, .offset = offsetof(AdviseSettings, p_true),
+    {"p-true", "truth", .type = SETTING_REAL, .offset = offsetof(AdviseSettings, p_true),
      .unset = "as the prior", .max = 1, .step = 0.1, .argument = "P",
      .help = "How often the first of the pair really is the one. Set it below the prior to see "
              "what overconfidence costs."},
@@ -46,7 +50,8 @@ static bool run_advise(Job *job, const void *given, const void **state, Error *e
     }
     *state = selection;
 
-    return selection_load_pair(job, selection, &settings->design.design, &settings->pair, error) &&
+    return selection_load_pair(job, selection, &settings->design.design, &settings->pair,
+                               settings->correlation, error) &&
            selection_run(job, selection, settings->design.replicates, error);
 }
 
@@ -55,9 +60,7 @@ static void summarise_advise(const void *state, Result *result)
     const Selection *selection = state;
     Advice advice = selection_advice(selection);
     result->headline = advice_headline(result->pool, &advice);
-    double p_true = selection->swapped ? 1 - selection->p_true : selection->p_true;
-    result_add_hint(result, "p-true", number_text(result->pool, p_true, 10), (Texts){0});
-    selection_add_design_hints(selection, result);
+    selection_add_hints(selection, result, "");
 }
 
 const Study advise_study = {

@@ -49,13 +49,13 @@ void selection_picks_table(const void *state, Figure *figure)
     const Selection *selection = state;
     double effect = selection->design.effect;
     Grid *grid = figure_table(figure, "Picks (%) and mean coefficients",
-                              "method,right,none,if_true,bias,if_false");
+                              "method,right,none,if_true=if true,bias=bias %,if_false=if false");
     for (Selector selector = SELECTOR_FFEM; selector <= SELECTOR_PACS; selector++) {
         Picked picked = picked_by(selection, selector);
         double if_true = mean_coefficient(&picked, PICKED_TRUE);
         Cell bias = cell_rounded(effect != 0 ? 100 * (if_true / effect - 1) : NAN, 1);
         bias.plus = true;
-        grid_add(grid, cell_inked(cell_text(selector_name(selector)), selector_ink(selector)));
+        grid_add(grid, selector_cell(selector));
         grid_add(grid, cell_rounded(100 * picked.right, 1));
         grid_add(grid, cell_rounded(100 * picked.share[PICKED_NONE], 1));
         grid_add(grid, cell_rounded(if_true, 3));
@@ -64,10 +64,7 @@ void selection_picks_table(const void *state, Figure *figure)
     }
     figure->caption = pool_printf(
         figure->pool,
-        "%s right, none: %% of studies that pick the true model, or no covariate. if_true, "
-        "if_false: the mean coefficient when the true or a false covariate is picked; unselected, "
-        "they would be %s "
-        "and %s. bias: of if_true, in %%.",
+        "%s Without selection the true covariate's coefficient would be %s, and a false one's %s.",
         selection_scenario(figure->pool, selection), number_text(figure->pool, effect, 3),
         number_text(figure->pool, selection->design.lone ? 0 : effect * selection->correlation, 3));
 }
@@ -75,7 +72,7 @@ void selection_picks_table(const void *state, Figure *figure)
 void selection_coefficients_figure(const void *state, Figure *figure)
 {
     static const char *const labels[] = {"true covariate", "false covariate", "none"};
-    const Ink inks[] = {ink_series(0), ink_series(1), INK_MUTED};
+    const Ink inks[] = {INK_GOOD, INK_SERIES + 4, INK_MUTED};
     const Selection *selection = state;
     double low = selection->focus->lowest_coefficient;
     double high = selection->focus->highest_coefficient;
@@ -84,10 +81,19 @@ void selection_coefficients_figure(const void *state, Figure *figure)
         centres[bin] = low + ((double)bin + 0.5) * (high - low) / COEFFICIENT_BINS;
 
     figure_plot(figure, "The coefficient that gets reported")->facet_columns = 3;
+    Picked stepwise = picked_by(selection, SELECTOR_SSCM);
+    double reported = mean_coefficient(&stepwise, PICKED_TRUE);
+    if (!isnan(reported))
+        figure->finding = pool_printf(figure->pool,
+                                      "When sSCM picks the true covariate, it reports a "
+                                      "coefficient of %s on average; the truth is %s.",
+                                      number_text(figure->pool, reported, 3),
+                                      number_text(figure->pool, selection->design.effect, 3));
     for (Selector selector = SELECTOR_FFEM; selector <= SELECTOR_PACS; selector++) {
         Picked picked = picked_by(selection, selector);
         figure_add_plot_facet(figure, selector_label(selector), (Axis){"coefficient", low, high},
-                              (Axis){"% of studies"});
+                              (Axis){"% of studies"})
+            ->ink = selector_ink(selector);
         for (PickKind kind = 0; kind < PICK_KINDS; kind++) {
             if (picked.share[kind] > 0)
                 figure_add_series(figure,

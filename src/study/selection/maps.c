@@ -1,11 +1,11 @@
 /* Heat maps of diOFV over P(X) and Pr(X): the paper's Figs 2 to 6. */
 #include "study/selection/selection.h"
 
-#include <ctype.h>
 #include <math.h>
 
-/* In thousandths of an iOFV. It is fixed, so that a map fades and deepens as a knob turns. */
-static const double full_colour = 200;
+/* In iOFV. It is fixed, so that a map fades and deepens as a knob turns. */
+static const double full_colour = 0.2;
+static const double least_lead = 0.005; /* that shows any colour */
 
 /* Shows the best of the contenders, or the worst, by its margin over the next. */
 typedef struct {
@@ -50,17 +50,18 @@ static HeatCell judge(Pool *pool, const Contest *contest, const Experiment *expe
                               contest->worst ? "trails" : "beats", selector_label(next),
                               fabs(margin.mean), margin.se);
     const char *prior = uses_prior(contest)
-                            ? pool_printf(pool, ", Pr(X) %g", experiment->priors[belief.prior])
+                            ? pool_printf(pool, ", prior %g", experiment->priors[belief.prior])
                             : "";
     return (HeatCell){
         .filled = true,
-        .value = 1000 * fabs(margin.mean),
+        .value = fabs(margin.mean),
         .ink = selector_ink(named),
         .tag.key =
             pool_printf(pool, "%zu,%.10g,%.10g,%.10g", experiment->subjects,
                         experiment->correlation, experiment->priors[belief.prior], belief.p_true),
-        .tag.readout = pool_printf(pool, "N %zu, corr %.3g, P(X) %g%s: %s", experiment->subjects,
-                                   experiment->correlation, belief.p_true, prior, finding),
+        .tag.readout = pool_printf(pool, "%zu subjects, correlation %.2g, truth %g%s: %s",
+                                   experiment->subjects, experiment->correlation, belief.p_true,
+                                   prior, finding),
     };
 }
 
@@ -77,16 +78,16 @@ static Heat *start_map(const Selection *selection, const Contest *contest, Figur
         texts_printf(pool, &columns, "%g", selection->p_trues.items[i]);
 
     Heat *heat = figure_heat(figure, contest->title, rows, columns);
-    heat->row_title = "Pr(X)";
-    heat->column_title = "P(X)";
+    heat->row_title = "prior";
+    heat->column_title = "truth";
+    heat->named = true;
+    heat->decimals = 3;
     heat->limit = full_colour;
     heat->root_scale = true;
-    heat->unit = "diOFV × 1000";
-    for (size_t i = 0; i < contest->count; i++) {
-        const char *label = selector_label(contest->contenders[i]);
-        heat->keys[i] = (HeatKey){selector_ink(contest->contenders[i]), label,
-                                  (char)toupper((unsigned char)label[0])};
-    }
+    heat->unit = " iOFV";
+    for (size_t i = 0; i < contest->count; i++)
+        heat->keys[i] =
+            (HeatKey){selector_ink(contest->contenders[i]), selector_label(contest->contenders[i])};
     return heat;
 }
 
@@ -103,23 +104,43 @@ static HeatCell *add_facet(const Selection *selection, const Contest *contest,
     return cells;
 }
 
+static const char *count_wins(Pool *pool, const Heat *heat, const Contest *contest)
+{
+    size_t each = heat->rows.count * heat->columns.count;
+    Texts shares = {0};
+    for (size_t k = 0; k < contest->count; k++) {
+        double wins = 0;
+        for (size_t i = 0; i < heat->facet_count * each; i++) {
+            const HeatCell *cell = &heat->facets[i / each].cells[i % each];
+            wins += cell->ink == heat->keys[k].ink && cell->value >= least_lead;
+        }
+        texts_printf(pool, &shares, "%s %.0f%%", heat->keys[k].label,
+                     100 * wins / (double)(heat->facet_count * each));
+    }
+    return pool_printf(pool, "Share of the cells in which each is clearly the %s: %s.",
+                       contest->worst ? "worst" : "best", texts_join(pool, shares, ", "));
+}
+
 static void build_contest(const Selection *selection, Contest contest, Figure *figure)
 {
     start_map(selection, &contest, figure)->facet_columns = selection->correlations.count;
     for (size_t i = 0; i < selection->sizes.count * selection->correlations.count; i++) {
         const Experiment *experiment = &selection->grid[i];
         const char *title =
-            pool_printf(figure->pool, "N %zu (%.0f%%), corr %.3g", experiment->subjects,
+            pool_printf(figure->pool, "N %zu (%.0f%%), r %.2g", experiment->subjects,
                         100 * experiment_power(experiment, 0.5), experiment->correlation);
         add_facet(selection, &contest, experiment, title, figure);
     }
+    figure->finding = count_wins(figure->pool, &figure->heat, &contest);
+    figure->caption = "Rows: the prior given to X. Columns: the probability that X is the truth. "
+                      "N subjects (power), r correlation.";
 }
 
 static Contest chosen_contest(Pool *pool, const Selection *selection)
 {
     const char *title =
-        pool_printf(pool, "%s against %s: which predicts better?",
-                    selector_label(selection->method), selector_label(selection->against));
+        pool_printf(pool, "%s or %s: which predicts better?", selector_label(selection->method),
+                    selector_label(selection->against));
     return (Contest){title, {selection->against, selection->method}, 2};
 }
 

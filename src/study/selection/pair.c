@@ -1,5 +1,5 @@
 /* Two covariates of the loaded data, drawn by a generation method for the selection study. */
-#include "pkcov/study/population.h"
+
 #include "study/selection/selection.h"
 
 #include <math.h>
@@ -20,7 +20,7 @@ const Setting pair_settings[] = {
      .help = "The two covariates that compete, such as WT,BSA. The first is X, the one that the "
              "prior is about."},
     {"generator", .type = SETTING_CHOICE, .offset = offsetof(PairSettings, generator),
-     .initial = "bs", .choices = method_names,
+     .initial = "bs", .choices = method_names, .words = METHOD_WORDS,
      .help = "How each study's subjects are drawn from the data. bs resamples real subjects, "
              "which keeps their joint shape exactly."},
     {0},
@@ -141,10 +141,10 @@ static bool draw_pair(Job *job, const Population *population, Texts names,
 }
 
 bool selection_load_pair(Job *job, Selection *selection, const SelectionDesign *typed,
-                         const PairSettings *settings, Error *error)
+                         const PairSettings *settings, double wished, Error *error)
 {
     Pool *pool = job_pool(job);
-    const Dataset *dataset = data_inspect(job, job_options(job), error);
+    const Dataset *dataset = data_inspect(job, NULL, job_options(job), error);
     if (!dataset)
         return false;
     LoadedPair *pair = POOL_NEW(pool, LoadedPair, 1);
@@ -160,9 +160,14 @@ bool selection_load_pair(Job *job, Selection *selection, const SelectionDesign *
             2};
     pair->subjects = dataset->subjects->rows;
     const Population *population =
-        population_of_columns(job, dataset, settings->generator, names, error);
+        population_of_columns(job, dataset, settings->generator, names, wished, error);
     if (!population || !draw_pair(job, population, names, typed, selection, pair, error))
         return false;
+    const Source *source = population_source(population);
+    const Column *columns = source->table->columns;
+    pair->feasible = source_feasible(job, "columns", source,
+                                     table_find(source->table, names.items[0], NULL) - columns,
+                                     table_find(source->table, names.items[1], NULL) - columns);
     selection->pair = pair;
     selection->design.pairs = &pair->pairs;
     selection->correlation = pairs_correlation(&pair->pairs);
@@ -170,8 +175,28 @@ bool selection_load_pair(Job *job, Selection *selection, const SelectionDesign *
     return true;
 }
 
-void selection_add_design_hints(const Selection *selection, Result *result)
+static Hint *add_hint(Result *result, const char *prefix, const char *name, double value)
 {
+    Pool *pool = result->pool;
+    return result_add_hint(result, pool_printf(pool, "%s%s", prefix, name),
+                           number_text(pool, value, 10), (Texts){0});
+}
+
+void selection_add_hints(const Selection *selection, Result *result, const char *prefix)
+{
+    Pool *pool = result->pool;
+    bool swapped = selection->swapped;
+    const char *first = selection->pair ? selection->pair->names[swapped] : "X";
+    add_hint(result, prefix, "subjects", selection->subjects);
+    add_hint(result, prefix, "prior", swapped ? 1 - selection->prior : selection->prior)->label =
+        pool_printf(pool, "prior for %s", first);
+    add_hint(result, prefix, "p-true", swapped ? 1 - selection->p_true : selection->p_true)->label =
+        pool_printf(pool, "%s is the truth", first);
+    if (selection->pair)
+        correlation_add_hint(result, pool_printf(pool, "%scorrelation", prefix),
+                             selection->correlation, selection->pair->feasible);
+    else
+        add_hint(result, prefix, "correlation", selection->correlation);
     const SelectionDesign *design = &selection->design;
     result_add_hint(result, "effect", number_text(result->pool, design->effect, 3), (Texts){0});
     result_add_hint(result, "covariate-variance",

@@ -29,7 +29,7 @@ Advice selection_advice(const Selection *selection)
     const Experiment *focus = selection->focus;
     Belief belief = {focus->prior_count - 1, selection->p_true};
     Advice advice = {
-        .favoured = selection->pair ? selection->pair->names[0] : "X",
+        .favoured = selection_favourite(selection),
         .rival = selection->pair ? selection->pair->names[1] : "its rival",
         .subjects = focus->subjects,
         .power = experiment_power(focus, belief.p_true),
@@ -38,24 +38,30 @@ Advice selection_advice(const Selection *selection)
     };
     if (selection->design.lone)
         advice.rival = NULL;
-    for (Selector selector = SELECTOR_FFEM; selector <= SELECTOR_PACS; selector++) {
+    advice.more = 1U << selection->method | 1U << selection->against;
+    for (Selector selector = SELECTOR_FFEM; selector < SELECTOR_FALSE; selector++) {
         advice.iofv[selector] = experiment_iofv(focus, belief, selector);
         advice.loss[selector] = experiment_diofv(focus, belief, selector, SELECTOR_TRUE);
     }
     return advice;
 }
 
+const char *selection_favourite(const Selection *selection)
+{
+    return selection->pair ? selection->pair->names[0] : "X";
+}
+
 const char *selection_scenario(Pool *pool, const Selection *selection)
 {
-    const char *x = selection->pair ? selection->pair->names[0] : "X";
+    const char *x = selection_favourite(selection);
     const char *rival =
         selection->design.lone
             ? "no rival"
-            : pool_printf(pool, "corr %s%s%s", number_text(pool, selection->correlation, 2),
+            : pool_printf(pool, "correlation %s%s%s", number_text(pool, selection->correlation, 2),
                           selection->pair ? " with " : "",
                           selection->pair ? selection->pair->names[1] : "");
-    return pool_printf(pool, "N %.0f, Pr(%s) %g, P(%s) %g, %s.", selection->subjects, x,
-                       selection->prior, x, selection->p_true, rival);
+    return pool_printf(pool, "%.0f subjects, %s; prior %g for %s, which is the truth in %g%%.",
+                       selection->subjects, rival, selection->prior, x, 100 * selection->p_true);
 }
 
 void selection_advice_table(const void *state, Figure *figure)
@@ -88,7 +94,7 @@ void selection_verdict_figure(const void *state, Figure *figure)
     if (explained > 0)
         figure_add_paragraph(figure,
                              "This assumes that the true covariate explains %.0f%% of the variance "
-                             "in clearance; the setting effect changes that.",
+                             "in clearance; {{effect}} changes that.",
                              100 * explained / (explained + design->omega));
     if (selection->pair && advice.rival)
         figure->title = pool_printf(
@@ -99,7 +105,8 @@ void selection_verdict_figure(const void *state, Figure *figure)
 void selection_curve_table(const void *state, Figure *figure)
 {
     const Selection *selection = state;
-    Grid *grid = figure_table(figure, "Power by study size", "subjects,power,discrimination");
+    Grid *grid = figure_table(figure, "Power by study size",
+                              "subjects,power=detected,discrimination=told apart");
     for (size_t i = 0; i < selection->curve_count; i++) {
         const Experiment *experiment = &selection->curve[i];
         grid_add(grid, cell_count(experiment->subjects));
@@ -121,6 +128,15 @@ void selection_curve_figure(const void *state, Figure *figure)
         telling[i] = experiment_discrimination(&selection->curve[i], selection->p_true);
     }
     figure_plot(figure, "Power against study size");
+    if (selection->focus)
+        figure->finding = pool_printf(
+            figure->pool, "With %.0f subjects, %.0f%% of studies detect the covariate%s.",
+            selection->subjects, 100 * experiment_power(selection->focus, selection->p_true),
+            selection->design.lone
+                ? ""
+                : pool_printf(figure->pool, ", and %.0f%% tell it from its rival",
+                              100 *
+                                  experiment_discrimination(selection->focus, selection->p_true)));
     figure_add_plot_facet(figure, NULL, (Axis){"subjects", .log = true}, (Axis){"power", 0, 1});
     figure_add_series(figure,
                       (Series){SERIES_HORIZONTAL, INK_MUTED, "80%", 1, .y = &decisive_power});

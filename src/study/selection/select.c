@@ -23,18 +23,20 @@ enum {
 /* In the order of Selector, from SELECTOR_FFEM. */
 static const char *const contenders[] = {"ffem", "sscm", "pacs", "average", "strategy", NULL};
 
+#define CONTENDER_WORDS "FFEM|sSCM|PACS|average|rule"
+
 static const Setting select_settings[] = {
-    {"subjects", "all sizes", .type = SETTING_COUNTS, .offset = offsetof(SelectSettings, sizes),
+    {"subjects", "sizes", .type = SETTING_COUNTS, .offset = offsetof(SelectSettings, sizes),
      .initial = "12,25,100", .min = 1, .max = 1e6,
      .help =
          "The study sizes of the grid. The paper's three give a power of about 0.6, 0.9 and 1."},
-    {"correlation", "all corr.", .type = SETTING_REALS,
+    {"correlation", "correlations", .type = SETTING_REALS,
      .offset = offsetof(SelectSettings, correlations), .initial = "0.5,0.7,0.9", .min = -1,
      .max = 1, .help = "The grid's correlations between the two candidate covariates."},
-    {"prior", "all Pr(X)", .type = SETTING_REALS, .offset = offsetof(SelectSettings, priors),
+    {"prior", "priors", .type = SETTING_REALS, .offset = offsetof(SelectSettings, priors),
      .initial = "0.5,0.6,0.7,0.8,0.9,0.99,0.999", .max = 1,
      .help = "The rows of each map: the probability Pr(X) that the modeller gives to covariate X."},
-    {"p-true", "all P(X)", .type = SETTING_REALS, .offset = offsetof(SelectSettings, p_trues),
+    {"p-true", "truths", .type = SETTING_REALS, .offset = offsetof(SelectSettings, p_trues),
      .initial = "0,0.1,...,1", .max = 1,
      .help = "The columns of each map: the probability P(X) that X really is the true covariate."},
     {"at-subjects", "subjects", .type = SETTING_COUNT, .offset = offsetof(SelectSettings, subjects),
@@ -46,26 +48,26 @@ static const Setting select_settings[] = {
      .step = 0.05,
      .help = "How alike the two covariates are. The closer to 1, the less a wrong choice costs, "
              "and the less the data can tell them apart."},
-    {"at-prior", "prior Pr(X)", .type = SETTING_REAL, .offset = offsetof(SelectSettings, prior),
+    {"at-prior", "prior", .type = SETTING_REAL, .offset = offsetof(SelectSettings, prior),
      .unset = "from the list", .max = 1, .stops = PRIOR_STOPS,
      .help = "How sure the modeller is of covariate X. PACS gives X a head start in OFV: none "
              "at 0.5, which is sSCM, and endless at 1, which is FFEM."},
-    {"at-p-true", "truth P(X)", .type = SETTING_REAL, .offset = offsetof(SelectSettings, p_true),
+    {"at-p-true", "truth", .type = SETTING_REAL, .offset = offsetof(SelectSettings, p_true),
      .unset = "from the list", .max = 1, .step = 0.1,
      .help = "How often the modeller's favourite X really is the true covariate. At 0.5 the "
              "modeller knows nothing; below it, worse than nothing."},
     {"method", .type = SETTING_CHOICE, .offset = offsetof(SelectSettings, method),
-     .initial = "pacs", .choices = contenders,
+     .initial = "pacs", .choices = contenders, .words = CONTENDER_WORDS,
      .help = "FFEM keeps the favourite, sSCM the best fit, PACS weighs both. average blends the "
-             "two models; strategy picks a method by power."},
+             "two models; the strategy's rule picks one by power."},
     {"against", .type = SETTING_CHOICE, .offset = offsetof(SelectSettings, against),
-     .initial = "sscm", .choices = contenders,
-     .help = "The method to compare with. Each cell of the map takes the colour and letter of "
+     .initial = "sscm", .choices = contenders, .words = CONTENDER_WORDS,
+     .help = "The method to compare with. Each cell of the map takes the colour and name of "
              "the one that predicts new subjects better."},
     {"covariates", .type = SETTING_CHOICE, .offset = offsetof(SelectSettings, covariates),
      .unset = "loaded, if a pair is named",
-     .choices = (const char *const[]){"simulated", "loaded", NULL},
-     .help = "simulated: normal, as in the paper. loaded: a pair from the data set, with its "
+     .choices = (const char *const[]){"simulated", "loaded", NULL}, .words = "simulated|yours",
+     .help = "Simulated ones are normal, as in the paper. Or a pair from the loaded data, with its "
              "real skew and correlation."},
     {0},
 };
@@ -100,15 +102,16 @@ static bool run_select(Job *job, const void *given, const void **state, Error *e
     *state = selection;
     bool loaded =
         settings->covariates < 0 ? settings->pair.pair.count > 0 : settings->covariates == LOADED;
-    if (loaded &&
-        !selection_load_pair(job, selection, &settings->design.design, &settings->pair, error))
+    if (loaded && !selection_load_pair(job, selection, &settings->design.design, &settings->pair,
+                                       settings->correlation, error))
         return false;
+    if (!selection->pair)
+        job_set_source(job, "simulated covariates");
     if (selection->pair)
-        job_note(job,
-                 "X is %s and its rival %s; their own correlation, %.2f, replaces the setting.",
+        job_note(job, "X is %s and its rival %s, and they correlate at %.2f.",
                  selection->pair->names[0], selection->pair->names[1], selection->correlation);
     else if (settings->pair.pair.count || options_changed(job_options(job), data_settings))
-        job_note(job, "The covariates are simulated; set covariates to loaded to use the data.");
+        job_note(job, "The covariates are simulated; use the data with {{covariates loaded}}.");
     return selection_run(job, selection, settings->design.replicates, error);
 }
 
@@ -116,13 +119,9 @@ static void summarise_select(const void *state, Result *result)
 {
     const Selection *selection = state;
     Pool *pool = result->pool;
-    result_add_hint(result, "at-subjects", number_text(pool, selection->subjects, 10), (Texts){0});
-    result_add_hint(result, "at-correlation", number_text(pool, selection->correlation, 3),
-                    (Texts){0});
-    result_add_hint(result, "at-prior", number_text(pool, selection->prior, 10), (Texts){0});
-    result_add_hint(result, "at-p-true", number_text(pool, selection->p_true, 10), (Texts){0});
+
     result_add_hint(result, "covariates", selection->pair ? "loaded" : "simulated", (Texts){0});
-    selection_add_design_hints(selection, result);
+    selection_add_hints(selection, result, "at-");
     if (selection->focus) {
         Advice advice = selection_advice(selection);
         result->headline = advice_headline(pool, &advice);

@@ -3,7 +3,7 @@
 #define PKCOV_STUDY_SELECTION_SELECTION_H
 
 #include "pkcov/study/advice.h"
-#include "pkcov/study/data.h"
+#include "pkcov/study/population.h"
 
 typedef struct {
     SelectionDesign design;
@@ -26,7 +26,8 @@ typedef struct {
     const char *names[2];
     size_t subjects; /* real ones */
     Pairs pairs;
-    Texts others; /* pairs to offer, the most correlated first */
+    Feasible feasible; /* of their correlation */
+    Texts others;      /* pairs to offer, the most correlated first */
 } LoadedPair;
 
 typedef struct {
@@ -54,12 +55,15 @@ enum {
 #define PAPERS_VARIANCE 0.045
 
 SelectionDesign design_from(const DesignSettings *settings);
-void selection_add_design_hints(const Selection *selection, Result *result);
-/* Sets the pair, and the correlation to its own. */
+/* `prefix` starts the names of the settings of the single scenario. */
+void selection_add_hints(const Selection *selection, Result *result, const char *prefix);
+/* Sets the pair, and the correlation to its own or, unless it is NaN, to the one `wished`. */
 bool selection_load_pair(Job *job, Selection *selection, const SelectionDesign *typed,
-                         const PairSettings *settings, Error *error);
+                         const PairSettings *settings, double wished, Error *error);
 bool selection_run(Job *job, Selection *selection, size_t replicates, Error *error);
 Advice selection_advice(const Selection *selection);
+/* The name of X. */
+const char *selection_favourite(const Selection *selection);
 /* The scenario in focus, for a caption. */
 const char *selection_scenario(Pool *pool, const Selection *selection);
 

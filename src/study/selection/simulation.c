@@ -9,26 +9,31 @@ enum {
     UNIT_COST = 20000
 };
 
+#define VARIANCE_STOPS "0.005|0.01|0.02|0.03|0.045|0.06|0.075|0.09|0.12|0.15|0.2|0.3|0.5|1"
+
 const Setting design_settings[] = {
-    {"observations", .type = SETTING_COUNT, .offset = offsetof(DesignSettings, design.observations),
-     .initial = "2", .min = 1, .max = 1000, .step = 1,
+    {"observations", "samples each", .type = SETTING_COUNT,
+     .offset = offsetof(DesignSettings, design.observations), .initial = "2", .min = 1, .max = 1000,
+     .stops = "1|2|3|4|5|6|8|10|15|20|50",
      .help = "Samples per subject. More of them average out the residual error, but not the "
              "variability between subjects."},
-    {"effect", .type = SETTING_REAL, .offset = offsetof(DesignSettings, design.effect),
-     .unset = "one that explains half the variability", .min = -10, .max = 10, .step = 0.1,
+    {"effect", "effect size", .type = SETTING_REAL,
+     .offset = offsetof(DesignSettings, design.effect),
+     .unset = "one that explains half the variability", .min = -10, .max = 10,
+     .stops = "0|0.1|0.2|0.3|0.4|0.5|0.6|0.7|0.8|0.9|1|1.1|1.2|1.3|1.4|1.5|1.75|2|2.5|3",
      .help = "The true coefficient on log clearance; 1 in the paper. With real data it is that "
              "of the first covariate's log, such as 0.75 for WT."},
-    {"covariate-variance", "cov. var.", .type = SETTING_REAL,
+    {"covariate-variance", "covariate variance", .type = SETTING_REAL,
      .offset = offsetof(DesignSettings, design.covariate_variance),
-     .unset = "0.045, or the real one", .min = 1e-4, .max = 10, .step = 0.005,
+     .unset = "0.045, or the real one", .min = 1e-4, .max = 10, .stops = VARIANCE_STOPS,
      .help = "The variance of each covariate. A covariate that varies more moves clearance "
              "more, and is easier to find."},
     {"omega", .type = SETTING_REAL, .offset = offsetof(DesignSettings, design.omega),
-     .initial = "0.045", .max = 10, .step = 0.005,
+     .initial = "0.045", .max = 10, .stops = VARIANCE_STOPS,
      .help =
          "The variance of log clearance that no covariate explains. 0.045 is a CV of about 21%."},
     {"sigma", .type = SETTING_REAL, .offset = offsetof(DesignSettings, design.sigma),
-     .initial = "0.09", .min = 1e-4, .max = 10, .step = 0.01,
+     .initial = "0.09", .min = 1e-4, .max = 10, .stops = VARIANCE_STOPS,
      .help = "The residual variance of a log concentration. 0.09 is a CV of about 30%."},
     {"rival", .type = SETTING_CHOICE, .offset = offsetof(DesignSettings, rival),
      .initial = "covariate", .choices = (const char *const[]){"covariate", "none", NULL},

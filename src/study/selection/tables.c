@@ -65,8 +65,9 @@ void selection_methods_table(const void *state, Figure *figure)
 void selection_power_table(const void *state, Figure *figure)
 {
     const Selection *selection = state;
-    Grid *grid = figure_table(figure, "Power to detect, and to tell apart",
-                              "subjects,correlation,power,discrimination,strategy");
+    Grid *grid =
+        figure_table(figure, "Power to detect, and to tell apart",
+                     "subjects=N,correlation=corr.,power=detect,discrimination=tell,strategy=use");
     grid->frozen = 2;
     for (size_t i = 0; i < scenario_count(selection); i++) {
         const Experiment *experiment = &selection->grid[i];
@@ -75,7 +76,7 @@ void selection_power_table(const void *state, Figure *figure)
         grid_add(grid, cell_rounded(experiment->correlation, 2));
         grid_add(grid, cell_rounded(experiment_power(experiment, 0.5), 3));
         grid_add(grid, cell_rounded(experiment_discrimination(experiment, 0.5), 3));
-        grid_add(grid, cell_inked(cell_text(selector_name(verdict)), selector_ink(verdict)));
+        grid_add(grid, selector_cell(verdict));
     }
 }
 
@@ -98,7 +99,7 @@ static double grid_mean(const Selection *selection, Selector selector, double le
 static void add_summary_row(Grid *grid, const Selection *selection, Selector selector)
 {
     static const double least_p_trues[] = {0, 0.5};
-    grid_add(grid, cell_inked(cell_text(selector_name(selector)), selector_ink(selector)));
+    grid_add(grid, selector_cell(selector));
     for (size_t i = 0; i < COUNT_OF(least_p_trues); i++) {
         double iofv = grid_mean(selection, selector, least_p_trues[i]);
         grid_add(grid, cell_rounded(iofv, 3));
@@ -110,11 +111,24 @@ static void add_summary_row(Grid *grid, const Selection *selection, Selector sel
 void selection_summary_table(const void *state, Figure *figure)
 {
     Grid *grid = figure_table(figure, "Mean iOFV over the grid (lower is better)",
-                              "method,iofv,loss,informed_iofv,informed_loss");
+                              "method,iofv=iOFV,loss,informed_iofv=informed,informed_loss=loss");
     add_summary_row(grid, state, SELECTOR_TRUE);
     for (size_t i = 0; i < COUNT_OF(reported); i++)
         add_summary_row(grid, state, reported[i]);
     add_summary_row(grid, state, SELECTOR_FALSE);
-    figure->caption = "informed: only the cells with P(X) of 0.5 or more, where the modeller is "
-                      "more often right than wrong.";
+    figure->caption =
+        "Informed: only the cells where the modeller is right at least half the time.";
+    Selector best = reported[0], informed = reported[0];
+    for (size_t i = 0; i < COUNT_OF(reported); i++) {
+        best = grid_mean(state, reported[i], 0) < grid_mean(state, best, 0) ? reported[i] : best;
+        informed = grid_mean(state, reported[i], 0.5) < grid_mean(state, informed, 0.5)
+                       ? reported[i]
+                       : informed;
+    }
+    figure->finding =
+        pool_printf(figure->pool, "Over the whole grid, %s predicts best%s.", selector_label(best),
+                    best == informed || isnan(grid_mean(state, best, 0.5))
+                        ? ""
+                        : pool_printf(figure->pool, "; for an informed modeller, %s",
+                                      selector_label(informed)));
 }

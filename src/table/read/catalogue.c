@@ -13,7 +13,7 @@ static bool take_entry(Pool *pool, Dataset *dataset, const IniEntry *entry, Erro
         dataset->synthetic = true;
     } else if (strcmp(entry->key, "derive") == 0) {
         texts_add(pool, &dataset->default_derive, entry->value);
-    } else {
+    } else if (strcmp(entry->key, "about") != 0) {
         /* The user's --names may have renamed it. */
         Column *column = table_find(dataset->records, unused ? entry->value : entry->key, NULL);
         Texts parts = text_split(pool, entry->value, "|");

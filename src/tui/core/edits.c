@@ -1,15 +1,20 @@
 /* Changing settings, and taking changes back. */
 #include "tui/core/workbench.h"
 
+#include "pkcov/base/files.h"
 #include "pkcov/study/data.h"
+#include "pkcov/study/studies.h"
 
 #include <string.h>
+#include <strings.h>
 
 /* Results of other data would only mislead, and they hold those data in memory. */
 static void install(Workbench *bench, Pool *pool, Options *options)
 {
     if (strcmp(options_get(options, data_settings), options_get(bench->options, data_settings)) !=
-        0) {
+            0 ||
+        strcmp(options_get(options, study_settings), options_get(bench->options, study_settings)) !=
+            0) {
         for (size_t i = 0; i < bench->page_count; i++) {
             result_free(bench->pages[i].result);
             bench->pages[i].result = NULL;
@@ -55,6 +60,33 @@ void bench_undo(Workbench *bench)
     install(bench, bench->undo[bench->undo_count].pool, bench->undo[bench->undo_count].options);
 }
 
+/* Whether a setting is about a model, or what is done with it, rather than a population. */
+static bool belongs_to_model(const Study *study, const Setting *setting)
+{
+    return settings_find(study->groups, study_settings->name, NULL) &&
+           settings_find(generate_study.groups, setting->name, NULL) != setting;
+}
+
+/* Of those, the ones without a default are about a particular study. */
+static void take_model(Options *options, const Options *from)
+{
+    for (size_t i = 0; study_at(i); i++) {
+        for (const SettingGroup *group = study_at(i)->groups; group->settings; group++) {
+            for (const Setting *setting = group->settings; setting->name; setting++) {
+                if (belongs_to_model(study_at(i), setting) && !setting->initial)
+                    options_set(options, setting, options_get(from, setting), NULL);
+            }
+        }
+    }
+}
+
+void options_carry_model(Pool *pool, const Options *options, Options *other)
+{
+    take_model(other, options);
+    if (!options_given(options, study_settings))
+        data_become_study(pool, options, other);
+}
+
 /* A setting without a default is about particular data: columns, a model, a size. */
 Options *options_for_other_data(Pool *pool, const Options *options, const char *data)
 {
@@ -83,8 +115,20 @@ bool bench_change(Workbench *bench, const Setting *setting, const char *text, Er
         return true;
     if (setting == data_settings)
         options = options_for_other_data(bench->scratch, bench->options, text);
+    if (setting == study_settings) {
+        take_model(options, options_new(bench->scratch));
+        options_set(options, setting, text, NULL);
+    }
     bench_replace_options(bench, options);
     return true;
+}
+
+void bench_open_next_study(Workbench *bench)
+{
+    const char *setting = *bench_get(bench, "study") ? "study" : "data";
+    Texts sets = share_list(bench->scratch, "models", "ini");
+    if (sets.count > 0)
+        bench_set(bench, setting, texts_beside(sets, bench_get(bench, setting), 1));
 }
 
 void bench_set(Workbench *bench, const char *setting, const char *text)
@@ -93,4 +137,18 @@ void bench_set(Workbench *bench, const char *setting, const char *text)
     Error error;
     if (found && !bench_change(bench, found, text, &error))
         bench_say(bench, "%s: %s", setting, error.message);
+}
+
+void bench_set_line(Workbench *bench, const char *setting, const char *start, const char *line)
+{
+    Pool *pool = bench->scratch;
+    Texts old = text_split(pool, bench_get(bench, setting), "\n,");
+    Texts lines = {0};
+    for (size_t i = 0; i < old.count; i++) {
+        if (strncasecmp(old.items[i], start, strlen(start)) != 0)
+            texts_add(pool, &lines, old.items[i]);
+    }
+    if (line)
+        texts_add(pool, &lines, line);
+    bench_set(bench, setting, texts_join(pool, lines, "\n"));
 }

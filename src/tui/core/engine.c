@@ -121,8 +121,8 @@ const char *wording_as_knob(Pool *pool, const char *setting, const char *value)
         found = settings_find(study_at(i)->groups, setting, NULL);
     if (!found)
         return wording_as_option(pool, setting, value);
-    return pool_printf(pool, "[%s%s%s]", found->label ? found->label : found->name,
-                       value ? ": " : "", value ? value : "");
+    return pool_printf(pool, "[%s%s%s]", setting_label(found), value ? ": " : "",
+                       value ? value : "");
 }
 
 Engine *engine_new(size_t threads)

@@ -28,5 +28,5 @@ int key_motion(int key)
         if (motions[i][0] == key)
             return motions[i][1];
     }
-    return (key <= PRESS_UP && key >= PRESS_END) || key == '[' || key == ']' ? key : 0;
+    return (key <= PRESS_UP && key >= PRESS_END) || key == '{' || key == '}' ? key : 0;
 }

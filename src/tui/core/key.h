@@ -15,9 +15,10 @@ enum {
     PRESS_BACKSPACE = -10,
     PRESS_DELETE = -11,
     PRESS_CLICK = -12,
-    PRESS_WHEEL_UP = -13,
-    PRESS_WHEEL_DOWN = -14,
-    PRESS_NOTHING = -15, /* a resize, or a key that we do not use */
+    PRESS_DRAG = -13,
+    PRESS_WHEEL_UP = -14,
+    PRESS_WHEEL_DOWN = -15,
+    PRESS_NOTHING = -16, /* a resize, or a key that we do not use */
     PRESS_ESCAPE = 27,
 };
 

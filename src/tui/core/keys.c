@@ -1,5 +1,7 @@
 /* What each key does. The footer and the help are made from the same tables. */
+#include "pkcov/render/palette.h"
 #include "tui/lesson/course.h"
+#include "tui/widgets/knob.h"
 
 #include <string.h>
 
@@ -10,6 +12,18 @@ static void step_view(Workbench *bench, int direction)
         at = (at + bench->page_count + direction) % bench->page_count;
     while (bench->pages[at].tab != bench->page->tab);
     bench_show_page(bench, &bench->pages[at]);
+}
+
+static void step_title(Workbench *bench)
+{
+    size_t at = bench->page - bench->pages, by = bench->key == ']' ? 1 : bench->page_count - 1;
+    for (size_t i = 1; i < bench->page_count; i++) {
+        const Page *page = &bench->pages[(at + i * by) % bench->page_count];
+        if (page->tab == bench->page->tab && !pages_share_title(page, bench->page)) {
+            bench_show_title(bench, page);
+            return;
+        }
+    }
 }
 
 static void next_view(Workbench *bench)
@@ -60,8 +74,13 @@ static void toggle_zoom(Workbench *bench)
 static void enter(Workbench *bench)
 {
     Figure figure;
-    if (bench->page->focus == KNOBS && knob_current(bench))
-        bench_edit(bench, knob_current(bench)->name);
+    const Setting *setting = bench->page->focus == KNOBS ? knob_current(bench) : NULL;
+    if (setting == &show_setting)
+        knobs_move(bench, PRESS_RIGHT);
+    else if (setting && knob_of(bench, setting).kind == KNOB_TICKS)
+        ticks_open(bench);
+    else if (setting)
+        bench_edit(bench, setting->name);
     else if (pane_figure(bench, pane_current(bench), &figure) && figure_facets(&figure) > 1)
         bench->one_facet = !bench->one_facet;
     else
@@ -70,8 +89,10 @@ static void enter(Workbench *bench)
 
 static void reset_knob(Workbench *bench)
 {
-    if (bench->page->focus == KNOBS && knob_current(bench))
-        bench_set(bench, knob_current(bench)->name, "");
+    if (bench->page->focus != KNOBS || !knob_current(bench))
+        return;
+    Knob knob = knob_of(bench, knob_current(bench));
+    knob_set(bench, &knob, "");
 }
 
 static void go_back(Workbench *bench)
@@ -99,10 +120,7 @@ static void toggle_pin(Workbench *bench)
     bench->flipped = false;
     if (!pinning)
         return;
-    Pool *pool = pool_share(page->result->pool);
-    page->pinned_label = texts_join(
-        pool, scenario_command(pool, &(Scenario){page->view->study, bench->options}), " ");
-    page->pinned_label += strlen("pkcov ");
+    page->pinned_options = options_copy(pool_share(page->result->pool), bench->options);
     bench_say(bench, "Pinned. Change a setting to compare; P flips between the two, p unpins.");
 }
 
@@ -116,8 +134,26 @@ static void flip(Workbench *bench)
 static void toggle_mouse(Workbench *bench)
 {
     bench->mouse = !bench->mouse;
-    bench_say(bench, bench->mouse ? "Mouse on: click and scroll."
+    bench_say(bench, bench->mouse ? "Mouse on: click, drag and scroll."
                                   : "Mouse off: select and copy as usual.");
+}
+
+static void next_theme(Workbench *bench)
+{
+    bench->look.theme = (bench->look.theme + 1) % THEME_COUNT;
+    bench_say(bench, "Theme: %s", theme_names[bench->look.theme]);
+}
+
+static void toggle_braille(Workbench *bench)
+{
+    bench->look.blocks = !bench->look.blocks;
+    bench_say(bench, "Plots in %s", bench->look.blocks ? "blocks" : "braille");
+}
+
+static void refit_scales(Workbench *bench)
+{
+    bench_rerun(bench);
+    bench->refit = true;
 }
 
 static void quit(Workbench *bench)
@@ -135,14 +171,25 @@ static void help(Workbench *bench)
     help_open(bench, bindings, count);
 }
 
+static const Binding error_keys[] = {
+    {'r', "remedies", "the remedies for this error", remedies_open},
+    {'u', "undo", "undo the last change of settings", bench_undo},
+    {0},
+};
+
+static const Binding running_keys[] = {{'x', "stop", "stop the run", bench_stop}, {0}};
+
+static const Binding tick_keys[] = {{'\n', "tick", "tick items in a list", enter}, {0}};
+
 static const Binding knob_keys[] = {
-    {'\n', "type", "type a value for the setting", enter},
+    {'\n', NULL, "type or pick a value for the setting", enter},
     {PRESS_BACKSPACE, NULL, "restore the setting's default", reset_knob},
     {0},
 };
 
 static const Binding general_keys[] = {
-    {'v', "view", "next view of this tab", next_view},
+    {']', "view", "next view of this tab; [ goes back", step_title},
+    {'[', NULL, NULL, step_title},
     {'\t', "pane", "next pane; Shift-Tab goes back", next_pane},
     {'e', "export", "export a figure, a table, the scenario or the command", export_menu_open},
     {'s', "settings", "show every setting, or only this view's", toggle_all_knobs},
@@ -150,12 +197,16 @@ static const Binding general_keys[] = {
     {'p', "pin", "pin this result, to see the next against it; again to unpin", toggle_pin},
     {'P', NULL, "flip between the pinned result and the current one", flip},
     {'z', "full", "fill the window with one figure", toggle_zoom},
-    {'V', NULL, "previous view", previous_view},
-    {'w', "views", "list every view", views_open},
+    {'v', NULL, "next figure of this tab, view after view; V goes back", next_view},
+    {'V', NULL, NULL, previous_view},
+    {'=', NULL, "fit the axes to the data again", refit_scales},
+    {'T', "theme", "dark, light, or the terminal's own colours", next_theme},
+    {'D', NULL, "dots or blocks, for a font without braille", toggle_braille},
     {'u', "undo", "undo the last change of settings", bench_undo},
-    {'\n', NULL, "enlarge the panel under the cursor; [ and ] pick another", enter},
+    {'\n', NULL, "enlarge the panel under the cursor; { and } pick another", enter},
     {'g', NULL, "glossary", glossary_open},
-    {'/', NULL, "search this pane", search_open},
+    {'/', NULL, "find a view, a setting, a data set, a lesson, a term, or text in this pane",
+     finder_open},
     {'!', NULL, "read the notes and the finding in full", notes_open},
     {'x', NULL, "stop the run", bench_stop},
     {CONTROL('R'), NULL, "run again, rereading a file that has changed", bench_rerun},
@@ -171,10 +222,15 @@ const Binding **bench_bindings(Workbench *bench, size_t *count)
 {
     const Page *page = bench->page;
     const LessonStep *step = course_step(bench);
+    const Setting *setting = page->focus == KNOBS ? knob_current(bench) : NULL;
     const Binding *tables[] = {course_is_asking(bench) ? question_keys : NULL,
                                step && (step->goal || step->move_count) ? task_keys : NULL,
                                step ? step_keys : NULL,
-                               page->focus == KNOBS ? knob_keys : NULL,
+                               *bench->error.message ? error_keys : NULL,
+                               bench_busy(bench) && !bench->stale ? running_keys : NULL,
+                               setting && knob_of(bench, setting).kind == KNOB_TICKS ? tick_keys
+                                                                                     : NULL,
+                               setting ? knob_keys : NULL,
                                page->tab->keys,
                                general_keys};
     const Binding **bindings = NULL;
@@ -212,7 +268,7 @@ static void press_in_view(Workbench *bench, Key key)
 static void interrupt(Workbench *bench)
 {
     if (bench->editor.accept)
-        bench->editor.accept = NULL;
+        editor_cancel(bench);
     else if (bench_busy(bench))
         bench_stop(bench);
     else

@@ -2,6 +2,8 @@
 #include "pkcov/tui/launch.h"
 
 #include "pkcov/base/files.h"
+#include "pkcov/render/palette.h"
+#include "tui/core/session.h"
 #include "tui/core/terminal.h"
 #include "tui/lesson/course.h"
 
@@ -9,6 +11,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 
 /* After a key, a result that comes this soon is shown without a stale picture before it. */
@@ -17,12 +20,18 @@ static const int colour_counts[] = {256, 8, 0};
 
 const Setting launch_settings[] = {
     {"view", .type = SETTING_TEXT, .offset = offsetof(LaunchSettings, view), .argument = "NAME",
-     .help = "The view to open; the key w lists them."},
+     .help = "The view to open; pkcov views lists them."},
+    {"theme", .type = SETTING_CHOICE, .offset = offsetof(LaunchSettings, theme), .initial = "dark",
+     .choices = theme_names,
+     .help = "light suits a projector, and terminal keeps the terminal's own colours."},
     {"demo", .type = SETTING_FLAG, .offset = offsetof(LaunchSettings, demo),
      .help = "Tours the workbench by itself, until you press a key."},
+    {"resume", .type = SETTING_FLAG, .offset = offsetof(LaunchSettings, resume),
+     .help = "Reopens the workbench as it was left, also after a hang-up."},
     {"mouse", .type = SETTING_FLAG, .offset = offsetof(LaunchSettings, mouse),
-     .help = "Turns on clicks and the wheel. The mouse is off otherwise, so that text can be "
-             "copied."},
+     .help =
+         "Turns on clicks, drags and the wheel. The mouse is off otherwise, so that text can be "
+         "copied."},
     {"ascii", .type = SETTING_FLAG, .offset = offsetof(LaunchSettings, ascii),
      .help = "Draws with ASCII characters only."},
     {"colours", .type = SETTING_CHOICE, .offset = offsetof(LaunchSettings, colours),
@@ -113,12 +122,16 @@ static Look look_for(const LaunchSettings *settings)
     int most = no_colour && *no_colour ? 0 : colour_counts[0];
     if (settings->colours >= 0)
         most = colour_counts[settings->colours];
-    return (Look){!settings->ascii, min_int(most, terminal_colours())};
+    const char *terminal = getenv("TERM");
+    return (Look){!settings->ascii, min_int(most, terminal_colours()), settings->theme,
+                  .blocks = terminal && strncmp(terminal, "linux", 5) == 0};
 }
 
 static bool start(Workbench *bench, const Launch *launch, Error *error)
 {
     Scenario scenario = launch->scenario;
+    if (launch->settings.resume && !session_read(bench->pool, &scenario, error))
+        return false;
     scenario.view = launch->settings.view ? launch->settings.view : scenario.view;
     const char *lesson = launch->lesson;
     if (!lesson && launch->settings.demo)
@@ -139,10 +152,10 @@ static bool start(Workbench *bench, const Launch *launch, Error *error)
 /* Quitting asks nothing, so what was set in the last view stays on the screen as a command. */
 static void leave_command(Workbench *bench)
 {
-    Scenario scenario = {bench->page->view->study, bench->options};
+    Scenario scenario = bench_scenario(bench->scratch, bench);
     Texts words = scenario_command(bench->scratch, &scenario);
     if (!course_step(bench) && words.count > (scenario.study->needs_data ? 2U : 1U))
-        printf("The last view, as a command; add --save FILE.ini to open it again:\n%s\n",
+        printf("pkcov --resume returns to this view. As a command it is:\n%s\n",
                text_printable(bench->scratch, texts_join(bench->scratch, words, " ")));
 }
 
@@ -153,11 +166,17 @@ bool workbench_launch(const Launch *launch, Error *error)
     bool fine = start(bench, launch, error);
     if (fine)
         run_loop(bench, &signals);
+    Error unsaved = {0};
+    if (fine && !launch->settings.demo)
+        session_write(bench, &unsaved);
     if (bench_is_writing(bench))
         fine = FAIL(error, "stopped while %s; no part of a file was left", bench->chore.doing);
     terminal_close();
     if (fine)
         leave_command(bench);
+    if (*unsaved.message)
+        fprintf(stderr, "pkcov: this session cannot be resumed: %s\n",
+                text_printable(bench->scratch, unsaved.message));
     workbench_free(bench);
     return fine;
 }

@@ -22,6 +22,8 @@ const Band *bench_bands(const Workbench *bench)
 static void add_pane(Workbench *bench, const char *name, int band)
 {
     const Output *output = study_output(bench->page->view->study, name, NULL);
+    for (int i = 0; i < bench->pane_count && output; i++)
+        output = bench->panes[i].name == output->name ? NULL : output;
     if (output && bench->pane_count < MAX_PANES)
         bench->panes[bench->pane_count++] = (Pane){output->name, band};
 }
@@ -36,8 +38,11 @@ void panes_arrange(Workbench *bench)
         for (size_t i = 0; i < names.count; i++)
             add_pane(bench, names.items[i], band);
     }
-    if (page->view->aside && knobs_shown(bench))
-        add_pane(bench, page->view->aside, -1);
+    Texts asides =
+        text_split(bench->scratch, knobs_have_pane(bench) ? page->view->aside : NULL, ",");
+    for (size_t i = 0, banded = bench->pane_count;
+         i < asides.count && (size_t)bench->pane_count == banded; i++)
+        add_pane(bench, asides.items[i], -1);
     page->focus = clamp_int(page->focus, knobs_shown(bench) ? KNOBS : 0, bench->pane_count - 1);
 }
 
@@ -63,13 +68,19 @@ bool pane_figure(const Workbench *bench, int pane, Figure *figure)
     return now != NULL;
 }
 
-bool knobs_shown(const Workbench *bench)
+bool knobs_have_pane(const Workbench *bench)
 {
     const View *view = bench->page->view;
-    return bench->all_knobs || (view->knobs && (!view->wide || bench_is_large(bench)));
+    return bench->all_knobs ||
+           (view->knobs && !view->in_line && (!view->wide || bench_is_large(bench)));
 }
 
-const char *knob_label(const Setting *setting)
+bool knobs_shown(const Workbench *bench)
 {
-    return setting->label ? setting->label : setting->name;
+    return knobs_have_pane(bench) || bench->page->view->shows || bench->page->view->in_line;
+}
+
+bool pages_share_title(const Page *a, const Page *b)
+{
+    return a->tab == b->tab && text_same(a->view->title, b->view->title);
 }

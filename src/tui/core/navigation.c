@@ -19,13 +19,24 @@ void bench_show(Workbench *bench, const char *view)
         bench_show_page(bench, page);
 }
 
-void bench_show_tab(Workbench *bench, const Tab *tab)
+static void show_latest(Workbench *bench, const Tab *tab, const Page *titled)
 {
     Page *latest = NULL;
     for (Page *page = bench->pages; page < bench->pages + bench->page_count; page++) {
-        if (page->tab == tab && (!latest || page->visited > latest->visited))
+        if (page->tab == tab && (!titled || pages_share_title(page, titled)) &&
+            (!latest || page->visited > latest->visited))
             latest = page;
     }
     if (latest && latest != bench->page)
         bench_show_page(bench, latest);
+}
+
+void bench_show_tab(Workbench *bench, const Tab *tab)
+{
+    show_latest(bench, tab, NULL);
+}
+
+void bench_show_title(Workbench *bench, const Page *page)
+{
+    show_latest(bench, page->tab, page);
 }

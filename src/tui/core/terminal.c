@@ -20,7 +20,7 @@ static int colours;
 void terminal_close(void)
 {
     if (screen && !isendwin()) {
-        mousemask(0, NULL);
+        terminal_set_mouse(false);
         endwin();
     }
 }
@@ -104,21 +104,31 @@ void terminal_size(int *width, int *height)
 void terminal_set_mouse(bool on)
 {
     static bool is_on;
-    if (on != is_on)
-        mousemask(on ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0, NULL);
+    if (on == is_on)
+        return;
+    mousemask(on ? BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED |
+                       REPORT_MOUSE_POSITION
+                 : 0,
+              NULL);
+    /* Moves with a button down, which terminfo has no name for. */
+    putp(on ? "\033[?1002h" : "\033[?1002l");
+    fflush(stdout);
     is_on = on;
 }
 
+/* Events that came together are read newest first, and a click among them must not be lost. */
 static Key mouse_key(void)
 {
-    MEVENT event;
-    if (getmouse(&event) != OK)
-        return (Key){PRESS_NOTHING};
-    Key key = {PRESS_NOTHING, event.x, event.y};
-    if (event.bstate & BUTTON1_PRESSED)
-        key.code = PRESS_CLICK;
-    else if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
-        key.code = event.bstate & BUTTON4_PRESSED ? PRESS_WHEEL_UP : PRESS_WHEEL_DOWN;
+    Key key = {PRESS_NOTHING};
+    for (MEVENT event; getmouse(&event) == OK;) {
+        if (event.bstate & BUTTON1_PRESSED)
+            key = (Key){PRESS_CLICK, event.x, event.y};
+        else if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
+            key = (Key){event.bstate & BUTTON4_PRESSED ? PRESS_WHEEL_UP : PRESS_WHEEL_DOWN, event.x,
+                        event.y};
+        else if (key.code == PRESS_NOTHING)
+            key = (Key){PRESS_DRAG, event.x, event.y};
+    }
     return key;
 }
 
@@ -181,12 +191,12 @@ bool terminal_read(Key *key)
 
 static bool same_look(Style a, Style b)
 {
-    return a.ink == b.ink && a.shade == b.shade && a.band == b.band;
+    return a.ink == b.ink && a.shade == b.shade && a.band == b.band && a.deep == b.deep;
 }
 
-static int pair_for(Style style, int wanted_colours)
+static int pair_for(Style style, Look look)
 {
-    Paint paint = palette_paint(style, wanted_colours);
+    Paint paint = palette_paint(style, look);
     bool own = paint.foreground < 0 && paint.background < 0;
     return own ? 0 : max_int(0, alloc_pair(paint.foreground, paint.background));
 }
@@ -194,13 +204,13 @@ static int pair_for(Style style, int wanted_colours)
 void terminal_show(const Canvas *canvas, int caret_x, int caret_y)
 {
     Style last = {0};
-    int pair = 0;
+    int pair = pair_for(last, canvas->look);
     for (int i = 0; i < canvas->width * canvas->height; i++) {
         const Spot *spot = &canvas->spots[i];
         if (!spot->glyph)
             continue;
         if (!same_look(spot->style, last))
-            pair = pair_for(last = spot->style, canvas->look.colours);
+            pair = pair_for(last = spot->style, canvas->look);
         attr_t attributes = (spot->style.bold ? A_BOLD : 0) | (spot->style.reverse ? A_REVERSE : 0);
         cchar_t character;
         setcchar(&character, (const wchar_t[]){spot->glyph, spot->accent, 0}, attributes, 0, &pair);

@@ -17,18 +17,25 @@ enum {
 };
 
 typedef struct {
-    const char *name; /* unique in the workbench; NULL ends a list */
-    const char *title;
+    const char *name;  /* unique in the workbench; NULL ends a list */
+    const char *title; /* on the second row. Neighbours that share it are one view, with a knob */
+    const char *shows; /* its choice on that knob, or NULL */
     const char *about; /* what to look for, in at most 150 characters */
     const Study *study;
-    const char *knobs;     /* as "a,b"; the study's other settings are one key away */
-    const char *aside;     /* a figure under the knobs where there is room, or NULL */
-    Band small[MAX_BANDS]; /* from 80x24 */
-    Band large[MAX_BANDS]; /* from 130x36; the small layout if empty */
-    const char *table;     /* the output to export as CSV */
-    const char *follows;   /* a setting that takes the key under the first figure's cursor */
-    const char *search;    /* a setting that '/' edits, rather than moving the cursor */
-    bool wide;             /* in a small window the knobs make way, until asked for */
+    const char *knobs;      /* as "a,b"; the study's other settings are one key away */
+    const char *more_knobs; /* in a large window */
+    struct {
+        const char *setting, *value;
+        const char *clears; /* settings that do not suit it, as "a,b" */
+    } preset;               /* a default of this view alone */
+    const char *aside;      /* under the knobs: the first of these figures that no band has */
+    Band small[MAX_BANDS];  /* from 80x24 */
+    Band large[MAX_BANDS];  /* from 130x36; the small layout if empty */
+    const char *table;      /* the output to export as CSV */
+    const char *follows;    /* a setting that takes the key under the first figure's cursor */
+    const char *search;     /* a setting that '/' edits, rather than moving the cursor */
+    bool in_line;           /* the knobs are so few that a row holds them */
+    bool wide;              /* in a small window the knobs make way, until asked for */
 } View;
 
 typedef struct {
@@ -52,8 +59,15 @@ Pool *bench_scratch(Workbench *bench);
 const char *bench_get(const Workbench *bench, const char *setting);
 /* Reruns. Empty text restores the default; a bad value is reported and changes nothing. */
 void bench_set(Workbench *bench, const char *setting, const char *text);
+bool bench_is_on(const Workbench *bench, const char *flag);
+/* Replaces the lines of a repeated setting that begin with `start` by `line`, if there is one. */
+void bench_set_line(Workbench *bench, const char *setting, const char *start, const char *line);
 /* Opens the line editor on a setting. */
 void bench_edit(Workbench *bench, const char *setting);
+/* The same, with `value` typed in. */
+void bench_edit_with(Workbench *bench, const char *setting, const char *value);
+/* Takes the next bundled PK study, to fit. */
+void bench_open_next_study(Workbench *bench);
 void bench_show(Workbench *bench, const char *view);
 /* The key under the cursor, or NULL. */
 const char *bench_selection(const Workbench *bench);

@@ -1,3 +1,5 @@
+#include "pkcov/render/hold.h"
+#include "pkcov/study/data.h"
 #include "tui/lesson/course.h"
 
 void workbench_free(Workbench *bench)
@@ -27,15 +29,28 @@ void workbench_resize(Workbench *bench, int width, int height)
         bench_rerun(bench);
 }
 
-void bench_rerun(Workbench *bench)
+Scenario bench_scenario(Pool *pool, const Workbench *bench)
 {
     const View *view = bench->page->view;
+    Scenario scenario = {view->study, options_copy(pool, bench->options), view->name};
+    if (!view->preset.setting || *bench_get(bench, view->preset.setting))
+        return scenario;
+    options_set(scenario.options, bench_setting(bench, view->preset.setting), view->preset.value,
+                NULL);
+    Texts cleared = text_split(pool, view->preset.clears, ",");
+    for (size_t i = 0; i < cleared.count; i++)
+        options_reset(scenario.options, bench_setting(bench, cleared.items[i]));
+    return scenario;
+}
+
+void bench_rerun(Workbench *bench)
+{
     panes_arrange(bench);
     bench->stale = true;
     bench->stopped = false;
     bench->error = (Error){0};
     bench->progress[LANE_LIVE] = (Progress){.running = true};
-    Task task = {.scenario = {view->study, bench->options}};
+    Task task = {bench_scenario(bench->scratch, bench)};
     if (course_step(bench))
         task.outputs = step_tables(bench->scratch, course_step(bench));
     for (int i = 0; i < bench->pane_count; i++)
@@ -97,6 +112,11 @@ void bench_start_chore(Workbench *bench)
 static void take_picture(Workbench *bench, Result *picture)
 {
     Page *page = bench->page;
+    for (Figure *figure = picture->figures; figure < picture->figures + picture->figure_count;
+         figure++)
+        figure_hold(figure, bench->refit ? NULL : result_figure(page->result, figure->name));
+    /* The first pictures of a run are too rough to hold to. */
+    bench->refit = !picture->final && (bench->refit || !page->result);
     result_free(page->result);
     page->result = picture;
     bench->stale = false;
@@ -106,6 +126,18 @@ static void take_picture(Workbench *bench, Result *picture)
     const char *followed = page->view->follows ? bench_get(bench, page->view->follows) : "";
     if (*followed && pane_figure(bench, 0, &figure))
         cursor_find(&page->cursors[0], &figure, followed, true);
+}
+
+/* A tab that needs PK records takes the bundled study that the error offers. */
+static bool borrow_study(Workbench *bench, const Error *error)
+{
+    const Setting *study = bench_setting(bench, "study");
+    Texts remedies = text_split(bench->scratch, error->remedies, "\n");
+    if (!study || *bench_get(bench, "study") || texts_find(remedies, "study " USUAL_STUDY) < 0)
+        return false;
+    options_set(bench->options, study, USUAL_STUDY, NULL);
+    bench_rerun(bench);
+    return true;
 }
 
 void workbench_collect(Workbench *bench)
@@ -121,7 +153,7 @@ void workbench_collect(Workbench *bench)
     }
     if (news[LANE_LIVE].picture)
         take_picture(bench, news[LANE_LIVE].picture);
-    if (news[LANE_LIVE].failed) {
+    if (news[LANE_LIVE].failed && !borrow_study(bench, &news[LANE_LIVE].error)) {
         bench->error = news[LANE_LIVE].error;
         bench->stale = true;
     }
@@ -164,6 +196,11 @@ void bench_say(Workbench *bench, const char *format, ...)
 const Setting *bench_setting(const Workbench *bench, const char *name)
 {
     return settings_find(bench->page->view->study->groups, name, NULL);
+}
+
+bool bench_is_on(const Workbench *bench, const char *flag)
+{
+    return list_holds("yes,true,on,1", bench_get(bench, flag));
 }
 
 const char *bench_get(const Workbench *bench, const char *setting)

@@ -12,6 +12,7 @@ enum {
     MAX_PANES = 12,
     MAX_UNDO = 100,
     KNOBS = -1,
+    BOX_MARGINS = 4,
     LINE_SIZE = 8192
 };
 
@@ -20,7 +21,7 @@ typedef struct {
     const View *view;
     const Tab *tab;
     Result *result, *pinned;
-    const char *pinned_label;
+    Options *pinned_options;
     int focus; /* KNOBS, or a pane */
     int knob, knob_top;
     Cursor cursors[MAX_PANES];
@@ -39,21 +40,28 @@ typedef struct {
     const char *unit;
 } Progress;
 
+typedef struct Overlay Overlay;
+
 /* A list or a text over the view. */
-typedef struct {
+struct Overlay {
     Pool *pool; /* NULL while none is open */
     Figure figure;
     Cursor cursor;
     /* Takes the key of the chosen row. Without it, Enter closes. */
     void (*choose)(Workbench *bench, const char *key);
     bool hotkeys; /* a row whose first cell is one character is chosen by that key */
+    /* If set, the overlay stays open after a choice, and this makes its figure again. */
+    void (*refill)(Workbench *bench, Overlay *overlay);
+    void (*type)(Workbench *bench); /* takes a capital or Ctrl-U, which start a value; or NULL */
     const Binding *keys;
     Area area;
-} Overlay;
+};
 
 typedef struct {
     /* NULL while not editing. On false the line stays open and shows the error. */
     bool (*accept)(Workbench *bench, const char *text, Error *error);
+    /* Opens a list to go with the text so far, which the arrows then move in. May be NULL. */
+    void (*suggest)(Workbench *bench, const char *text);
     const char *label, *help;
     const Setting *setting;
     bool is_path;
@@ -68,6 +76,7 @@ typedef struct {
     Pool *pool;
     Task task;
     const char *doing; /* for the status line */
+    bool only_data;    /* it opens a data set, and not a whole scenario */
     void (*done)(Workbench *bench, const Result *result, const Error *error);
 } Chore;
 
@@ -98,6 +107,7 @@ struct Workbench {
     Progress progress[LANE_COUNT];
     bool stale;   /* the result is not that of the current settings */
     bool stopped; /* by the user */
+    bool refit;   /* the next result gets scales of its own */
     Error error;  /* of the last run */
     Chore chore;
     Course *course; /* the lesson or demo that is playing, or NULL */
@@ -107,11 +117,12 @@ struct Workbench {
     Overlay overlay;
     Editor editor;
     char message[1024];
-    char search[256];
+
     char source[256];
     char exporting[64]; /* what the export menu chose */
     const char *folder; /* of the file picker */
     Area knob_area;
+    Key dragged; /* the click that a drag goes on from, or none */
     Area screen; /* as last drawn */
     int caret_x, caret_y;
     bool greeting, mouse, repaint, quit;
@@ -122,7 +133,9 @@ struct Workbench {
 /* core/layout.c */
 bool bench_is_large(const Workbench *bench);
 bool knobs_shown(const Workbench *bench);
-const char *knob_label(const Setting *setting);
+/* Rather than a row. */
+bool knobs_have_pane(const Workbench *bench);
+bool pages_share_title(const Page *a, const Page *b);
 const Band *bench_bands(const Workbench *bench);
 void panes_arrange(Workbench *bench);
 /* As shown, with a pinned result laid in. False if there is nothing yet. */
@@ -135,9 +148,29 @@ const char *key_name(Pool *pool, int key);
 /* The arrow or paging key that a key stands for, or 0. */
 int key_motion(int key);
 
-/* widgets/rules.c */
-void draw_rule(Area area, const char *title, const char *remark, bool focused);
-void draw_upright(Area area, int x);
+/* widgets/boxes.c */
+/* Returns its inside. */
+Area draw_box(Area area, bool focused);
+/* On the top row; either text may be NULL. */
+void draw_heading(Area area, const char *title, const char *remark, Style style);
+Style title_style(const Canvas *canvas, bool focused);
+/* Of the chosen one among several words. */
+Style chip_style(const Canvas *canvas, Ink ink);
+
+/* widgets/bundled.c */
+typedef struct {
+    const char *name, *about;
+    const char *key; /* opens it */
+} Entry;
+
+typedef struct {
+    Entry *items;
+    size_t count;
+} Entries;
+
+Entries bundled_sets(Pool *pool);
+Entries bundled_lessons(Pool *pool);
+Entries bundled_terms(Pool *pool);
 
 /* widgets/cursor.c */
 void cursor_move(Cursor *cursor, const Figure *figure, int key);
@@ -151,6 +184,8 @@ size_t figure_facets(const Figure *figure);
 void workbench_free(Workbench *bench);
 void workbench_resize(Workbench *bench, int width, int height);
 void workbench_collect(Workbench *bench);
+/* The current view's, with its preset. */
+Scenario bench_scenario(Pool *pool, const Workbench *bench);
 void bench_rerun(Workbench *bench);
 void bench_stop(Workbench *bench);
 bool bench_busy(const Workbench *bench);
@@ -167,25 +202,31 @@ bool bench_change(Workbench *bench, const Setting *setting, const char *text, Er
 void bench_replace_options(Workbench *bench, const Options *options);
 void bench_undo(Workbench *bench);
 Options *options_for_other_data(Pool *pool, const Options *options, const char *data);
+/* Gives `other` the model of `options`, with their data as its study. */
+void options_carry_model(Pool *pool, const Options *options, Options *other);
 
 /* core/navigation.c */
 void bench_show_page(Workbench *bench, Page *page);
+/* These return to the page that was shown last, of a tab or of those that share a title. */
 void bench_show_tab(Workbench *bench, const Tab *tab);
+void bench_show_title(Workbench *bench, const Page *page);
 
 /* widgets/knobs.c, panes.c */
 const Setting *knob_current(Workbench *bench);
 void knobs_draw(Workbench *bench, Area area);
 void knobs_draw_in_line(Workbench *bench, Area area);
-int knobs_height(Workbench *bench);
+int knobs_height(Workbench *bench, Area area, bool spaced);
 void knobs_move(Workbench *bench, int key);
-void knobs_point_at(Workbench *bench, const Setting *setting);
-bool knobs_find(Workbench *bench, const char *text);
+/* False if the setting is not among those shown. knobs_go_to then shows them all. */
+bool knobs_point_at(Workbench *bench, const Setting *setting);
+void knobs_go_to(Workbench *bench, const Setting *setting);
 void panes_draw(Workbench *bench, Area area);
 void pane_draw(Workbench *bench, int pane, Area area);
 
 /* widgets/editor.c */
 Editor *editor_open(Workbench *bench, const char *label, const char *text,
                     bool (*accept)(Workbench *bench, const char *text, Error *error));
+void editor_cancel(Workbench *bench);
 void editor_press(Workbench *bench, int key);
 void editor_draw(Workbench *bench, Area area);
 
@@ -199,7 +240,9 @@ void overlay_search(Workbench *bench);
 void overlay_press(Workbench *bench, Key key);
 void overlay_draw(Workbench *bench, Area area);
 
-/* widgets/opening.c, exporting.c, help.c, moving.c */
+/* widgets/typing.c, remedies.c, opening.c, exporting.c, help.c, moving.c, finder.c */
+
+void remedies_open(Workbench *bench);
 void picker_open(Workbench *bench);
 /* A data set or a scenario. */
 void bench_open_path(Workbench *bench, const char *path);
@@ -207,11 +250,15 @@ void bench_open_path(Workbench *bench, const char *path);
 void bench_open_scenario(Workbench *bench, const Scenario *scenario);
 void export_menu_open(Workbench *bench);
 void help_open(Workbench *bench, const Binding **bindings, size_t count);
-void views_open(Workbench *bench);
+/* What to say about the thing that has the focus. */
+const char *focus_text(Workbench *bench);
+/* What the view shows now, in a sentence; or NULL. */
+const char *bench_headline(const Workbench *bench);
 void notes_open(Workbench *bench);
 void glossary_open(Workbench *bench);
-void search_open(Workbench *bench);
+void bench_find_text(Workbench *bench, const char *text);
 void bench_move(Workbench *bench, int key);
+void finder_open(Workbench *bench);
 
 /* tabs/tabs.c */
 Workbench *workbench_new(size_t threads, Look look);

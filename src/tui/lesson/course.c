@@ -19,9 +19,13 @@ void course_start_step(Workbench *bench, const LessonStep *step)
 {
     Course *course = bench->course;
     course->view = *bench_page(bench, step->view)->view;
+    course->view.shows = course->view.preset.setting = NULL;
     if (step->knobs) {
         course->view.knobs = *step->knobs ? step->knobs : NULL;
         course->view.wide = false;
+        course->view.more_knobs = NULL;
+        size_t count = text_split(bench->scratch, step->knobs, ",").count;
+        course->view.in_line = count == 1 || count == 2;
     }
     if (step->figures) {
         memset(course->view.small, 0, sizeof course->view.small);

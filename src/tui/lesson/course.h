@@ -47,7 +47,7 @@ void course_explore(Workbench *bench);
 double course_tick(Workbench *bench);
 
 /* course_panes.c: these take their rows off `area`. */
-void course_draw_text(Workbench *bench, Area *area);
+void course_draw_text(Workbench *bench, Area heading, Area *area);
 void course_draw_feedback(Workbench *bench, Area *area);
 
 #endif

@@ -14,7 +14,7 @@ void course_explore(Workbench *bench)
     bench_show(bench, course->step->view);
     if (course->automatic)
         course_close(bench);
-    bench_say(bench, bench->course ? "Explore freely. Press 5 to go back to the step."
+    bench_say(bench, bench->course ? "Explore freely. Press 6 to go back to the step."
                                    : "You have control. Press ? for help.");
 }
 
@@ -115,6 +115,8 @@ const Binding step_keys[] = {
     {'u', NULL, "put the step's settings back", restart_step},
     {'v', .act = course_explore},
     {'V', .act = course_explore},
+    {'[', .act = course_explore},
+    {']', .act = course_explore},
     {0},
 };
 

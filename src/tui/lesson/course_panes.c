@@ -4,7 +4,7 @@
 enum {
     WIDEST_TEXT = 110,
     MOST_ROWS = 6,
-    FEEDBACK_ROWS = 3
+    FEEDBACK_ROWS = 2
 };
 
 static const LessonReading *current_reading(Workbench *bench, Error *error)
@@ -29,7 +29,7 @@ static int rows_for(Area area, const char *text)
     return (int)text_wrap(area.canvas->pool, text, text_column(area).width).count;
 }
 
-void course_draw_text(Workbench *bench, Area *area)
+void course_draw_text(Workbench *bench, Area heading, Area *area)
 {
     const Course *course = bench->course;
     const LessonStep *step = course->step;
@@ -37,8 +37,11 @@ void course_draw_text(Workbench *bench, Area *area)
     const char *place =
         pool_printf(bench->scratch, "%s %td of %zu", course->automatic ? "demo" : "step",
                     step - course->lesson->steps + 1, course->lesson->count);
-    draw_rule(area_take_top(area, 1), step->title ? step->title : course->lesson->title, place,
-              false);
+    area_text_right(heading, heading.width - 1, 0, place, (Style){INK_MUTED});
+    heading.width -= text_width(place) + 2;
+    const char *title = step->title ? step->title : course->lesson->title;
+    area_text(heading, 1, 0, *bench->message ? bench->message : title,
+              title_style(heading.canvas, true));
     int rows = min_int(rows_for(*area, text), max_int(MOST_ROWS, area->height / 4));
     area_paragraph(text_column(area_take_top(area, rows)), 0, text, (Style){0});
 }
@@ -102,11 +105,9 @@ void course_draw_feedback(Workbench *bench, Area *area)
     int rows = clamp_int(lead_rows + rows_for(*area, feedback.text), FEEDBACK_ROWS, MOST_ROWS);
     bool silent = !*feedback.lead && !*feedback.text;
     Area text = text_column(area_take_bottom(area, silent ? 0 : rows));
-    Area rule = area_take_bottom(area, 1);
-    draw_rule(rule, NULL, NULL, false);
-    if (!silent)
-        area_text(rule, 1, 0, pool_printf(bench->scratch, " %s ", feedback.heading),
-                  (Style){.ink = feedback.ink, .bold = true});
+    Area rule = area_take_bottom(area, !silent);
+    area_text(rule, 1, 0, pool_printf(bench->scratch, " %s ", feedback.heading),
+              chip_style(rule.canvas, feedback.ink));
     if (feedback.guess)
         area_text_right(rule, rule.width - 1, 0, feedback.guess, (Style){0});
     area_paragraph(text, 0, feedback.lead, (Style){.bold = true});

@@ -143,7 +143,7 @@ static void sort_by_previous(Workbench *bench)
 
 static void toggle(Workbench *bench, const char *flag)
 {
-    bench_set(bench, flag, list_holds("yes,true,on,1", bench_get(bench, flag)) ? "" : "yes");
+    bench_set(bench, flag, bench_is_on(bench, flag) ? "" : "yes");
 }
 
 static void reverse_order(Workbench *bench)
@@ -167,19 +167,21 @@ static const Binding keys[] = {
      "rows"},
     {'\n', "correct", "correct this decision", correct_decision, "reading"},
     {'f', "filter", "keep the rows for which a condition holds", edit_filter},
-    {'d', "derive", "add a computed column; the view Formulas lists the functions", edit_derive},
+    {'d', "derive", "add a computed column; Columns can show the formulas", edit_derive},
     {'r', "reading", "see and correct how the file was read", show_reading, "data"},
     {0},
 };
 
+#define COLUMNS .title = "Columns", .study = &describe_study
+
 static const View views[] = {
     {
+        COLUMNS,
         .name = "data",
-        .title = "Columns",
+        .shows = "table",
         .about = "One baseline value per subject. Check that each column has the right role, and "
                  "that the numbers look like your study.",
-        .study = &describe_study,
-        .knobs = "data,where,derive,columns,exclude,categorical,continuous,id,log-scale",
+        .knobs = "data,columns,where,derive,categorical,continuous,id",
         .aside = "notes",
         .small = {{"summary", 1}, {"histogram,correlation", 1}},
         .large = {{"summary", 0}, {"histogram,correlation", 1}},
@@ -188,33 +190,44 @@ static const View views[] = {
         .wide = true,
     },
     {
+        COLUMNS,
         .name = "histograms",
-        .title = "Histograms",
-        .about = "The generation paper's Fig. 1a. Healthy subjects are young, so the pooled ages "
-                 "are far from one bell curve.",
-        .study = &describe_study,
-        .knobs = "by,where,derive,columns,exclude",
+        .shows = "histograms",
+        .about = "Look for skew, outliers and second humps, which one bell curve cannot reproduce.",
+        .knobs = "by,columns,where,derive",
         .small = {{"histograms", 1}},
         .table = "columns",
     },
     {
-        .name = "pairs",
+        COLUMNS,
+        .name = "formulas",
+        .shows = "formulas",
+        .about = "Press d and type a name, =, and a formula such as bmi(WT, HT). Expressions read "
+                 "as in R.",
+        .knobs = "derive,where",
+        .small = {{"functions", 1}},
+        .large = {{"functions", 2}, {"summary", 1}},
+        .table = "functions",
+        .wide = true,
+    },
+    {
         .title = "Pairs",
+        .study = &describe_study,
+        .name = "pairs",
         .about = "The generation paper's Fig. 1b. A bent loess line is a relation that one "
                  "correlation, and so MVND, cannot reproduce.",
-        .study = &describe_study,
-        .knobs = "by,log-scale,where,derive,columns,exclude",
+        .knobs = "by,log-scale,columns,where,derive",
         .aside = "correlation",
         .small = {{"scatter", 1}},
         .table = "correlations",
         .wide = true,
     },
     {
-        .name = "rows",
         .title = "Rows",
+        .study = &describe_study,
+        .name = "rows",
         .about = "The records as they were understood, each with its line in the file. Press / to "
                  "find text.",
-        .study = &describe_study,
         .knobs = "sort,descending,find,baselines,where,derive",
         .small = {{"rows", 1}},
         .table = "rows",
@@ -222,27 +235,15 @@ static const View views[] = {
         .wide = true,
     },
     {
-        .name = "reading",
         .title = "Reading",
+        .study = &describe_study,
+        .name = "reading",
         .about = "What the reader decided about this file. Each decision is a setting that you can "
                  "correct.",
-        .study = &describe_study,
         .knobs =
             "data,sheet,encoding,separator,decimal,header,names,units,comments,missing,replace,id",
         .small = {{"reading", 0}, {"notes", 1}},
         .table = "reading",
-    },
-    {
-        .name = "formulas",
-        .title = "Formulas",
-        .about = "Press d and type NAME=EXPR, such as RENAL=renal_category(CRCL). Expressions read "
-                 "as in R.",
-        .study = &describe_study,
-        .knobs = "derive,where",
-        .small = {{"functions", 1}},
-        .large = {{"functions", 2}, {"summary", 1}},
-        .table = "functions",
-        .wide = true,
     },
     {0},
 };

@@ -1,11 +1,10 @@
 #include "pkcov/study/studies.h"
 #include "tui/core/view.h"
 
-#define COMPARE_KNOBS "methods,scenario,subjects,replicates,donors,seed"
-#define TARGET_KNOBS "method,subjects,range,require,quota,given,strata,seed"
+#include <stdlib.h>
 
 static const char compare_views[] =
-    "generate,covariances,maps,categories,vpc,distributions,virtual,joint,split,donors";
+    "overview,generate,covariances,maps,categories,vpc,distributions,virtual,joint,split,donors";
 
 static void choose_scenario(Workbench *bench, const char *scenario)
 {
@@ -30,6 +29,25 @@ static void scenario_c(Workbench *bench)
     choose_scenario(bench, "C");
 }
 
+static void draw_again(Workbench *bench)
+{
+    bench_set(bench, "seed",
+              pool_printf(bench_scratch(bench), "%llu",
+                          strtoull(bench_get(bench, "seed"), NULL, 10) + 1));
+}
+
+/* The cursor's key is the line that restates its figure. */
+static void change_figure(Workbench *bench)
+{
+    const char *line = bench_selection(bench);
+    bench_edit_with(bench, "restate", line ? line : "AGE/mean=");
+}
+
+static void add_figure(Workbench *bench)
+{
+    bench_edit_with(bench, "restate", "HT/mean=170; HT/sd=10");
+}
+
 static void show_population(Workbench *bench)
 {
     bench_show(bench, "population");
@@ -41,184 +59,206 @@ static void show_comparison(Workbench *bench)
 }
 
 static const Binding keys[] = {
+    {' ', "new sample", "draw other subjects, from the next seed", draw_again},
+    {'\n', "change", "change the figure under the cursor", change_figure, "published"},
+    {'a', "add", "add a figure or a covariate to the table", add_figure, "published"},
     {'A', NULL, "the paper's scenario A: learn from everyone", scenario_a, compare_views},
     {'B', NULL, "scenario B: learn from the under-55s, predict the older", scenario_b,
      compare_views},
     {'C', NULL, "scenario C: as B, from the patients only", scenario_c, compare_views},
-    {'t', "trial", "make a population for a trial", show_population, compare_views},
-    {'t', "compare", "back to comparing the methods", show_comparison,
+    {'t', NULL, "make a population for a trial", show_population, compare_views},
+    {'t', NULL, "back to comparing the methods", show_comparison,
      "population,shapes,subjects,nonmem,published"},
     {0},
 };
 
+#define ERRORS                                                                                   \
+    .title = "Errors", .study = &compare_study, .knobs = "methods,scenario,subjects,replicates", \
+    .more_knobs = "donors,strata,truncate", .table = "statistics"
+#define SHAPES .title = "Shapes", .study = &compare_study, .more_knobs = "scenario,strata,truncate"
+#define TRUST .title = "Trust", .study = &compare_study
+#define POPULATION .title = "Population", .study = &generate_study
+#define TARGET_KNOBS "method,subjects,range,require,quota"
+
 static const View views[] = {
     {
+        .title = "Overview",
+        .name = "overview",
+        .about = "rBias is a method's average error and rRMSE its typical one, in percent of the "
+                 "real value.",
+        .study = &compare_study,
+        .knobs = "focus,subjects,correlation,axes",
+        .more_knobs = "replicates,scenario",
+        .aside = "bias-map,means",
+        .small = {{"beside", 5}, {"scores", 4}},
+        .large = {{"beside", 1}, {"scores,bias-map", 0}},
+        .table = "statistics",
+    },
+    {
+        ERRORS,
         .name = "generate",
-        .title = "Errors of the methods",
+        .shows = "table",
         .about =
             "rBias is a method's average error and rRMSE its typical one, in percent of the real "
             "value. Keys A, B and C set the paper's scenarios.",
-        .study = &compare_study,
-        .knobs = COMPARE_KNOBS,
-        .aside = "worst",
+        .aside = "means",
         .small = {{"errors", 1}},
         .large = {{"errors,covariance-rmse", 1}},
-        .table = "statistics",
     },
     {
-        .name = "covariances",
-        .title = "Covariances",
-        .about =
-            "Does a method keep how covariates go together? A covariance near zero has a large "
-            "relative error under any method, even BS.",
-        .study = &compare_study,
-        .knobs = COMPARE_KNOBS ",strata,correlation",
-        .small = {{"covariances", 1}},
-        .large = {{"covariances,vpc", 1}},
-        .table = "statistics",
-    },
-    {
+        ERRORS,
         .name = "maps",
-        .title = "Summaries and categories",
+        .shows = "numbers",
         .about = "The paper's heat maps. Ranges expose MVND's long tails; rare levels have large "
                  "relative errors under every method.",
-        .study = &compare_study,
-        .knobs = COMPARE_KNOBS ",strata,truncate",
+        .aside = "means",
         .small = {{"summaries", 1}},
         .large = {{"summaries,categories", 1}},
-        .table = "statistics",
     },
     {
+        ERRORS,
         .name = "categories",
-        .title = "Categories",
+        .shows = "levels",
         .about =
             "Errors in the share of each level. With two real subjects in a level, one more or "
             "fewer is an error of 50%.",
-        .study = &compare_study,
-        .knobs = COMPARE_KNOBS ",strata",
         .small = {{"categories", 1}},
-        .table = "statistics",
     },
     {
-        .name = "vpc",
-        .title = "Predictive check",
+        ERRORS,
+        .name = "covariances",
+        .shows = "covariances",
         .about =
-            "A method keeps a relation if the real loess line stays within its band. Straight-line "
-            "models miss a bend.",
-        .study = &compare_study,
-        .knobs = "axes," COMPARE_KNOBS ",strata",
-        .small = {{"vpc", 1}},
-        .table = "statistics",
+            "Does a method keep how covariates go together? A covariance near zero has a large "
+            "relative error under any method, even BS.",
+        .small = {{"covariances", 1}},
     },
     {
-        .name = "distributions",
-        .title = "Histograms",
-        .about = "Each method's first replicate, under the outline of the real subjects. Look at "
-                 "the tails, "
-                 "and at second humps.",
-        .study = &compare_study,
-        .knobs = "methods,scenario,subjects,donors,seed,strata,truncate",
-        .small = {{"histograms", 1}},
-        .table = "extremes",
-    },
-    {
+        SHAPES,
         .name = "virtual",
-        .title = "Real and virtual subjects",
-        .about =
-            "Implausible subjects lie outside the real range in some covariate, not always one of "
-            "these two. Try truncate, or a correlation for MVND.",
-        .study = &compare_study,
-        .knobs = "axes,methods,scenario,subjects,donors,seed,strata,truncate,correlation",
+        .shows = "subjects",
+        .about = "Implausible subjects lie outside the real range in some covariate, not always "
+                 "one of these two.",
+        .knobs = "methods,subjects,correlation,axes",
         .small = {{"scatter", 1}},
         .table = "extremes",
     },
     {
+        SHAPES,
+        .name = "distributions",
+        .shows = "histograms",
+        .about = "Each method's first replicate, under the outline of the real subjects. Look at "
+                 "the tails, and at second humps.",
+        .knobs = "methods,subjects,columns",
+        .small = {{"histograms", 1}},
+        .table = "extremes",
+    },
+    {
+        SHAPES,
+        .name = "vpc",
+        .shows = "trends",
+        .about =
+            "A method keeps a relation if the real loess line stays within its band. Straight-line "
+            "models miss a bend.",
+        .knobs = "methods,subjects,correlation,axes",
+        .small = {{"vpc", 1}},
+        .table = "statistics",
+    },
+    {
+        TRUST,
         .name = "joint",
-        .title = "Which method suits",
+        .shows = "distance",
         .about =
             "Energy distance compares whole subjects with real ones that the method never saw, so "
             "copying the source earns nothing.",
-        .study = &compare_study,
-        .knobs = "methods,scenario,train,test,extrapolate,donors,strata,truncate,seed",
-        .small = {{"joint", 0}, {"energy", 0}, {"verdict", 1}},
+        .knobs = "methods,scenario,donors",
+        .more_knobs = "strata,truncate,train,test,extrapolate",
+        .small = {{"energy", 1}, {"joint", 0}},
         .large = {{"joint,verdict", 0}, {"energy", 0}, {"scatter", 1}},
         .table = "joint",
     },
     {
+        TRUST,
         .name = "split",
-        .title = "Train and test",
+        .shows = "unseen",
         .about =
             "Learn from some subjects and predict the others: set train, as in WT < 90, and the "
             "number to extrapolate along.",
-        .study = &compare_study,
-        .knobs = "scenario,train,test,extrapolate,methods,subjects,replicates,seed",
+        .knobs = "scenario,train,test,extrapolate",
+        .more_knobs = "methods,subjects,replicates",
         .small = {{"split", 1}},
         .large = {{"errors,split", 1}},
         .table = "statistics",
     },
     {
+        TRUST,
         .name = "donors",
-        .title = "CD's donors",
+        .shows = "donors",
         .about =
             "The paper left K at 5. Many donors blur the relations between covariates; few leave "
             "only a handful to copy when extrapolating.",
-        .study = &compare_study,
-        .knobs = "scenario,subjects,replicates,seed",
+        .knobs = "scenario,subjects,replicates",
         .small = {{"sensitivity", 1}},
         .large = {{"sensitivity", 1}, {"donors", 0}},
         .table = "donors",
     },
     {
+        POPULATION,
         .name = "population",
-        .title = "A population for a trial",
+        .shows = "summary",
         .about =
             "Say whom you need with range, require and quota, and the population is redrawn. The "
             "key e exports its subjects.",
-        .study = &generate_study,
         .knobs = TARGET_KNOBS,
+        .more_knobs = "given,strata,columns",
         .small = {{"summary", 1}, {"support", 0}},
         .large = {{"summary,support", 0}, {"histograms,scatter", 1}},
         .table = "subjects",
     },
     {
+        POPULATION,
         .name = "shapes",
-        .title = "The population's histograms",
+        .shows = "shapes",
         .about = "The targeted population, filled, against its source in outline.",
-        .study = &generate_study,
         .knobs = TARGET_KNOBS,
+        .more_knobs = "given,strata,columns",
         .small = {{"histograms", 1}},
         .table = "subjects",
     },
     {
+        POPULATION,
         .name = "subjects",
-        .title = "Virtual subjects",
+        .shows = "rows",
         .about = "The population row by row, as the key e exports it.",
-        .study = &generate_study,
-        .knobs = TARGET_KNOBS ",replicates",
+        .knobs = TARGET_KNOBS,
+        .more_knobs = "given,strata,columns,replicates",
         .small = {{"subjects", 1}},
         .large = {{"subjects,scatter", 1}},
         .table = "subjects",
     },
     {
+        POPULATION,
         .name = "nonmem",
-        .title = "Ready for NONMEM",
+        .shows = "NONMEM",
         .about = "The same subjects with numeric codes. Set a dose and sampling times to add their "
                  "records; the key e exports the data set.",
-        .study = &generate_study,
-        .knobs = "dose,doses,interval,infusion,samples,subjects,replicates,seed",
+        .knobs = "dose,doses,interval,infusion,samples,subjects",
+        .more_knobs = "replicates",
         .small = {{"nonmem", 1}, {"control", 0}},
         .table = "nonmem",
     },
     {
+        POPULATION,
         .name = "published",
-        .title = "From a published table",
-        .about =
-            "No subject data, only a paper's Table 1? Name an INI file of its figures, and check "
-            "here that the population matches them.",
-        .study = &generate_study,
-        .knobs = "published,subjects,require,quota,seed",
-        .small = {{"match", 1}},
-        .large = {{"match,histograms", 1}},
+        .shows = "Table 1",
+        .about = "A population from a paper's Table 1 alone. Tab goes to the table, where Enter "
+                 "changes a figure and a adds one.",
+        .knobs = "published,subjects,restate",
+        .more_knobs = "require,quota",
+        .preset = {"published", "hypertension.ini",
+                   "columns,exclude,derive,where,encoding,correlation,strata,range,given"},
+        .small = {{"match", 1}, {"stated", 1}},
+        .large = {{"match", 1}, {"stated,histograms", 1}},
         .table = "subjects",
     },
     {0},

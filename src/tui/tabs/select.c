@@ -1,87 +1,113 @@
 #include "pkcov/study/studies.h"
 #include "tui/core/view.h"
 
-#define GRID_KNOBS \
-    "subjects,correlation,prior,p-true,observations,effect,significance,replicates,seed"
-#define GRID_VIEWS "fig2,fig3,fig4,fig5,fig6"
-#define GRID_VIEW(view, heading, figure, text)                                        \
-    {                                                                                 \
-        .name = (view), .title = (heading), .about = (text), .study = &select_study,  \
-        .knobs = GRID_KNOBS, .small = {{figure, 1}}, .table = "methods", .wide = true \
-    }
+#define MAPS                                               \
+    .title = "Maps", .study = &select_study, .wide = true, \
+    .knobs = "subjects,correlation,prior,p-true,observations,effect,significance,replicates"
 
 static const View views[] = {
     {
+        .title = "Overview",
         .name = "select",
-        .title = "One scenario",
-        .about = "Each cell is a modeller who is right with probability P(X) and believes Pr(X). "
+        .about = "Each cell is a modeller who gives X a prior, and is right with some probability. "
                  "Its colour is the method that predicts better.",
         .study = &select_study,
-        .knobs = "at-correlation,at-subjects,at-prior,at-p-true,method,against,covariates,"
-                 "observations,effect,replicates,seed",
+        .knobs = "at-correlation,at-subjects,at-prior,at-p-true,covariates",
+        .more_knobs = "pair,method,against,effect",
         .aside = "powers",
-        .small = {{"map", 1}, {"losses"}},
-        .large = {{"map", 3}, {"losses"}, {"curve", 2}},
+        .small = {{"losses"}, {"map", 1}},
+        .large = {{"losses,verdict"}, {"map", 1}},
         .table = "scenario",
     },
-    GRID_VIEW("fig2", "Fig. 2, FFEM against PACS", "ffem-pacs",
-              "PACS does better in most cells, except where the study is small or the covariates "
-              "are much alike."),
-    GRID_VIEW("fig3", "Fig. 3, sSCM against PACS", "sscm-pacs",
-              "A prior helps when it is mostly right, and stops mattering as the power nears 1."),
-    GRID_VIEW(
-        "fig4", "Fig. 4, sSCM against FFEM", "sscm-ffem",
-        "In a small study of much alike covariates, even a wrong fixed choice can beat selection."),
-    GRID_VIEW("fig5", "Fig. 5, the best method", "best",
-              "The best of the three in each cell, by its lead over the second."),
-    GRID_VIEW("fig6", "Fig. 6, the worst method", "worst",
-              "The worst of the three in each cell. It is seldom PACS."),
     {
+        MAPS,
+        .name = "fig5",
+        .shows = "best",
+        .about =
+            "The paper's Fig. 5: the best of the three in each cell, by its lead over the second.",
+        .small = {{"best", 1}},
+        .table = "methods",
+    },
+    {
+        MAPS,
+        .name = "fig6",
+        .shows = "worst",
+        .about = "The paper's Fig. 6: the worst of the three in each cell. It is seldom PACS.",
+        .small = {{"worst", 1}},
+        .table = "methods",
+    },
+    {
+        MAPS,
+        .name = "fig2",
+        .shows = "FFEM:PACS",
+        .about = "The paper's Fig. 2. PACS does better, except where the study is small or the "
+                 "covariates are much alike.",
+        .small = {{"ffem-pacs", 1}},
+        .table = "methods",
+    },
+    {
+        MAPS,
+        .name = "fig3",
+        .shows = "sSCM:PACS",
+        .about = "The paper's Fig. 3. A prior helps when it is mostly right, and stops mattering "
+                 "as the power nears 1.",
+        .small = {{"sscm-pacs", 1}},
+        .table = "methods",
+    },
+    {
+        MAPS,
+        .name = "fig4",
+        .shows = "sSCM:FFEM",
+        .about = "The paper's Fig. 4. In a small study of much alike covariates, even a wrong "
+                 "fixed choice can beat selection.",
+        .small = {{"sscm-ffem", 1}},
+        .table = "methods",
+    },
+    {
+        MAPS,
         .name = "methods",
-        .title = "Methods over the whole grid",
-        .about = "strategy picks FFEM, PACS or sSCM by the power of each scenario. average blends "
-                 "both models instead of choosing.",
-        .study = &select_study,
-        .knobs = GRID_KNOBS,
-        .small = {{"summary"}, {"power", 1}},
+        .shows = "totals",
+        .about = "The rule picks FFEM, PACS or sSCM by the power of each scenario. The average "
+                 "blends both models instead of choosing.",
+        .small = {{"summary,power", 1}},
         .large = {{"summary,power"}, {"best", 1}},
         .table = "summary",
     },
     {
+        .title = "Bias",
         .name = "bias",
-        .title = "Selection bias",
         .about = "A covariate is picked when its effect happens to look large, so the coefficient "
                  "that gets reported is too large.",
         .study = &select_study,
-        .knobs = "at-subjects,at-correlation,at-prior,at-p-true,significance,rival,effect,omega,"
-                 "sigma,observations,replicates",
+        .knobs = "at-subjects,at-correlation,at-prior,significance,rival",
+        .more_knobs = "at-p-true,effect,observations",
         .aside = "powers",
         .small = {{"coefficients", 1}, {"picks"}},
         .table = "picks",
     },
     {
+        .title = "Power",
         .name = "power",
-        .title = "Power against study size",
         .about = "Finding a covariate takes fewer subjects than telling it from a similar one.",
         .study = &select_study,
-        .knobs = "at-subjects,at-correlation,effect,covariate-variance,omega,sigma,observations,"
-                 "significance,rival,covariates,replicates",
+        .knobs = "at-subjects,at-correlation,effect,observations,covariates",
+        .more_knobs = "omega,sigma,significance,rival",
         .aside = "powers",
         .small = {{"curve", 1}},
         .large = {{"curve,sizes", 1}, {"verdict"}},
         .table = "sizes",
     },
     {
+        .title = "Your covariates",
         .name = "advise",
-        .title = "Advice on your covariates",
         .about = "Virtual subjects are drawn from the loaded data, so the pair's real skew and "
                  "correlation count.",
         .study = &advise_study,
-        .knobs =
-            "pair,subjects,prior,p-true,generator,observations,effect,omega,sigma,replicates,seed",
+        .knobs = "pair,correlation,subjects,prior,p-true",
+        .more_knobs = "effect,observations,generator",
         .aside = "powers",
-        .small = {{"verdict", 1}, {"losses"}},
-        .large = {{"verdict"}, {"losses"}, {"curve", 1}},
+        .small = {{"losses"}, {"verdict", 1}},
+        .large = {{"losses,verdict"}, {"curve", 1}},
         .table = "advice",
     },
     {0},
@@ -100,14 +126,20 @@ static void go_to_cell(Workbench *bench)
     bench_show(bench, "select");
 }
 
-const Tab select_tab = {
-    .name = "Select",
-    .views = views,
-    .keys =
-        (const Binding[]){
-            {'c', "this cell", "turn the knobs to the cell under the cursor", go_to_cell,
-             GRID_VIEWS},
-            {'c', NULL, "turn the knobs to the cell under the cursor", go_to_cell, "select"},
-            {0},
-        },
+static void toggle_covariates(Workbench *bench)
+{
+    const char *now = result_hint(bench_result(bench), "covariates").effective;
+    bench_set(bench, "at-correlation", "");
+    bench_set(bench, "covariates", now && text_same(now, "loaded") ? "simulated" : "loaded");
+}
+
+static const Binding keys[] = {
+    {'d', "your data", "switch between simulated covariates and a pair from the loaded data",
+     toggle_covariates, "select,fig2,fig3,fig4,fig5,fig6,methods,bias,power"},
+    {'c', "this cell", "turn the knobs to the cell under the cursor", go_to_cell,
+     "fig2,fig3,fig4,fig5,fig6"},
+    {'c', NULL, "turn the knobs to the cell under the cursor", go_to_cell, "select"},
+    {0},
 };
+
+const Tab select_tab = {"Select", views, keys};

@@ -1,8 +1,10 @@
+#include "pkcov/tui/launch.h"
 #include "tui/core/workbench.h"
 
-extern const Tab data_tab, generate_tab, select_tab, pk_tab, lessons_tab;
+extern const Tab data_tab, generate_tab, select_tab, fit_tab, dose_tab, lessons_tab;
 
-static const Tab *const tabs[] = {&data_tab, &generate_tab, &select_tab, &pk_tab, &lessons_tab};
+static const Tab *const tabs[] = {&data_tab, &generate_tab, &select_tab,
+                                  &fit_tab,  &dose_tab,     &lessons_tab};
 
 const Tab *tab_at(size_t index)
 {
@@ -26,6 +28,52 @@ const View *view_named(const char *name, Error *error)
     pool_free(pool);
     return found;
 }
+
+static void list_views(Figure *figure, bool all)
+{
+    Grid *grid = figure_table(figure, "Views", all ? "name,tab,title,show" : "name,tab,title");
+    for (size_t i = 0; i < COUNT_OF(tabs); i++) {
+        for (const View *view = tabs[i]->views; view->name; view++) {
+            if (!all && view > tabs[i]->views && text_same(view->title, view[-1].title))
+                continue;
+            const char *texts[] = {view->name, tabs[i]->name, view->title, view->shows};
+            for (size_t j = 0; j < grid->width; j++)
+                grid_add(grid, cell_text(texts[j]));
+        }
+    }
+}
+
+static void build_views(const void *state, Figure *figure)
+{
+    (void)state;
+    list_views(figure, false);
+}
+
+static void build_all(const void *state, Figure *figure)
+{
+    (void)state;
+    list_views(figure, true);
+}
+
+static bool run_nothing(Job *job, const void *settings, const void **state, Error *error)
+{
+    (void)job, (void)settings, (void)error;
+    *state = tabs;
+    return true;
+}
+
+const Study views_study = {
+    .name = "views",
+    .summary = "list the workbench's views",
+    .groups = (const SettingGroup[]){{0}},
+    .outputs = (const Output[]){{"views", true, build_views, "the views of each tab"},
+                                {"all", true, build_all,
+                                 "the same, with a name for each choice of the knob show"},
+                                {0}},
+    .report = "views",
+    .figure = "views",
+    .run = run_nothing,
+};
 
 static const Study *study_of_view(const char *name, Error *error)
 {

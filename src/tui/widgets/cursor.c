@@ -56,8 +56,8 @@ void cursor_move(Cursor *cursor, const Figure *figure, int key)
         cursor->row += key == PRESS_PAGE_UP ? -page : page;
     else if (key == PRESS_HOME || key == PRESS_END)
         cursor->row = key == PRESS_HOME ? 0 : FAR;
-    else if ((key == '[' || key == ']') && facets > 0)
-        cursor->facet = (cursor->facet + facets + (key == '[' ? -1 : 1)) % facets;
+    else if ((key == '{' || key == '}') && facets > 0)
+        cursor->facet = (cursor->facet + facets + (key == '{' ? -1 : 1)) % facets;
     cursor->row = clamp_int(cursor->row, 0, rows - 1);
 }
 

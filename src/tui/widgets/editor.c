@@ -82,13 +82,24 @@ static void type(Editor *editor, int key)
         replace(editor, editor->caret, editor->caret, bytes);
 }
 
+void editor_cancel(Workbench *bench)
+{
+    bench->editor.accept = NULL;
+    if (bench->editor.suggest)
+        overlay_close(bench);
+}
+
 static void finish(Workbench *bench)
 {
     Editor *editor = &bench->editor;
     const char *text = text_trimmed(bench->scratch, editor->text, strlen(editor->text));
-    if (editor->accept(bench, editor->is_path ? without_tilde(bench->scratch, text) : text,
-                       &editor->error))
-        editor->accept = NULL;
+    const Pool *list = bench->overlay.pool;
+    if (!editor->accept(bench, editor->is_path ? without_tilde(bench->scratch, text) : text,
+                        &editor->error))
+        return;
+    editor->accept = NULL;
+    if (editor->suggest && bench->overlay.pool == list)
+        overlay_close(bench);
 }
 
 void editor_press(Workbench *bench, int key)
@@ -96,10 +107,15 @@ void editor_press(Workbench *bench, int key)
     Editor *editor = &bench->editor;
     size_t caret = editor->caret;
     editor->error = (Error){0};
+    if (editor->suggest && bench->overlay.pool &&
+        (key == PRESS_UP || key == PRESS_DOWN || key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN)) {
+        cursor_move(&bench->overlay.cursor, &bench->overlay.figure, key);
+        return;
+    }
     if (key == '\n')
         finish(bench);
     else if (key == PRESS_ESCAPE)
-        editor->accept = NULL;
+        editor_cancel(bench);
     else if (key == PRESS_LEFT || key == PRESS_RIGHT)
         editor->caret = beside(editor, caret, key == PRESS_LEFT ? -1 : 1);
     else if (key == PRESS_HOME || key == CONTROL('A'))
@@ -117,6 +133,8 @@ void editor_press(Workbench *bench, int key)
     else if (key >= ' ')
         type(editor, key);
     editor->fresh = false;
+    if (editor->accept && editor->suggest && key != '\n')
+        editor->suggest(bench, editor->text);
 }
 
 void editor_draw(Workbench *bench, Area area)

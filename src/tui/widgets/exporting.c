@@ -12,22 +12,10 @@ static void set_export(Options *options, const char *name, const char *text)
     options_set(options, export_setting(name), text ? text : "", NULL);
 }
 
-/* The focused figure; from the knobs, every figure of the view. */
-static const char *figures_to_export(Workbench *bench)
-{
-    Texts names = {0};
-    for (int i = 0; i < bench->pane_count; i++) {
-        if (bench->page->focus == KNOBS || bench->page->focus == i)
-            texts_add(bench->scratch, &names, bench->panes[i].name);
-    }
-    return texts_join(bench->scratch, names, ",");
-}
-
 static Scenario scenario_of_view(Pool *pool, const Workbench *bench)
 {
-    const View *view = bench->page->view;
-    Scenario scenario = {view->study, options_copy(pool, bench->options), view->name};
-    set_export(scenario.options, "table", view->table);
+    Scenario scenario = bench_scenario(pool, bench);
+    set_export(scenario.options, "table", bench->page->view->table);
     return scenario;
 }
 
@@ -76,7 +64,7 @@ static void prepare_export(Workbench *bench, const char *path)
     } else {
         bool text = strcmp(what, "txt") == 0;
         set_export(options, "table", text ? NULL : "none");
-        set_export(options, "figure", figures_to_export(bench));
+        set_export(options, "figure", bench->panes[pane_current(bench)].name);
         set_export(options, "format", "text");
         set_export(options, text ? "output" : "plot", path);
     }
@@ -147,7 +135,11 @@ void export_menu_open(Workbench *bench)
     overlay->choose = choose_export;
     overlay->hotkeys = true;
     figure_table(&overlay->figure, "Export", "key,what");
-    const char *figure = bench->page->focus == KNOBS ? "This view" : "The figure in focus";
+    Figure shown = {0};
+    pane_figure(bench, pane_current(bench), &shown);
+    const char *figure =
+        pool_printf(overlay->pool, "\"%s\"", shown.title ? shown.title : "The figure");
+    overlay->figure.caption = "Tab, before this menu, picks another figure.";
     const Output *own = view->table ? study_output(view->study, view->table, NULL) : NULL;
     if (own)
         add_table(overlay, "c", own);

@@ -10,33 +10,22 @@ static void follow_cursor(Workbench *bench)
         bench_set(bench, follows, bench_selection(bench));
 }
 
-static bool find(Workbench *bench, const char *text, Error *error)
+void bench_find_text(Workbench *bench, const char *text)
 {
     Figure figure;
     Page *page = bench->page;
-    snprintf(bench->search, sizeof bench->search, "%s", text);
-    bool found = !*text;
-    if (page->focus == KNOBS)
-        found |= knobs_find(bench, text);
-    else if (pane_figure(bench, page->focus, &figure))
-        found |= cursor_find(&page->cursors[page->focus], &figure, text, false);
+    if (page->view->search)
+        bench_set(bench, page->view->search, text);
+    else if (pane_figure(bench, pane_current(bench), &figure))
+        cursor_find(&page->cursors[pane_current(bench)], &figure, text, false);
     follow_cursor(bench);
-    return found || FAIL(error, "Nothing here holds '%s'.", text);
-}
-
-void search_open(Workbench *bench)
-{
-    if (bench->page->view->search && bench->page->focus != KNOBS)
-        bench_edit(bench, bench->page->view->search);
-    else
-        editor_open(bench, "search", bench->search, find)->fresh = true;
 }
 
 void bench_move(Workbench *bench, int key)
 {
     Page *page = bench->page;
     Figure figure;
-    if (page->focus == KNOBS && key != '[' && key != ']')
+    if (page->focus == KNOBS && key != '{' && key != '}')
         knobs_move(bench, key);
     else if (pane_figure(bench, pane_current(bench), &figure))
         cursor_move(&page->cursors[pane_current(bench)], &figure, key);

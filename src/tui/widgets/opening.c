@@ -26,6 +26,14 @@ static void correct_reading(Workbench *bench)
     bench->page->focus = KNOBS;
 }
 
+static bool has_model(const Workbench *bench)
+{
+    bool has = options_given(bench->options, study_settings);
+    for (size_t i = 0; i < bench->page_count; i++)
+        has |= bench->pages[i].result && bench->pages[i].result->has_records;
+    return has;
+}
+
 static void opened(Workbench *bench, const Result *result, const Error *error)
 {
     static const Binding keys[] = {{'s', "change how it is read", NULL, correct_reading}, {0}};
@@ -39,6 +47,8 @@ static void opened(Workbench *bench, const Result *result, const Error *error)
     }
     snprintf(bench->source, sizeof bench->source, "%s", result->source ? result->source : "");
     overlay_close(bench); /* a menu that was opened meanwhile is about the old view */
+    if (bench->chore.only_data && !result->has_records && has_model(bench))
+        options_carry_model(bench->scratch, bench->options, scenario->options);
     bench_show(bench, scenario->view);
     bench_replace_options(bench, scenario->options);
     for (size_t i = 0; i < result->notes.count && scenario->path; i++) {
@@ -76,6 +86,7 @@ void bench_open_path(Workbench *bench, const char *path)
         overlay_tell(bench, "Not opened", error.message);
     } else {
         bench_open_scenario(bench, &file.whole);
+        bench->chore.only_data = !file.whole.path;
     }
 }
 
@@ -119,12 +130,9 @@ void picker_open(Workbench *bench)
                  here ? "Open" : pool_printf(overlay->pool, "Open: %s", bench->folder),
                  "name,what");
 
-    Texts bundled = here ? share_list(pool, "data", "csv") : (Texts){0};
-    for (size_t i = 0; i < bundled.count; i++) {
-        const char *name = bundled.items[i];
-        const char *path = share_path(pool, pool_printf(pool, "data/%s.csv", name));
-        overlay_add(overlay, name, "bundled", file_exists(name) ? path : name);
-    }
+    Entries sets = here ? bundled_sets(pool) : (Entries){0};
+    for (const Entry *set = sets.items; set < sets.items + sets.count; set++)
+        overlay_add(overlay, set->name, set->about, set->key);
     const char *prefix = here ? "" : pool_printf(pool, "%s/", bench->folder);
     overlay_add(overlay, "../", "the folder above", pool_printf(pool, "%s..", prefix));
     Texts names = folder_list(pool, bench->folder);

@@ -4,7 +4,7 @@
 enum {
     LEAST_ROWS = 8,
     USUAL_WIDTH = 36,
-    MARGINS = 3
+    MARGINS = BOX_MARGINS
 };
 
 static void draw_one_facet(Area area, Figure figure, Cursor *cursor)
@@ -26,21 +26,23 @@ void pane_draw(Workbench *bench, int pane, Area area)
     Page *page = bench->page;
     Cursor *cursor = &page->cursors[pane];
     bool focused = page->focus == pane;
-    Area rule = area_take_top(&area, !bench->zoomed);
-    area = area_part(area, 1, 0, area.width - 2, area.height);
+    Area box = bench->zoomed ? area_part(area, 0, 0, area.width, 0) : area;
+    area =
+        bench->zoomed ? area_part(area, 1, 0, area.width - 2, area.height) : draw_box(box, focused);
     bench->panes[pane].area = area;
     Figure figure;
-    if (!pane_figure(bench, pane, &figure)) {
-        draw_rule(rule, NULL, NULL, focused);
+    if (!pane_figure(bench, pane, &figure))
         return;
-    }
     cursor->shown = focused || (pane == 0 && page->view->follows);
     if (bench->one_facet && pane == pane_current(bench) && figure_facets(&figure) > 1)
         draw_one_facet(area, figure, cursor);
     else
         figure_draw(area, &figure, cursor);
-    const char *remark = bench->flipped ? "pinned" : cursor->more;
-    draw_rule(rule, figure.title, bench->stale ? "stale" : remark, focused);
+    const char *remark = bench->flipped        ? "pinned"
+                         : page->result->final ? cursor->more
+                                               : "provisional";
+    draw_heading(box, figure.title, bench->stale ? "stale" : remark,
+                 title_style(box.canvas, focused));
 }
 
 static void trim_largest(int *sizes, int count, int excess)
@@ -96,7 +98,7 @@ static int natural_height(const Workbench *bench, const Row *row)
         figure.caption = bench_is_large(bench) ? figure.caption : NULL;
         height = max_int(height, figure_height(&figure, row->widths[i] - MARGINS));
     }
-    return min_int(height, 1000) + 1;
+    return min_int(height, 1000) + 2;
 }
 
 /* Bands without a share get the height that they need, and the others divide the rest. */
@@ -125,13 +127,8 @@ static void share_height(const Workbench *bench, const Row *rows, int count, int
 
 static void draw_row(Workbench *bench, const Row *row, Area area)
 {
-    for (int i = 0, x = 0; i < row->count; x += row->widths[i++]) {
-        bool last = i + 1 == row->count;
-        pane_draw(bench, row->first + i,
-                  area_part(area, x, 0, row->widths[i] - !last, area.height));
-        if (!last)
-            draw_upright(area, x + row->widths[i] - 1);
-    }
+    for (int i = 0, x = 0; i < row->count; x += row->widths[i++])
+        pane_draw(bench, row->first + i, area_part(area, x, 0, row->widths[i], area.height));
 }
 
 void panes_draw(Workbench *bench, Area area)

@@ -1,30 +1,25 @@
-/* The last two lines: what is happening, and which keys apply. */
+/* What is happening, and which keys apply. */
 #include "tui/lesson/course.h"
 
 #include <ctype.h>
 
 enum {
-    BAR_WIDTH = 20
+    BAR_WIDTH = 8
 };
 
 static const Style muted = {.ink = INK_MUTED};
 static const Style accent = {.ink = INK_ACCENT, .bold = true};
 
-static void draw_progress(Area area, const char *doing, Progress progress, bool provisional)
+static const char *progress_text(Pool *pool, const char *doing, Progress progress)
 {
-    Pool *pool = area.canvas->pool;
-    int x = area_text(area_part(area, 0, 0, area.width / 2, 1), 1, 0, doing, accent) + 1;
-    if (progress.total > 0) {
-        double done = (double)progress.done / (double)progress.total;
-        for (int i = 0; i < BAR_WIDTH; i++)
-            area_put(area, x++, 0, i < done * BAR_WIDTH ? L'━' : L'─',
-                     i < done * BAR_WIDTH ? accent : muted);
-        area_text(area, x + 1, 0,
-                  pool_printf(pool, "%zu/%zu %s%s", progress.done, progress.total, progress.unit,
-                              provisional ? ", provisional" : ""),
-                  (Style){0});
-    }
-    area_text_right(area, area.width - 1, 0, " x stop", muted);
+    if (progress.total == 0)
+        return doing;
+    const char *bar = "";
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar = pool_printf(pool, "%s%s", bar,
+                          i * progress.total < progress.done * BAR_WIDTH ? "━" : "─");
+    return pool_printf(pool, "%s %s %zu/%zu %s", doing, bar, progress.done, progress.total,
+                       progress.unit);
 }
 
 static const char *outcome(const Workbench *bench)
@@ -33,14 +28,14 @@ static const char *outcome(const Workbench *bench)
     Progress progress = bench->progress[LANE_LIVE];
     Pool *pool = bench->scratch;
     if (*bench->error.message)
-        return "Not computed. Press u to undo, or s for every setting and option.";
+        return "Not computed";
     if (bench->stopped && progress.total > 0)
         return pool_printf(pool, "Stopped at %zu/%zu %s; Ctrl-R reruns", progress.done,
                            progress.total, progress.unit);
     if (bench->stopped)
         return "Stopped; Ctrl-R reruns";
-    if (!result)
-        return "";
+    if (!result || bench->page->pinned)
+        return result ? "Done" : "";
     const char *time = result->seconds < 1
                            ? pool_printf(pool, "%.0f ms", 1000 * result->seconds + 0.5)
                            : pool_printf(pool, "%.1f s", result->seconds);
@@ -49,34 +44,37 @@ static const char *outcome(const Workbench *bench)
     return pool_printf(pool, "Done in %s", time);
 }
 
+/* Draws it to end at `end`, and returns where it starts. */
+static int draw_before(Area area, int end, const char *text, Style style)
+{
+    text = pool_printf(area.canvas->pool, " %s ", text);
+    area_text_right(area, end, 0, text, style);
+    return end - text_width(text);
+}
+
 void status_draw(Workbench *bench, Area area)
 {
     const Page *page = bench->page;
     Pool *pool = bench->scratch;
-    if (*bench->message) {
-        area_text(area, 1, 0, bench->message, accent);
-    } else if (bench->progress[LANE_CHORE].running) {
+    const char *text = outcome(bench);
+    if (bench->progress[LANE_CHORE].running) {
         char *doing = pool_strdup(pool, bench->chore.doing);
         doing[0] = (char)toupper((unsigned char)doing[0]);
-        draw_progress(area, doing, bench->progress[LANE_CHORE], false);
+        text = progress_text(pool, doing, bench->progress[LANE_CHORE]);
     } else if (bench->progress[LANE_LIVE].running) {
-        draw_progress(area, "Running", bench->progress[LANE_LIVE], !bench->stale);
-    } else {
-        int x = area_text(area, 1, 0, outcome(bench), muted) + 2;
-        Texts notes = page->result ? page->result->notes : (Texts){0};
-        if (course_step(bench) && bench->course->lesson->source && !page->pinned) {
-            area_text(area, x, 0, pool_printf(pool, "Source: %s", bench->course->lesson->source),
-                      muted);
-        } else if (page->pinned) {
-            area_text(area, x, 0, pool_printf(pool, "Pinned: %s", page->pinned_label), (Style){0});
-        } else if (notes.count > 0) {
-            x = area_text(area, x, 0, "!", accent);
-            if (notes.count > 1)
-                x = area_text(area, x + 1, 0, pool_printf(pool, "%zu notes:", notes.count),
-                              (Style){0});
-            area_text(area, x + 1, 0, notes.items[notes.count - 1], (Style){0});
-        }
+        text = progress_text(pool, "Running", bench->progress[LANE_LIVE]);
     }
+    int x = draw_before(area, area.width, text, bench_busy(bench) ? accent : muted);
+    size_t notes = page->result ? page->result->notes.count : 0;
+    if (notes > 0)
+        x = draw_before(area, x, pool_printf(pool, "! %zu note%s", notes, notes > 1 ? "s" : ""),
+                        (Style){INK_POSITIVE});
+    if (!page->pinned)
+        return;
+    const char *changes = scenario_in_words(
+        pool, &(Scenario){page->view->study, page->pinned_options}, page->pinned, bench->options);
+    draw_before(area, x, *changes ? pool_printf(pool, "Pinned: %s", changes) : "Pinned",
+                (Style){0});
 }
 
 static int draw_hint(Area area, int x, const char *key, const char *label)
@@ -90,6 +88,8 @@ static int draw_editor_hints(const Workbench *bench, Area area)
 {
     int x = draw_hint(area, 1, "Enter", "accept");
     x = draw_hint(area, x, "Esc", "cancel");
+    if (bench->editor.suggest)
+        x = draw_hint(area, x, bench->look.unicode ? "↑↓" : "arrows", "pick");
     x = draw_hint(area, x, "Ctrl-U", "clear");
     if (bench->editor.setting && bench->editor.setting->type == SETTING_REPEATED)
         x = draw_hint(area, x, ";", "between values");
@@ -100,7 +100,8 @@ static int draw_overlay_hints(const Workbench *bench, Area area)
 {
     int x = draw_hint(area, 1, "arrows", "move");
     if (bench->overlay.choose)
-        x = draw_hint(area, x, "Enter", "choose");
+        x = draw_hint(area, x, bench->overlay.refill ? "Space" : "Enter",
+                      bench->overlay.refill ? "tick" : "choose");
     for (const Binding *binding = bench->overlay.keys; binding && binding->key; binding++)
         x = draw_hint(area, x, key_name(bench->scratch, binding->key), binding->label);
     return draw_hint(area, x, "Esc", "close");
@@ -109,7 +110,7 @@ static int draw_overlay_hints(const Workbench *bench, Area area)
 void footer_draw(Workbench *bench, Area area)
 {
     enum {
-        LAST_HINTS = 15
+        LAST_HINTS = 23
     };
     if (bench->editor.accept || bench->overlay.pool) {
         (bench->editor.accept ? draw_editor_hints : draw_overlay_hints)(bench, area);
@@ -120,11 +121,14 @@ void footer_draw(Workbench *bench, Area area)
         return;
     }
     Area last = area_part(area, area.width - LAST_HINTS, 0, LAST_HINTS, 1);
-    draw_hint(last, draw_hint(last, 0, "?", "help"), "q", "quit");
+    draw_hint(last, draw_hint(last, draw_hint(last, 0, "/", "find"), "?", "help"), "q", "quit");
     area.width -= LAST_HINTS + 2;
     int x = 1;
-    if (bench->page->focus == KNOBS && !course_is_asking(bench))
-        x = draw_hint(area, x, bench->look.unicode ? "←→" : "arrows", "tune");
+    if (bench->page->focus == KNOBS && !course_is_asking(bench)) {
+        if (knobs_have_pane(bench) && bench->look.unicode && bench->width >= 100)
+            x = draw_hint(area, x, "↑↓", "knob");
+        x = draw_hint(area, x, bench->look.unicode ? "←→" : "arrows", "turn");
+    }
     size_t count;
     const Binding **bindings = bench_bindings(bench, &count);
     for (size_t i = 0; i < count; i++) {

@@ -1,36 +1,10 @@
-/* The PK tab: a fit, a covariate search, and what they mean for exposure. */
-#include "pkcov/base/files.h"
+/* The Fit tab: a model, its checks, and the search for its covariates. */
 #include "pkcov/study/studies.h"
 #include "tui/core/view.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static void open_next_set(Workbench *bench)
-{
-    Texts sets = share_list(bench_scratch(bench), "models", "ini");
-    int now = texts_find(sets, bench_get(bench, "data"));
-    int next = now < 0 ? texts_find(sets, "phenobarbital") : now + 1;
-    if (sets.count > 0)
-        bench_set(bench, "data", sets.items[(size_t)next % sets.count]);
-}
-
-/* Replaces the lines of a repeated setting that begin with `prefix` by `line`, if there is one. */
-static void replace_line(Workbench *bench, const char *setting, const char *prefix,
-                         const char *line)
-{
-    Pool *pool = bench_scratch(bench);
-    Texts old = text_split(pool, bench_get(bench, setting), "\n,");
-    Texts lines = {0};
-    for (size_t i = 0; i < old.count; i++) {
-        if (strncasecmp(old.items[i], prefix, strlen(prefix)) != 0)
-            texts_add(pool, &lines, old.items[i]);
-    }
-    if (line)
-        texts_add(pool, &lines, line);
-    bench_set(bench, setting, texts_join(pool, lines, "\n"));
-}
 
 static void step_on(Workbench *bench)
 {
@@ -59,7 +33,7 @@ static void overrule_step(Workbench *bench, bool takes_none)
     const char *ruling = takes_none ? pool_printf(pool, "%snone", prefix)
                                     : pool_strdup(pool, bench_selection(bench));
     bool repeated = texts_find(text_split(pool, bench_get(bench, "overrule"), "\n,"), ruling) >= 0;
-    replace_line(bench, "overrule", prefix, repeated ? NULL : ruling);
+    bench_set_line(bench, "overrule", prefix, repeated ? NULL : ruling);
 }
 
 static void take_selected(Workbench *bench)
@@ -83,11 +57,11 @@ static void turn_prior(Workbench *bench, int direction)
     const char *prefix = pool_printf(pool, "%s:%s=", trial.items[1], trial.items[2]);
     const char *given = strcasestr(bench_get(bench, "prior"), prefix);
     const char *now = given ? number_text(pool, strtod(given + strlen(prefix), NULL), 6) : "0.5";
-    const char *next = setting_step(pool, &prior, now, (Texts){0}, direction);
+    const char *next = setting_step_number(pool, &prior, now, (Texts){0}, direction);
     const char *line = pool_printf(pool, "%s%s", prefix, next);
     if (text_same(bench_get(bench, "method"), "scm"))
         bench_set(bench, "method", "pacs");
-    replace_line(bench, "prior", prefix, line);
+    bench_set_line(bench, "prior", prefix, line);
     bench_say(bench, "Prior %s", line);
 }
 
@@ -126,187 +100,158 @@ static const Binding keys[] = {
     {'-', NULL, "lower the prior of this relation", lower_prior, "search,trials"},
     {'a', "adopt", "put the chosen relations into the model of the other views", adopt,
      "search,trials"},
-    {'d', "PK data", "open the next bundled PK data set", open_next_set},
+    {'d', "PK data", "open the next bundled PK data set", bench_open_next_study},
     {0},
 };
 
-#define MODEL_KNOBS "compartments,absorption,lag,flip-flop,iiv,block,error,effect"
-#define SEARCH_KNOBS "method,forward,backward,prior,competing,candidates,forms,decoys"
-#define REGIMEN_KNOBS "dose,per,dose-if,interval,doses,infusion,metric,low,high"
-#define EXPOSURE_KNOBS REGIMEN_KNOBS ",by,effect,method,subjects,range,require,model,value"
+#define MODEL_KNOBS "compartments,error,iiv,effect"
+#define MORE_MODEL_KNOBS "lag"
+#define FITTED .study = &fit_study, .aside = "overview"
+#define CURVES                                                            \
+    .title = "Curves", FITTED, .knobs = "subject,log-scale," MODEL_KNOBS, \
+    .more_knobs = MORE_MODEL_KNOBS
+#define CHECKS .title = "Checks", FITTED, .more_knobs = MORE_MODEL_KNOBS
+#define SEARCH .title = "Covariates", .study = &search_study
+#define SEARCH_KNOBS "method,forward,backward,candidates,forms"
 
 static const View views[] = {
     {
+        CURVES,
         .name = "pk",
-        .title = "Fit",
+        .shows = "everyone",
         .about = "Turn a knob and the model is fitted again. A lower BIC says that the change was "
                  "worth its extra values.",
-        .study = &fit_study,
-        .knobs = MODEL_KNOBS ",subject,log-scale",
-        .aside = "overview",
         .small = {{"concentrations", 1}},
         .large = {{"concentrations,goodness", 1}, {"estimates", 0}},
         .table = "estimates",
     },
     {
-        .name = "estimates",
-        .title = "Estimates",
-        .about = "A good covariate lowers the OFV and the variance between subjects. A wide "
-                 "interval means that the data say little.",
-        .study = &fit_study,
-        .knobs = MODEL_KNOBS ",fix,covariance",
-        .aside = "overview",
-        .small = {{"estimates", 1}},
-        .large = {{"estimates", 0}, {"individuals", 1}},
-        .table = "estimates",
-    },
-    {
+        CURVES,
         .name = "profiles",
-        .title = "Subjects",
+        .shows = "each",
         .about = "The population curve knows only a subject's doses and covariates. The individual "
                  "curve also knows the samples.",
-        .study = &fit_study,
-        .knobs = "subject,log-scale," MODEL_KNOBS,
-        .aside = "overview",
         .small = {{"two-profiles", 1}},
         .large = {{"profiles", 1}},
         .table = "predictions",
     },
     {
+        .title = "Model",
+        FITTED,
+        .name = "estimates",
+        .about = "A good covariate lowers the OFV and the variance between subjects. A wide "
+                 "interval means that the data say little.",
+        .knobs = "compartments,absorption,lag,error,iiv,block,effect",
+        .more_knobs = "flip-flop,fix,covariance",
+        .small = {{"estimates", 1}},
+        .large = {{"estimates", 0}, {"individuals", 1}},
+        .table = "estimates",
+    },
+    {
+        CHECKS,
         .name = "goodness",
-        .title = "Observed against predicted",
+        .shows = "predicted",
         .about = "Points should straddle the diagonal. Covariates tighten the population panel; "
                  "the individual one flatters any model with sparse data.",
-        .study = &fit_study,
-        .knobs = MODEL_KNOBS ",log-scale",
-        .aside = "overview",
+        .knobs = "log-scale," MODEL_KNOBS,
         .small = {{"goodness", 1}},
         .large = {{"goodness", 1}, {"residuals", 1}},
         .table = "predictions",
     },
     {
+        CHECKS,
         .name = "residuals",
-        .title = "Residuals",
+        .shows = "residuals",
         .about = "About 95% should lie between -2 and 2, with no trend. A bend in time asks for "
                  "another structure; a funnel, for another error model.",
-        .study = &fit_study,
         .knobs = MODEL_KNOBS,
-        .aside = "overview",
         .small = {{"residuals", 1}},
         .table = "predictions",
     },
     {
+        CHECKS,
+        .name = "predictive",
+        .shows = "simulated",
+        .about = "Could the model have produced these data? The lines are percentiles of the data, "
+                 "and should stay within the simulated bands.",
+        .knobs = "log-scale,corrected," MODEL_KNOBS,
+        .small = {{"vpc", 1}},
+        .table = "percentiles",
+    },
+    {
+        .title = "Covariates",
+        FITTED,
         .name = "etas",
-        .title = "Etas against covariates",
+        .shows = "etas",
         .about = "A random effect that follows a covariate is variability that the model could "
                  "explain. Add the effect and the trend goes.",
-        .study = &fit_study,
-        .knobs = "against,effect,iiv,block,compartments,absorption,error",
-        .aside = "overview",
+        .knobs = "against,effect,iiv",
+        .more_knobs = "block,compartments,error",
         .small = {{"eta-correlations", 0}, {"etas", 1}},
         .table = "individuals",
         .follows = "against",
     },
     {
-        .name = "predictive",
-        .title = "Predictive check",
-        .about = "Could the model have produced these data? The lines are percentiles of the data, "
-                 "and should stay within the simulated bands.",
-        .study = &fit_study,
-        .knobs = MODEL_KNOBS ",log-scale,corrected,simulations",
-        .aside = "overview",
-        .small = {{"vpc", 1}},
-        .table = "percentiles",
-    },
-    {
+        SEARCH,
         .name = "search",
-        .title = "Covariate search",
+        .shows = "search",
         .about = "Each step adds the relation with the lowest p-value; then a stricter test drops "
                  "the weak ones. Space goes one step at a time.",
-        .study = &search_study,
-        .knobs = SEARCH_KNOBS ",steps,overrule,effect",
+        .knobs = SEARCH_KNOBS,
+        .more_knobs = "prior,competing,decoys,steps",
         .small = {{"drops", 1}, {"trace", 1}},
         .large = {{"drops,trace", 1}, {"estimates", 0}},
         .table = "steps",
     },
     {
+        SEARCH,
         .name = "trials",
-        .title = "Every fit of the search",
+        .shows = "every fit",
         .about = "Watch a relation's drop in OFV shrink once a correlated covariate has entered. "
                  "Decoys show how often noise passes the test.",
-        .study = &search_study,
-        .knobs = SEARCH_KNOBS ",steps,overrule,seed",
+        .knobs = SEARCH_KNOBS,
+        .more_knobs = "prior,competing,decoys,steps",
         .small = {{"steps", 1}, {"decoys", 0}},
         .table = "steps",
         .wide = true,
     },
     {
+        SEARCH,
         .name = "stability",
-        .title = "Stability of the search",
+        .shows = "stability",
         .about = "Another sample of subjects would choose other relations. A weak one is chosen "
                  "only when chance makes it look strong: selection bias.",
-        .study = &search_study,
-        .knobs = "bootstrap," SEARCH_KNOBS ",seed",
+        .knobs = "bootstrap," SEARCH_KNOBS,
+        .more_knobs = "prior,competing,decoys",
         .small = {{"inclusion", 1}, {"stability", 1}},
         .table = "stability",
     },
     {
+        .title = "Methods",
+        .study = &search_study,
         .name = "strategy",
-        .title = "Which method for this study?",
         .about = "The selection paper's experiment with your design, your covariates and the "
                  "fitted model: can the data tell two competitors apart?",
-        .study = &search_study,
-        .knobs = "competing,prior,candidates,forms,replicates,seed",
+        .knobs = "prior,competing,forms,replicates",
+        .more_knobs = "candidates",
         .aside = "rule",
         .small = {{"losses", 0}, {"power", 0}, {"verdict", 1}},
-        .large = {{"losses", 0}, {"advice", 0}, {"power", 0}, {"verdict", 1}},
+        .large = {{"losses", 1}, {"advice", 0}, {"power", 0}, {"verdict", 0}},
         .table = "advice",
     },
     {
+        .title = "Effects",
+        FITTED,
         .name = "forest",
-        .title = "Covariate effects",
         .about = "Significant is not the same as important. An effect whose interval stays inside "
                  "the band of 0.8 to 1.25 needs no change of dose.",
-        .study = &fit_study,
-        .knobs = "effect,iiv,block,compartments,absorption,error",
-        .aside = "overview",
+        .knobs = "effect,iiv,compartments,error",
+        .more_knobs = MORE_MODEL_KNOBS,
+        .preset = {"effect", "usual"},
         .small = {{"forest", 1}},
         .table = "effects",
-    },
-    {
-        .name = "exposure",
-        .title = "Exposure",
-        .about =
-            "The Generate tab's population under the model. Find the regimen that brings every "
-            "subgroup into the window.",
-        .study = &exposure_study,
-        .knobs = EXPOSURE_KNOBS,
-        .small = {{"bands", 1}},
-        .large = {{"bands", 1}, {"summary,ranges", 0}},
-        .table = "exposure",
-    },
-    {
-        .name = "subgroups",
-        .title = "Exposure by subgroup",
-        .about = "A subgroup that lies to one side of the window needs its own dose. Try a dose "
-                 "per kg, or a rule in dose if.",
-        .study = &exposure_study,
-        .knobs = EXPOSURE_KNOBS,
-        .small = {{"ranges", 0}, {"summary", 1}},
-        .large = {{"ranges", 0}, {"exposure", 1}},
-        .table = "exposure",
-    },
-    {
-        .name = "exposure-methods",
-        .title = "Exposure by generation method",
-        .about = "Does it matter how the virtual subjects were made? Look at the tails, and set a "
-                 "range that leaves the data.",
-        .study = &exposure_study,
-        .knobs = "effect,range,require,subjects," REGIMEN_KNOBS,
-        .small = {{"method-ranges", 0}, {"methods", 1}},
-        .table = "methods",
     },
     {0},
 };
 
-const Tab pk_tab = {"PK", views, keys};
+const Tab fit_tab = {"Fit", views, keys};
