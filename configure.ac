@@ -19,7 +19,8 @@ PKG_CONFIG="$PKG_CONFIG --define-variable=GSL_CBLAS_LIB=-lopenblas"
 PKG_CHECK_MODULES([GSL], [gsl], [], [PKCOV_MISSING([GSL], [libgsl-dev])])
 PKG_CHECK_MODULES([NCURSES], [ncursesw], [], [PKCOV_MISSING([ncursesw], [libncurses-dev])])
 PKG_CHECK_MODULES([INIH], [inih], [], [PKCOV_MISSING([inih], [libinih-dev])])
-PKG_CHECK_MODULES([CAIRO], [cairo], [], [PKCOV_MISSING([Cairo], [libcairo2-dev])])
+PKG_CHECK_MODULES([CAIRO], [pangocairo], [],
+    [PKCOV_MISSING([Cairo with Pango], [libpango1.0-dev])])
 PKG_CHECK_MODULES([XLSX], [libzip expat], [],
     [PKCOV_MISSING([libzip or Expat], [libzip-dev and libexpat1-dev])])
 AC_SEARCH_LIBS([crc32_z], [z], [], [PKCOV_MISSING([zlib], [zlib1g-dev])])

@@ -56,8 +56,10 @@ Cell grid_cell(const Grid *grid, size_t row, size_t column)
 {
     Cell cell = grid->look_up ? grid->look_up(grid->source, row, column)
                               : grid->cells[row * grid->width + column];
-    if (grid->labelled && cell.label)
+    if (grid->labelled && cell.label) {
+        cell.kind = CELL_TEXT;
         cell.text = cell.label;
+    }
     return cell;
 }
 

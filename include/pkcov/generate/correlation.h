@@ -13,6 +13,8 @@ typedef struct {
 bool correlation_parse(Pool *pool, const char *text, const Table *table, Correlation *correlation,
                        Error *error);
 double correlation_in(const Table *table, size_t first, size_t second);
+/* Of virtual subjects, on their source's scale. */
+double correlation_among(const Table *virtual, const Table *source, size_t first, size_t second);
 
 typedef struct {
     double low, high;

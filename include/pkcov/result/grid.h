@@ -50,7 +50,7 @@ typedef struct {
     char mark;         /* follows the value for people, such as '#' */
     bool plus;         /* positive numbers show their sign, for people */
     bool spans;        /* text runs on over the blank cells that follow */
-    const char *label; /* replaces a text that is a code, on the screen and in pictures */
+    const char *label; /* replaces a code or an unwieldy number, on the screen and in pictures */
 } Cell;
 
 typedef struct {

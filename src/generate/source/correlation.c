@@ -12,7 +12,6 @@
 #include "pkcov/expr/expression.h"
 #include "pkcov/numeric/factor.h"
 #include "pkcov/numeric/order.h"
-#include "pkcov/numeric/vector.h"
 
 #include <math.h>
 
@@ -43,22 +42,33 @@ bool correlation_parse(Pool *pool, const char *text, const Table *table, Correla
            FAIL_USAGE(error, "correlation '%s' needs two different columns", text);
 }
 
+static double *scaled_like(Pool *pool, const Table *table, size_t c, const Table *like)
+{
+    const Column *column = &like->columns[c];
+    double *values = pool_copy(pool, table->columns[c].values, table->rows, sizeof *values);
+    bool logged = !is_category(column) && stats_moments(column->values, like->rows).min > 0;
+    for (size_t i = 0; i < table->rows && logged; i++)
+        values[i] = values[i] > 0 ? log(values[i]) : NAN;
+    return values;
+}
+
 static double *on_scale(Pool *pool, const Table *table, size_t c)
 {
-    const Column *column = &table->columns[c];
-    double *values = pool_copy(pool, column->values, table->rows, sizeof *values);
-    if (!is_category(column) && stats_moments(values, table->rows).min > 0)
-        vector_log(values, table->rows);
-    return values;
+    return scaled_like(pool, table, c, table);
+}
+
+double correlation_among(const Table *virtual, const Table *source, size_t first, size_t second)
+{
+    Pool *pool = pool_new();
+    double r = stats_correlation(scaled_like(pool, virtual, first, source),
+                                 scaled_like(pool, virtual, second, source), virtual->rows);
+    pool_free(pool);
+    return r;
 }
 
 double correlation_in(const Table *table, size_t first, size_t second)
 {
-    Pool *pool = pool_new();
-    double r =
-        stats_correlation(on_scale(pool, table, first), on_scale(pool, table, second), table->rows);
-    pool_free(pool);
-    return r;
+    return correlation_among(table, table, first, second);
 }
 
 /* The drawn columns that column `c` is, or is computed from. */

@@ -30,15 +30,18 @@ static double size_of(Font font)
     return font.size > 0 ? font.size : TEXT_SIZE;
 }
 
-/* Selects the font too. */
+/* Leaves the text in the pen's layout. */
 double pen_width(const Pen *pen, const char *text, Font font)
 {
-    cairo_select_font_face(pen->cairo, "DejaVu Sans", CAIRO_FONT_SLANT_NORMAL,
-                           font.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
-    cairo_set_font_size(pen->cairo, size_of(font));
-    cairo_text_extents_t extents;
-    cairo_text_extents(pen->cairo, text_printable(pen->pool, text ? text : ""), &extents);
-    return extents.x_advance;
+    PangoFontDescription *face =
+        pango_font_description_from_string(font.bold ? "DejaVu Sans Bold" : "DejaVu Sans");
+    pango_font_description_set_absolute_size(face, size_of(font) * PANGO_SCALE);
+    pango_layout_set_font_description(pen->layout, face);
+    pango_font_description_free(face);
+    pango_layout_set_text(pen->layout, text_printable(pen->pool, text ? text : ""), -1);
+    int width;
+    pango_layout_get_size(pen->layout, &width, NULL);
+    return pango_units_to_double(width);
 }
 
 double pen_widest(const Pen *pen, Texts texts, Font font)
@@ -75,7 +78,7 @@ double pen_text(const Pen *pen, double x, double y, const char *text, Font font)
     cairo_rotate(pen->cairo, font.angle);
     cairo_move_to(pen->cairo, -font.align * width, 0.36 * size_of(font));
     pen_colour(pen, font.colour ? *font.colour : palette_line(font.ink), 1);
-    cairo_show_text(pen->cairo, text);
+    pango_cairo_show_layout_line(pen->cairo, pango_layout_get_line_readonly(pen->layout, 0));
     cairo_new_path(pen->cairo);
     cairo_restore(pen->cairo);
     return width;

@@ -5,7 +5,7 @@
 #include "pkcov/render/palette.h"
 #include "render/layout/scale.h"
 
-#include <cairo.h>
+#include <pango/pangocairo.h>
 
 enum {
     TEXT_SIZE = 14,
@@ -17,6 +17,7 @@ enum {
 
 typedef struct {
     cairo_t *cairo;
+    PangoLayout *layout; /* finds a font for each script, and shapes it */
     Pool *pool;
 } Pen;
 

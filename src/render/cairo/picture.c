@@ -111,13 +111,19 @@ static void draw_page(const Pen *pen, const Picture *picture, Page page)
 /* Unhinted, so that text measures the same on every surface and at every scale. */
 static Pen pen_on(Pool *pool, cairo_surface_t *surface)
 {
-    Pen pen = {cairo_create(surface), pool};
+    PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
     cairo_font_options_t *options = cairo_font_options_create();
     cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
     cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
     cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
-    cairo_set_font_options(pen.cairo, options);
+    pango_cairo_context_set_font_options(context, options);
     cairo_font_options_destroy(options);
+    pango_context_set_round_glyph_positions(context, false);
+    Pen pen = {cairo_create(surface), pango_layout_new(context), pool};
+    pango_layout_set_single_paragraph_mode(pen.layout, true);
+    pango_layout_set_auto_dir(pen.layout, false); /* a name in Arabic must not turn its sentence */
+    pool_defer(pool, g_object_unref, pen.layout);
+    g_object_unref(context);
     return pen;
 }
 

@@ -32,6 +32,22 @@ static double y_of(const Frame *frame, double y)
     return frame->box.y + frame->box.height * (1 - place);
 }
 
+/* What is wrong is a cross, so that it does not rest on hue. */
+static void draw_point(cairo_t *cairo, double x, double y, double radius, bool crossed)
+{
+    if (!crossed) {
+        cairo_arc(cairo, x, y, radius, 0, 2 * M_PI);
+        cairo_fill(cairo);
+        return;
+    }
+    for (int slant = -1; slant <= 1; slant += 2) {
+        cairo_move_to(cairo, x - 3, y - 3 * slant);
+        cairo_line_to(cairo, x + 3, y + 3 * slant);
+    }
+    cairo_set_line_width(cairo, 1.5);
+    cairo_stroke(cairo);
+}
+
 /* Where points are many, one to a small square stands for all in it, to keep the file small. */
 static void draw_points(const Frame *frame, const Series *series)
 {
@@ -53,8 +69,8 @@ static void draw_points(const Frame *frame, const Series *series)
             continue;
         if (many)
             taken[square] = true;
-        cairo_arc(cairo, x_of(frame, series->x[i]), y_of(frame, series->y[i]), radius, 0, 2 * M_PI);
-        cairo_fill(cairo);
+        draw_point(cairo, x_of(frame, series->x[i]), y_of(frame, series->y[i]), radius,
+                   series->ink == INK_BAD);
     }
 }
 

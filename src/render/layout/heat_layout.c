@@ -30,6 +30,7 @@ HeatLayout heat_layout(Pool *pool, const Heat *heat, int width)
         .rows = max_int(1, (int)heat->rows.count),
         .cell_height = 1,
     };
+    layout.label_width = min_int(layout.label_width, max_int(width / 3, 7));
     for (int i = 0; i < facets; i++)
         layout.title_rows |= heat->facets[i].title != NULL;
 

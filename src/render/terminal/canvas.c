@@ -114,11 +114,17 @@ void area_fill(Area area, wchar_t glyph, Style style)
     }
 }
 
+static bool is_numeral(wchar_t glyph)
+{
+    return (glyph >= L'0' && glyph <= L'9') || glyph == L'.';
+}
+
 int area_text(Area area, int x, int y, const char *text, Style style)
 {
     bool unicode = area.canvas->look.unicode;
     bool cut = x + text_width(text) > area.width;
     Spot *last = NULL;
+    int start = x;
     while (*text) {
         wchar_t glyph = text_next(&text);
         int width = wcwidth(glyph);
@@ -128,6 +134,9 @@ int area_text(Area area, int x, int y, const char *text, Style style)
             continue;
         }
         if (cut && x + width >= area.width) {
+            /* Part of a number would read as another. */
+            while (is_numeral(glyph) && x > start && is_numeral(area_spot(area, x - 1, y).glyph))
+                area_put(area, x--, y, L' ', style);
             area_put(area, x, y, L'…', style);
             return min_int(x + 1, area.width);
         }

@@ -64,7 +64,9 @@ static void draw_heading(Area area, const PlotFacet *facet, bool with_x, bool cu
         area_text(area, 0, 0, axes, current ? style : muted);
         return;
     }
-    int x = area_text(area, 0, 0, facet->title, style) + 2;
+    int x =
+        area_text(area, 0, 0, text_abridged(area.canvas->pool, facet->title, area.width), style) +
+        2;
     if (x + text_width(axes) <= area.width)
         area_text(area, x, 0, axes, muted);
 }

@@ -164,7 +164,13 @@ void compare_covariances(const void *state, Figure *figure)
     figure->heat.facet_columns = 2;
     for (size_t i = 0; i < 2 * comparison->method_count; i++)
         add_triangle(figure, comparison, &comparison->entrants[i / 2], first, i % 2);
-    find_largest(figure);
+    Texts biases = {0};
+    for (const Entrant *entrant = comparison->entrants;
+         entrant < comparison->entrants + comparison->method_count; entrant++)
+        texts_printf(figure->pool, &biases, "%s %.3f", method_label(entrant->method),
+                     compare_correlation_bias(comparison, entrant) / 100);
+    figure->finding = pool_printf(figure->pool, "Mean bias, on the scale of a correlation: %s.",
+                                  texts_join(figure->pool, biases, ", "));
 }
 
 void compare_covariance_rmse(const void *state, Figure *figure)

@@ -39,6 +39,7 @@ Cell compare_error_cell(const Comparison *comparison, const Entrant *entrant, si
     Cell cell = cell_inked(cell_rounded(error, fabs(error) < 9.95 ? 1 : 0), INK_MUTED);
     bool greyed = comparison->greys && fabs(error) > limit;
     cell.plus = !rmse;
+    cell.label = error >= 999.5 ? ">999" : error <= -999.5 ? "<-999" : NULL;
     cell.mark = (char)(greyed ? '#' : score.absolute ? '*' : 0);
     if (fabs(error) >= SHADE_FROM) {
         cell.ink = greyed ? INK_MUTED : error_ink(error);

@@ -165,9 +165,10 @@ Texts generate_describe_support(Pool *pool, const Generation *generation)
     for (size_t i = 0; i < wishes.count; i++) {
         Correlation wish;
         if (correlation_parse(pool, wishes.items[i], preview, &wish, &(Error){0}))
-            texts_printf(pool, &lines, "Among the virtual subjects, %s and %s correlate at %.2f.",
-                         preview->columns[wish.first].name, preview->columns[wish.second].name,
-                         correlation_in(preview, wish.first, wish.second));
+            texts_printf(
+                pool, &lines, "Among the virtual subjects, %s and %s correlate at %.2f.",
+                preview->columns[wish.first].name, preview->columns[wish.second].name,
+                correlation_among(preview, generation->source->table, wish.first, wish.second));
     }
     Oddities odd = generation->oddities;
     if (odd.outside && !generation->source->published)

@@ -191,7 +191,7 @@ void selection_add_hints(const Selection *selection, Result *result, const char 
     add_hint(result, prefix, "prior", swapped ? 1 - selection->prior : selection->prior)->label =
         pool_printf(pool, "prior for %s", first);
     add_hint(result, prefix, "p-true", swapped ? 1 - selection->p_true : selection->p_true)->label =
-        pool_printf(pool, "%s is the truth", first);
+        pool_printf(pool, "%s is true", first);
     if (selection->pair)
         correlation_add_hint(result, pool_printf(pool, "%scorrelation", prefix),
                              selection->correlation, selection->pair->feasible);

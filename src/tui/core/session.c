@@ -1,6 +1,7 @@
 #include "tui/core/session.h"
 
 #include "pkcov/base/files.h"
+#include "pkcov/study/data.h"
 #include "tui/lesson/course.h"
 
 #include <stdlib.h>
@@ -29,6 +30,10 @@ bool session_write(Workbench *bench, Error *error)
 {
     Pool *pool = bench->scratch;
     course_close(bench); /* which gives the user's own settings back */
+    /* A glance at the first screen must not replace the work before it. */
+    if (bench->page == bench->pages && bench->undo_count <= 1 &&
+        !options_changed(bench->options, data_settings))
+        return true;
     const View *view = bench->page->view;
     const Study *study = study_find(view->study->name, NULL);
     const char *path = session_path(pool, error);

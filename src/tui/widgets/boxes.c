@@ -9,7 +9,7 @@ void draw_heading(Area area, const char *title, const char *remark, Style style)
     int end = area.width - 2;
     if (remark && title && text_width(title) + text_width(remark) + 8 > area.width &&
         strchr(remark, ' '))
-        remark = "more ▾";
+        remark = text_width(title) + 14 > area.width ? "▾" : "more ▾";
     if (remark && text_width(remark) + 14 < area.width) {
         area_text_right(area, end, 0, pool_printf(pool, " %s ", remark), (Style){INK_MUTED});
         end -= text_width(remark) + 2;

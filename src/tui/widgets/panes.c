@@ -107,9 +107,11 @@ static void share_height(const Workbench *bench, const Row *rows, int count, int
 {
     int shares = 0;
     int needed = 0;
-    for (int i = 0; i < count; i++) {
-        heights[i] = rows[i].share ? LEAST_ROWS : natural_height(bench, &rows[i]);
+    for (int i = 0; i < count; i++)
         shares += rows[i].share;
+    for (int i = 0; i < count; i++) {
+        heights[i] = rows[i].share ? max_int(LEAST_ROWS, total * rows[i].share / shares / 2)
+                                   : natural_height(bench, &rows[i]);
         needed += heights[i];
     }
     trim_largest(heights, count, needed - total);
