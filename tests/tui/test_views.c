@@ -80,8 +80,9 @@ static void assert_shows_result(Workbench *bench)
 
 TEST(every_view_opens_on_a_result_in_plain_words)
 {
-    for (int large = 0; large < 2; large++) {
-        Workbench *bench = bench_start(large ? 140 : 80, large ? 40 : 24);
+    const int sizes[][2] = {{80, 24}, {120, 34}, {140, 40}};
+    for (size_t size = 0; size < COUNT_OF(sizes); size++) {
+        Workbench *bench = bench_start(sizes[size][0], sizes[size][1]);
         for (size_t i = 0; i < bench->page_count; i++) {
             bench_show_page(bench, &bench->pages[i]);
             if (strcmp(bench->page->view->study->name, "search") == 0) {

@@ -134,7 +134,8 @@ Paint palette_paint(Style style, Look look)
     /* A ramp's first step is too faint to show its hue. */
     int first = style.band != INK_MUTED;
     if (style.band != INK_PLAIN)
-        return (Paint){hue->text, hue_of(style.band, look.theme)->ramp[first + style.deep]};
+        return (Paint){hue->text,
+                       hue_of(style.band, look.theme)->ramp[first + (1 + first) * style.deep]};
     if (!(style.shade > 0))
         return (Paint){hue->text, page};
     int step = (int)(fmin(style.shade, 1) * (STEPS + 0.6));

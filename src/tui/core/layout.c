@@ -4,8 +4,8 @@
 #include "pkcov/result/pinned.h"
 
 enum {
-    LARGE_WIDTH = 130,
-    LARGE_HEIGHT = 36,
+    LARGE_WIDTH = 120,
+    LARGE_HEIGHT = 34,
 };
 
 bool bench_is_large(const Workbench *bench)

@@ -30,7 +30,7 @@ typedef struct {
     } preset;               /* a default of this view alone */
     const char *aside;      /* under the knobs: the first of these figures that no band has */
     Band small[MAX_BANDS];  /* from 80x24 */
-    Band large[MAX_BANDS];  /* from 130x36; the small layout if empty */
+    Band large[MAX_BANDS];  /* from 120x34; the small layout if empty */
     const char *table;      /* the output to export as CSV */
     const char *follows;    /* a setting that takes the key under the first figure's cursor */
     const char *search;     /* a setting that '/' edits, rather than moving the cursor */
