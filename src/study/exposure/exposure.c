@@ -1,6 +1,7 @@
 /* pkcov exposure: a virtual population under a model and a regimen. */
 #include "pkcov/study/studies.h"
 #include "study/exposure/state.h"
+#include "study/model/model_file.h"
 
 #include <math.h>
 #include <string.h>
@@ -103,7 +104,8 @@ static bool carry_model(Job *job, ExposureState *state, Error *error)
     if (!fit_untyped(job, state, error))
         return false;
     state->fitted = pool_copy(job_pool(job), &state->analysis, 1, sizeof state->analysis);
-    return analysis_carry(job, state->fitted, &state->analysis, error);
+    return analysis_carry(job, model_file_text(job_pool(job), state->fitted), &state->analysis,
+                          error);
 }
 
 static bool find_model(Job *job, const Settings *settings, ExposureState *state, Error *error)

@@ -237,11 +237,10 @@ bool analysis_open(Job *job, const ModelSettings *settings, Analysis *analysis, 
     return true;
 }
 
-bool analysis_carry(Job *job, const Analysis *study, Analysis *analysis, Error *error)
+bool analysis_carry(Job *job, const char *model, Analysis *analysis, Error *error)
 {
     Pool *pool = job_pool(job);
-    *analysis = (Analysis){.options = options_copy(pool, job_options(job)),
-                           .text = model_file_text(pool, study)};
+    *analysis = (Analysis){.options = options_copy(pool, job_options(job)), .text = model};
     for (const Setting *setting = model_settings; setting->name; setting++) {
         if (strcmp(setting->name, "value") != 0)
             options_reset(analysis->options, setting);

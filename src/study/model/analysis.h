@@ -33,8 +33,8 @@ extern const Setting covariance_settings[];
 
 /* Loads the data, reads their records if there are any, and builds the model. */
 bool analysis_open(Job *job, const ModelSettings *settings, Analysis *analysis, Error *error);
-/* The same for the data of DATA, with the fit of `study` as their saved model. */
-bool analysis_carry(Job *job, const Analysis *study, Analysis *analysis, Error *error);
+/* The same for the data of DATA, with the text of a saved model. */
+bool analysis_carry(Job *job, const char *model, Analysis *analysis, Error *error);
 bool analysis_has_records(const Analysis *analysis);
 /* Lays the records out for the model, or explains why there are none to fit. */
 bool analysis_lay_out(Job *job, Analysis *analysis, Error *error);

@@ -127,10 +127,9 @@ void knob_turn(Workbench *bench, const Knob *knob, int direction)
                  setting_step_number(pool, setting, knob->value, knob->hint.stops, direction));
     else if (knob->stops.count > 1)
         knob_set(bench, knob, texts_beside(knob->stops, knob->value, direction));
-    else if (knob->kind == KNOB_TICKS)
-        ticks_open(bench);
     else
-        bench_say(bench, "Press Enter to type a value for %s.", knob->label);
+        bench_say(bench, "Press Enter to %s for %s.",
+                  knob->kind == KNOB_TICKS ? "tick items" : "type a value", knob->label);
 }
 
 Texts knob_ticked(Pool *pool, const Knob *knob)
