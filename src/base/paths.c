@@ -120,3 +120,19 @@ Texts share_list(Pool *pool, const char *folder, const char *extension)
     }
     return names;
 }
+
+const char *state_path(Pool *pool, const char *name, Error *error)
+{
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+    if (!state || *state != '/')
+        state = home && *home ? pool_printf(pool, "%s/.local/state", home) : NULL;
+    if (!state) {
+        error_set(error, false, "neither XDG_STATE_HOME nor HOME is set");
+        return NULL;
+    }
+    const char *path = pool_printf(pool, "%s/pkcov/%s", state, name);
+    /* For their owner alone, as filters can tell of patients. */
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
+        mkdir(pool_strndup(pool, path, slash - path), 0700);
+    return path;
+}

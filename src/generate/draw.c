@@ -242,6 +242,7 @@ static bool fill(Block *block, Draw *draw, Error *error)
             admit(block, candidates, draw->random);
         pool_free(draw->scratch);
         draw->scratch = outer;
+        draw->trace = NULL;
         if (!candidates.passes)
             return true;
 
@@ -264,8 +265,8 @@ static bool fill(Block *block, Draw *draw, Error *error)
     return true;
 }
 
-Table *population_draw(Pool *pool, const Population *population, Ticket ticket, size_t index,
-                       Error *error)
+static Table *draw_block(Pool *pool, const Population *population, Ticket ticket, size_t index,
+                         Trace *trace, Error *error)
 {
     size_t first = index * POPULATION_BLOCK;
     size_t count =
@@ -273,7 +274,7 @@ Table *population_draw(Pool *pool, const Population *population, Ticket ticket, 
     Random random;
     random_start(&random, ticket.seed, "subjects", (uint64_t)index << 32 | ticket.replicate);
     Draw draw = {pool_new(), ticket, &random, !population->recipe.raw && !ticket.one_of_many,
-                 index};
+                 index,      trace};
     const Quotas *quotas = &population->quotas;
     Block block = {.population = population,
                    .rows = table_like(pool, population->checked.columns, count),
@@ -287,6 +288,17 @@ Table *population_draw(Pool *pool, const Population *population, Ticket ticket, 
     bool full = fill(&block, &draw, error);
     pool_free(draw.scratch);
     return full ? block.rows : NULL;
+}
+
+Table *population_draw(Pool *pool, const Population *population, Ticket ticket, size_t index,
+                       Error *error)
+{
+    return draw_block(pool, population, ticket, index, NULL, error);
+}
+
+bool population_trace(const Population *population, Ticket ticket, Trace *trace, Error *error)
+{
+    return draw_block(trace->pool, population, ticket, 0, trace, error) != NULL;
 }
 
 Table *population_draw_first(Pool *pool, const Population *population, Ticket ticket, size_t count,

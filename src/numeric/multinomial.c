@@ -247,6 +247,16 @@ VECTORISED static void count_passed(const double *restrict odds, size_t levels, 
     }
 }
 
+double *multinomial_chances(Pool *pool, size_t levels, const double *scratch, size_t rows)
+{
+    double *chances = POOL_NEW(pool, double, levels), total = 0;
+    for (size_t level = 0; level < levels; level++)
+        total += scratch[level * rows];
+    for (size_t level = 0; level < levels; level++)
+        chances[level] = scratch[level * rows] / total;
+    return chances;
+}
+
 void multinomial_draw(const Multinomial *model, const ModelMatrix *design, double *scratch,
                       double *drawn)
 {

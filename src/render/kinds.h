@@ -11,7 +11,7 @@ typedef struct {
     int (*height)(Pool *scratch, const Figure *figure, int width);
 } CellDrawer;
 
-extern const CellDrawer table_cells, heat_cells, plot_cells, bars_cells;
+extern const CellDrawer table_cells, heat_cells, plot_cells, bars_cells, diagram_cells;
 
 /* Moves `*first` the least that brings `at` into a window of `shown` out of `count`. */
 void scroll_to(int at, int count, int shown, int *first);

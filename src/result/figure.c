@@ -34,6 +34,14 @@ Bars *figure_bars(Figure *figure, const char *title, Axis axis)
     return &figure->bars;
 }
 
+Diagram *figure_diagram(Figure *figure, const char *title, const char *input)
+{
+    figure->kind = FIGURE_DIAGRAM;
+    figure->title = title;
+    figure->diagram = (Diagram){input};
+    return &figure->diagram;
+}
+
 void figure_prose(Figure *figure, const char *title)
 {
     figure->kind = FIGURE_PROSE;
@@ -82,6 +90,17 @@ void figure_add_series(Figure *figure, Series series)
 void figure_add_bar(Figure *figure, Bar bar)
 {
     PUSH(figure->pool, figure->bars.rows, figure->bars.count) = bar;
+}
+
+void figure_add_callout(Figure *figure, Callout callout)
+{
+    PlotFacet *facet = &figure->plot.facets[figure->plot.facet_count - 1];
+    PUSH(figure->pool, facet->callouts, facet->callout_count) = callout;
+}
+
+void figure_add_compartment(Figure *figure, const char *label, const char *flow)
+{
+    PUSH(figure->pool, figure->diagram.chain, figure->diagram.count) = (Compartment){label, flow};
 }
 
 double heat_shade(const Heat *heat, double value)

@@ -109,8 +109,8 @@ static void add_pinned_series(Figure *both, const PlotFacet *facet)
         Series series = facet->series[i];
         series.kind = series.kind == SERIES_HISTOGRAM ? SERIES_OUTLINE : series.kind;
         series.ink = INK_MUTED;
-        series.label = "pinned";
-        if (series.kind != SERIES_BAND)
+        series.label = "before";
+        if (series.kind != SERIES_BAND && series.kind != SERIES_HORIZONTAL)
             figure_add_series(both, series);
     }
 }
@@ -134,6 +134,9 @@ static void plot_against(Figure *both, const Plot *now, const Plot *pinned)
             figure_add_series(both, facet->series[j]);
         if (paired && on_top)
             add_pinned_series(both, earlier);
+        for (size_t j = 0; j < facet->callout_count; j++)
+            figure_add_callout(both, facet->callouts[j]);
+        both->plot.facets[i].ink = facet->ink;
     }
 }
 

@@ -7,6 +7,7 @@
 
 #include "pkcov/numeric/order.h"
 #include "pkcov/numeric/stats.h"
+#include "pkcov/numeric/vector.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,6 +31,7 @@ void sampler_start(Sampler *sampler, const SelectionDesign *design, const char *
     sampler->purpose = purpose;
     sampler->replicate = replicate;
     sampler->picked = 0;
+    sampler->kept = NULL;
 }
 
 /* Sums are taken about the first subject, so that a constant sample has no spread at all. */
@@ -47,6 +49,8 @@ static void pick_subjects(Sampler *sampler, SelectionSample *sample)
     }
     for (; sampler->picked < sample->subjects; sampler->picked++) {
         const double *pair = pairs->values[random_below(&sampler->picks, pairs->count)];
+        for (int k = 0; k < 2 && sampler->kept; k++)
+            sampler->kept[k][sampler->picked] = pair[k];
         double x = pair[0] - sampler->origin[0];
         double y = pair[1] - sampler->origin[1];
         sums[0] += x;
@@ -116,15 +120,16 @@ SelectionSample sample_expected(const SelectionDesign *design)
     return sample;
 }
 
-Observed sample_observe(const SelectionDesign *design, const SelectionSample *sample,
-                        double correlation, Candidate truth)
+/* Each variable as a vector in the space of the independent parts, with its mean last. */
+static inline void sample_vectors(const SelectionDesign *design, const SelectionSample *sample,
+                                  double correlation, Candidate truth, double vectors[3][4])
 {
-    /* Each variable is a vector in the space of the independent parts, with its mean last. */
-    double vectors[3][4] = {
+    const double parts[3][4] = {
         {sample->root[0][0], 0, 0, sample->covariate_mean[0]},
         {sample->root[1][0], sample->root[1][1], 0, sample->covariate_mean[1]},
         {sample->noise[0], sample->noise[1], sample->noise[2], sample->noise_mean},
     };
+    memcpy(vectors, parts, sizeof parts);
     double own = sqrt(1 - correlation * correlation);
     for (int k = 0; k < 4; k++) {
         if (!design->pairs)
@@ -132,6 +137,58 @@ Observed sample_observe(const SelectionDesign *design, const SelectionSample *sa
         if (truth != MODEL_NONE)
             vectors[RESPONSE][k] += design->effect * vectors[truth][k];
     }
+}
+
+/* Gives it mean 0, variance 1 and no correlation with the earlier ones; or zeros, if that leaves
+ * nothing. */
+static void standardise(double *const axes[3], int which, size_t count)
+{
+    double *own = axes[which];
+    Moments before = stats_moments(own, count);
+
+    for (size_t i = 0; i < count; i++)
+        own[i] -= before.mean;
+    for (int k = 0; k < which; k++)
+        vector_add(own, axes[k], count, -vector_dot(own, axes[k], count, 0) / (double)count, 0);
+    double size = sqrt(vector_dot(own, own, count, 0) / (double)count);
+    for (size_t i = 0; i < count; i++)
+        own[i] = size > 1e-9 * before.sd ? own[i] / size : 0;
+}
+
+/* Given their moments, normal subjects lie along random axes. Real covariates bring two of those.
+ */
+void sample_subjects(Pool *pool, const SelectionDesign *design, size_t replicate, size_t subjects,
+                     double correlation, Candidate truth, double *columns[3])
+{
+    double *axes[3];
+    Random random;
+    random_start(&random, design->seed, "axes", replicate);
+    for (int k = 0; k < 3; k++) {
+        axes[k] = POOL_NEW(pool, double, subjects);
+        columns[k] = POOL_NEW(pool, double, subjects);
+        vector_normals(axes[k], subjects, &random);
+    }
+    Sampler sampler;
+    sampler_start(&sampler, design, "study", replicate);
+    sampler.kept = axes;
+    SelectionSample sample = sampler_draw(&sampler, subjects);
+    for (int k = 0; k < 2 && design->pairs; k++)
+        axes[k][0] = sampler.origin[k];
+    double vectors[3][4];
+    sample_vectors(design, &sample, correlation, truth, vectors);
+    for (int k = 0; k < 3; k++) {
+        standardise(axes, k, subjects);
+        vector_fill(columns[k], subjects, vectors[k][3]);
+        for (int j = 0; j <= k; j++)
+            vector_add(columns[k], axes[j], subjects, vectors[k][j], 0);
+    }
+}
+
+Observed sample_observe(const SelectionDesign *design, const SelectionSample *sample,
+                        double correlation, Candidate truth)
+{
+    double vectors[3][4];
+    sample_vectors(design, sample, correlation, truth, vectors);
     Observed data = {.within = sample->within};
     for (int i = 0; i < 3; i++) {
         data.mean[i] = vectors[i][3];

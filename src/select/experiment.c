@@ -150,17 +150,22 @@ static void average_iofvs(const Experiment *experiment, const Fits *fits, int wh
                       weights, &experiment->validation[which_case], design->observations, iofvs);
 }
 
-static void keep_picks(Experiment *experiment, const Fits *fits, int which_case)
+static inline Candidate pick_of(const Experiment *experiment, const Fits *fits, Selector selector)
 {
     const double bonuses[] = {
         [SELECTOR_FFEM] = INFINITY,
         [SELECTOR_SSCM] = 0,
         [SELECTOR_PACS] = experiment->bonuses[experiment->prior_count - 1],
     };
+    return choose(experiment, fits, bonuses[selector]);
+}
+
+static void keep_picks(Experiment *experiment, const Fits *fits, int which_case)
+{
     double low = experiment->lowest_coefficient;
     for (Selector selector = SELECTOR_FFEM; selector <= SELECTOR_PACS; selector++) {
         Picks *picks = &experiment->picks[selector][which_case];
-        Candidate model = choose(experiment, fits, bonuses[selector]);
+        Candidate model = pick_of(experiment, fits, selector);
         double coefficient = model == MODEL_NONE ? 0 : fits->estimates[model].slopes[model];
         double place = (coefficient - low) / (experiment->highest_coefficient - low);
         picks->count[model]++;
@@ -222,14 +227,52 @@ VECTORISED static void score(Experiment *experiment, const Fits fits[CASES], siz
     }
 }
 
-static void run_replicate(Experiment *experiment, const SelectionSample *sample)
+static inline void fit_cases(const Experiment *experiment, const SelectionSample *sample,
+                             Fits fits[CASES])
 {
-    Fits fits[CASES];
     fit_all(experiment, sample, X_TRUE, &fits[X_TRUE]);
     if (is_symmetric(experiment->design))
         mirror(&fits[X_TRUE], &fits[X_FALSE]);
     else
         fit_all(experiment, sample, X_FALSE, &fits[X_FALSE]);
+}
+
+OneStudy experiment_study(const Experiment *experiment, size_t replicate, double p_true)
+{
+    const SelectionDesign *design = experiment->design;
+    Random random;
+    random_start(&random, design->seed, "truth", replicate);
+    int which_case = random_uniform(&random) < p_true ? X_TRUE : X_FALSE;
+    Sampler sampler;
+    sampler_start(&sampler, design, "study", replicate);
+    SelectionSample sample = sampler_draw(&sampler, experiment->subjects);
+    Fits cases[CASES];
+    fit_cases(experiment, &sample, cases);
+    const Fits *fits = &cases[which_case];
+    OneStudy study = {design_truth(design, which_case)};
+    memcpy(study.estimates, fits->estimates, sizeof study.estimates);
+    memcpy(study.drop, fits->drop, sizeof study.drop);
+    for (Selector selector = SELECTOR_FFEM; selector <= SELECTOR_PACS; selector++)
+        study.picks[selector] = pick_of(experiment, fits, selector);
+    study.detected = fits->drop[study.truth] > experiment->critical;
+    return study;
+}
+
+void experiment_subjects(Pool *pool, const Experiment *experiment, size_t replicate,
+                         Candidate truth, double *columns[3])
+{
+    bool mirrored = is_symmetric(experiment->design) && truth == MODEL_RIVAL;
+    sample_subjects(pool, experiment->design, replicate, experiment->subjects,
+                    experiment->correlation, mirrored ? MODEL_X : truth, columns);
+    double *first = columns[mirrored];
+    columns[1] = columns[!mirrored];
+    columns[0] = first;
+}
+
+static void run_replicate(Experiment *experiment, const SelectionSample *sample)
+{
+    Fits fits[CASES];
+    fit_cases(experiment, sample, fits);
     for (int i = 0; i < CASES; i++) {
         count_powers(experiment, &fits[i], i);
         if (experiment->keeps_picks)

@@ -7,7 +7,7 @@ TEST(the_errors_follow_the_knobs_and_the_scenario_keys)
     terminal_type(terminal, "2");
     assert_contains(terminal_await(terminal, "Done, 30 replicates"),
                     "MVND stretches the range of AGE");
-    terminal_type(terminal, "]");
+    terminal_type(terminal, "]]");
     terminal_await(terminal, "Largest continuous error: MVND, AGE range");
     terminal_type(terminal, "B");
     assert_lacks(terminal_await(terminal, "WT median"), "NaN");
@@ -19,13 +19,21 @@ TEST(the_errors_follow_the_knobs_and_the_scenario_keys)
 
 TEST(every_view_draws_in_a_large_window)
 {
-    const char *const signs[] = {"Simulated against",  "Continuous covariates",
-                                 "proportion",         "BS rBias",
-                                 "Implausible among",  "Distributions",
-                                 "Loess of WT by AGE", "× floor",
-                                 "Training and test",  "bias of correlations",
-                                 "distinct",           "The targeted population",
-                                 "Virtual subjects",   "$INPUT",
+    const char *const signs[] = {"New subject",
+                                 "Simulated against",
+                                 "Continuous covariates",
+                                 "proportion",
+                                 "BS rBias",
+                                 "Implausible among",
+                                 "Distributions",
+                                 "Loess of WT by AGE",
+                                 "× floor",
+                                 "Training and test",
+                                 "bias of correlations",
+                                 "distinct",
+                                 "The targeted population",
+                                 "Virtual subjects",
+                                 "$INPUT",
                                  "The paper's table"};
     Terminal *terminal = terminal_start(140, 40, "pkcov volunteers --columns AGE,WT,HT,SEX");
     terminal_await(terminal, "Done");

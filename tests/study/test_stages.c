@@ -53,6 +53,7 @@ static const char *const typed_values[][2] = {
     {"study-with", "where=WT>60"},
     {"test", "AGE>30"},
     {"train", "AGE<40"},
+    {"truth", "CL=1"},
     {"unit", "DV=ng/mL"},
     {"value", "CL=0.3"},
     {"where", "AGE>25"},

@@ -111,7 +111,7 @@ static Axis concentration_axis(Workbench *bench)
 TEST(an_axis_holds_while_the_curve_moves_and_refits_on_a_key)
 {
     Workbench *bench = bench_start(80, 24);
-    bench_type(bench, "5");
+    bench_show(bench, "exposure");
     bench_set(bench, "dose", "400");
     double high = concentration_axis(bench).max;
     bench_set(bench, "dose", "200");

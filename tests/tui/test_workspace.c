@@ -32,7 +32,8 @@ TEST(a_fitted_model_stays_when_a_population_is_opened)
     for (size_t i = 0; i < COUNT_OF(populations); i++) {
         bench_open_path(bench, populations[i]);
         bench_settle(bench);
-        bench_type(bench, "5");
+        bench_show(bench, "exposure");
+        bench_settle(bench);
         assert_string_equal(bench->source,
                             pool_printf(test_pool, "theophylline in %s", populations[i]));
         bench_type(bench, "4");

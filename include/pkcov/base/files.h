@@ -34,6 +34,8 @@ const char *path_relative(Pool *pool, const char *path, const char *origin);
 
 /* A path inside pkcov's own share folder: $PKCOV_SHARE, beside the program, or installed. */
 const char *share_path(Pool *pool, const char *relative);
+/* A path in the user's own folder under XDG_STATE_HOME, which this makes. */
+const char *state_path(Pool *pool, const char *name, Error *error);
 /* The names, without extension, of the files in a share folder. */
 Texts share_list(Pool *pool, const char *folder, const char *extension);
 

@@ -2,7 +2,7 @@
 #ifndef PKCOV_BASE_NUMBER_H
 #define PKCOV_BASE_NUMBER_H
 
-#include "pkcov/base/pool.h"
+#include "pkcov/base/text.h"
 
 enum {
     NUMBER_SIZE = 40
@@ -20,5 +20,12 @@ size_t number_full(char text[NUMBER_SIZE], double value);
 
 /* number_brief without trailing zeros, for sentences and labels. */
 const char *number_text(Pool *pool, double value, int digits);
+
+double number_rounded(double value, int significant_digits);
+/* With three digits. The unit may be NULL. */
+const char *number_with_unit(Pool *pool, double value, const char *unit);
+/* Round numbers about a quarter apart: the nearest to `value`, and `reach` on each side. None
+ * unless it is positive. */
+Texts numbers_around(Pool *pool, double value, int reach);
 
 #endif

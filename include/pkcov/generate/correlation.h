@@ -22,7 +22,7 @@ typedef struct {
 
 Feasible correlation_feasible(const Source *source, size_t first, size_t second);
 
-/* The same subjects with values exchanged between them, so that the `wishes` hold. */
-const Source *source_correlated(Pool *pool, const Source *source, Texts wishes, Error *error);
+/* The same subjects with values exchanged between them, so that each "A:B=R" holds. */
+const Source *source_correlated(Pool *pool, const Source *source, Texts texts, Error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #define PKCOV_GENERATE_POPULATION_H
 
 #include "pkcov/generate/source.h"
+#include "pkcov/generate/trace.h"
 
 typedef enum {
     METHOD_BS,
@@ -84,6 +85,8 @@ static inline size_t ticket_blocks(Ticket ticket)
 /* One block of subjects, derived columns included. Fails if the target cannot be met. */
 Table *population_draw(Pool *pool, const Population *population, Ticket ticket, size_t index,
                        Error *error);
+/* Draws the first block, to learn how its first subject is made. */
+bool population_trace(const Population *population, Ticket ticket, Trace *trace, Error *error);
 /* The first `count` subjects, in one table. */
 Table *population_draw_first(Pool *pool, const Population *population, Ticket ticket, size_t count,
                              Team *team, Error *error);

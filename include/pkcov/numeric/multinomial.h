@@ -39,4 +39,7 @@ void multinomial_fit(Pool *pool, Multinomial *model, const ModelMatrix *design,
 void multinomial_draw(const Multinomial *model, const ModelMatrix *design, double *scratch,
                       double *drawn);
 
+/* The first row's probability of each level, from the `scratch` that a draw of `rows` has left. */
+double *multinomial_chances(Pool *pool, size_t levels, const double *scratch, size_t rows);
+
 #endif

@@ -27,15 +27,6 @@ void diagnose_informed(const Fit *fit, const PkDesign *design, double subjects[P
 /* For each sample. */
 const double *diagnose_cwres(Pool *pool, const Fit *fit, const PkDesign *design);
 
-/* A subject's predictions at many times. A NaN separates the parts between resets. */
-typedef struct {
-    size_t count;
-    double *time, *population, *individual;
-} TimeCourse;
-
-TimeCourse subject_course(Pool *pool, const Model *model, const Subject *subject,
-                          const double *etas, size_t points);
-
 /* By Parameter; zero for those without a random effect. */
 void model_draw_etas(const Model *model, const double root[PK_PARAMETERS][PK_PARAMETERS],
                      Random *random, double etas[PK_PARAMETERS]);

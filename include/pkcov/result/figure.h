@@ -73,12 +73,21 @@ typedef struct {
     bool cloud; /* points stay fine dots however few they are, to match those of another facet */
 } Series;
 
+/* A few words beside a point. */
+typedef struct {
+    double x, y;
+    const char *text;
+    Ink ink;
+} Callout;
+
 typedef struct {
     const char *title;
     Axis x, y;
     Series *series; /* later ones lie on top; a facet without any stays blank */
     size_t series_count;
     Ink ink; /* of the title */
+    Callout *callouts;
+    size_t callout_count;
 } PlotFacet;
 
 typedef struct {
@@ -95,6 +104,7 @@ typedef struct {
     double low, high; /* an interval, if low < high */
     Ink ink;
     const char *text; /* the value in words, shown beside it */
+    double more;      /* a further stretch of a bar, in the accent */
 } Bar;
 
 typedef struct {
@@ -106,12 +116,28 @@ typedef struct {
     double band_low, band_high; /* a shaded band, if low < high */
 } Bars;
 
+/* Compartment models */
+
+typedef struct {
+    const char *label;
+    const char *flow; /* out of it, or for a side compartment to and fro */
+} Compartment;
+
+typedef struct {
+    const char *input;
+    Compartment *chain; /* that the drug passes through */
+    size_t count;
+    Compartment *sides; /* of the last in the chain */
+    size_t side_count;
+} Diagram;
+
 typedef enum {
     FIGURE_PROSE,
     FIGURE_TABLE,
     FIGURE_HEAT,
     FIGURE_PLOT,
     FIGURE_BARS,
+    FIGURE_DIAGRAM,
 } FigureKind;
 
 typedef struct {
@@ -127,6 +153,7 @@ typedef struct {
         Heat heat;
         Plot plot;
         Bars bars;
+        Diagram diagram;
     };
     Pool *pool; /* what a figure points to lives here, or is immutable and outlives it */
 } Figure;
@@ -136,6 +163,7 @@ Grid *figure_table(Figure *figure, const char *title, const char *headings);
 Heat *figure_heat(Figure *figure, const char *title, Texts rows, Texts columns);
 Plot *figure_plot(Figure *figure, const char *title);
 Bars *figure_bars(Figure *figure, const char *title, Axis axis);
+Diagram *figure_diagram(Figure *figure, const char *title, const char *input);
 /* Also the way to say why there is nothing to draw. */
 void figure_prose(Figure *figure, const char *title);
 
@@ -145,7 +173,9 @@ HeatCell *figure_add_heat_facet(Figure *figure, const char *title);
 PlotFacet *figure_add_plot_facet(Figure *figure, const char *title, Axis x, Axis y);
 /* Adds to the last facet, and copies the series' numbers. */
 void figure_add_series(Figure *figure, Series series);
+void figure_add_callout(Figure *figure, Callout callout);
 void figure_add_bar(Figure *figure, Bar bar);
+void figure_add_compartment(Figure *figure, const char *label, const char *flow);
 
 /* From 0 to 1. */
 double heat_shade(const Heat *heat, double value);

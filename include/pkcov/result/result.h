@@ -23,8 +23,8 @@ typedef struct {
     Texts notes;          /* what the user should know; standard error on the command line */
     Hint *hints;
     size_t hint_count;
-    bool has_records;   /* the data are a PK study */
-    Texts chosen;       /* the effects that a search has come to, as the setting takes them */
+    bool has_records; /* the data are a PK study */
+    Texts chosen; /* to take to the fit: a search's effects, or the playground's "setting=value" */
     size_t last_step;   /* of a search that has finished, else 0 */
     const char *source; /* the name of the data set, or NULL */
     Texts inputs;       /* the files that were read */

@@ -42,11 +42,16 @@ typedef struct {
     Random picks;
     size_t picked;
     double origin[2], sums[5];
+    double *const *kept; /* two arrays that take the real covariates as they are picked, or NULL */
 } Sampler;
 
 void sampler_start(Sampler *sampler, const SelectionDesign *design, const char *purpose,
                    size_t replicate);
 SelectionSample sampler_draw(Sampler *sampler, size_t subjects);
+/* Subjects whose moments are exactly those of sample_observe: both covariates, then the response.
+ */
+void sample_subjects(Pool *pool, const SelectionDesign *design, size_t replicate, size_t subjects,
+                     double correlation, Candidate truth, double *columns[3]);
 /* The limit of ever larger samples. */
 SelectionSample sample_expected(const SelectionDesign *design);
 /* The data if `truth` is the true model. Real covariates ignore `correlation`. */

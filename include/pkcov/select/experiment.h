@@ -90,6 +90,20 @@ Estimate experiment_iofv(const Experiment *experiment, Belief belief, Selector s
 /* The first's mean iOFV minus the second's. Its error is that of the paired difference. */
 Estimate experiment_diofv(const Experiment *experiment, Belief belief, Selector first,
                           Selector second);
+/* One replicate, as `experiments_run` tallies it. X is true in it with probability `p_true`. */
+typedef struct {
+    Candidate truth;
+    Estimates estimates[MODEL_COUNT];
+    double drop[MODEL_COUNT];           /* in OFV, from no covariate */
+    Candidate picks[SELECTOR_PACS + 1]; /* at the last prior */
+    bool detected;
+} OneStudy;
+
+OneStudy experiment_study(const Experiment *experiment, size_t replicate, double p_true);
+/* Its subjects: X, the rival, and their mean log CL. */
+void experiment_subjects(Pool *pool, const Experiment *experiment, size_t replicate,
+                         Candidate truth, double *columns[3]);
+
 /* The model that is true in a case. */
 Candidate design_truth(const SelectionDesign *design, int which_case);
 /* The paper's Eq. 5: what a prior adds to the drop in OFV of X. */

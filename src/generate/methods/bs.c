@@ -16,6 +16,8 @@ static void draw_rows(const void *model, const Draw *draw, Table *rows)
     size_t *picks = POOL_NEW(draw->scratch, size_t, rows->rows);
     for (size_t i = 0; i < rows->rows; i++)
         picks[i] = random_below(draw->random, source->rows);
+    if (draw->trace)
+        trace_add(draw->trace, (Move){MOVE_LIFT, .first = picks[0]});
     for (size_t c = 0; c < rows->width; c++) {
         for (size_t i = 0; i < rows->rows; i++)
             rows->columns[c].values[i] = source->columns[c].values[picks[i]];

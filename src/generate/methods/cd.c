@@ -95,6 +95,16 @@ static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)
     return team_run(team, &(Work){chain->count, fit_column, .context = chain}) ? chain : NULL;
 }
 
+static void trace_move(Trace *trace, const Chain *chain, const Conditional *conditional, int sweep,
+                       const double *scratch, const Table *rows)
+{
+    Move *move = trace_add(
+        trace, conditional_move(trace->pool, conditional, &chain->evidence, scratch, rows->rows));
+    move->column = rows->columns[conditional->column].name;
+    move->value = rows->columns[conditional->column].values[0];
+    move->sweep = sweep + 1;
+}
+
 static void draw_rows(const void *model, const Draw *draw, Table *rows)
 {
     const Chain *chain = model;
@@ -108,6 +118,9 @@ static void draw_rows(const void *model, const Draw *draw, Table *rows)
         const double *real = chain->source->columns[c].values;
         for (size_t i = 0; k > 0 && i < rows->rows; i++)
             rows->columns[c].values[i] = real[random_below(draw->random, chain->source->rows)];
+        if (draw->trace && k > 0)
+            trace_add(draw->trace,
+                      (Move){MOVE_START, rows->columns[c].name, rows->columns[c].values[0]});
     }
     ModelMatrix design = chain->evidence.design;
     design.terms = pool_copy(draw->scratch, design.terms, design.count, sizeof(Regressor));
@@ -123,6 +136,8 @@ static void draw_rows(const void *model, const Draw *draw, Table *rows)
             const Conditional *conditional = &chain->conditionals[k];
             conditional_draw(conditional, &design, &parameters, draw->random, scratch,
                              rows->columns[conditional->column].values);
+            if (draw->trace)
+                trace_move(draw->trace, chain, conditional, sweep, scratch, rows);
         }
     }
 }

@@ -115,6 +115,37 @@ static void draw_coefficients(const double *estimates, const Factor *factor, dou
     vector_add(drawn, estimates, factor->size, 1, 0);
 }
 
+Move conditional_move(Pool *pool, const Conditional *conditional, const Evidence *evidence,
+                      const double *scratch, size_t rows)
+{
+    const double *scores = scratch + 2 * conditional->width;
+    size_t levels = conditional->logistic.levels;
+    if (levels) {
+        double *chances = multinomial_chances(pool, levels, scores, rows);
+        double each = 1 / (double)conditional->rows;
+        for (size_t level = 0; level < levels; level++)
+            chances[level] *= 1 - each * (double)conditional->rare_count;
+        for (size_t i = 0; i < conditional->rare_count; i++)
+            chances[(size_t)conditional->rare[i]] += each;
+        return (Move){MOVE_CHANCES, .y = chances, levels};
+    }
+    ModelMatrix others = evidence->design;
+    double centre = others.terms[conditional->column].centre;
+    others.terms = pool_copy(pool, others.terms, others.count, sizeof(Regressor));
+    others.terms[conditional->column].values = NULL;
+    const Donors *donors = &conditional->donors;
+    double *predictions = POOL_NEW(pool, double, donors->count),
+           *values = POOL_NEW(pool, double, donors->count);
+    model_matrix_predict(&others, conditional->coefficients, predictions);
+    predictions = order_sorted(pool, predictions, donors->count);
+    for (size_t i = 0; i < donors->count; i++) {
+        predictions[i] += centre;
+        values[i] = donors->donors[i].value;
+    }
+    return (Move){MOVE_MATCH,    .expected = scores[0] + centre,           .x = predictions, values,
+                  donors->count, ladder_rank(&donors->windows, scores[0]), donors->nearest};
+}
+
 void conditional_draw(const Conditional *conditional, ModelMatrix *design, Random *parameters,
                       Random *random, double *scratch, double *values)
 {

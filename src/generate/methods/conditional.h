@@ -3,6 +3,7 @@
 #define PKCOV_GENERATE_METHODS_CONDITIONAL_H
 
 #include "generate/methods/donors.h"
+#include "pkcov/generate/trace.h"
 #include "pkcov/numeric/multinomial.h"
 
 enum {
@@ -37,6 +38,9 @@ Conditional conditional_fit(Pool *pool, const Evidence *evidence, size_t column,
 
 /* How many numbers of scratch a draw needs. */
 size_t conditional_room(const Conditional *conditional, size_t rows);
+/* What the last draw, which left `scratch`, did for its first row. */
+Move conditional_move(Pool *pool, const Conditional *conditional, const Evidence *evidence,
+                      const double *scratch, size_t rows);
 /* Draws coefficients from `parameters`, then a value for each row of `design` from `random`. */
 void conditional_draw(const Conditional *conditional, ModelMatrix *design, Random *parameters,
                       Random *random, double *scratch, double *values);

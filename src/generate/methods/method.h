@@ -34,6 +34,7 @@ typedef struct {
     Random *random; /* the block's own */
     bool balanced;  /* may be more even than a random sample */
     size_t block;   /* within its replicate */
+    Trace *trace;   /* takes the moves of the first row, unless it is NULL */
 } Draw;
 
 typedef struct {

@@ -163,6 +163,24 @@ static void restore(const Margin *margin, const double *scores, Column *column, 
         values[i] = fmin(fmax(values[i], margin->steer.low), margin->steer.high);
 }
 
+static double restored(const Margin *margin, double score)
+{
+    double value = margin->mean + margin->sd * score;
+    return margin->cuts ? score : margin->logged ? exp(value) : value;
+}
+
+static void trace_move(Trace *trace, const Margin *margin, const Column *column, double score,
+                       double own, double sd)
+{
+    const double z = 1.959964;
+    double expected = score - own * sd;
+    trace_add(trace,
+              (Move){margin->cuts ? MOVE_CUT : MOVE_NORMAL, column->name, column->values[0],
+                     .expected = restored(margin, expected), restored(margin, expected - z * sd),
+                     restored(margin, expected + z * sd), score, .y = margin->cuts,
+                     column->levels.count});
+}
+
 static void draw_rows(const void *model, const Draw *draw, Table *table)
 {
     const Normal *normal = model;
@@ -184,6 +202,8 @@ static void draw_rows(const void *model, const Draw *draw, Table *table)
         vector_add(scores, own, rows, weights[j], 0);
         if (margin->steer.kind != STEER_GIVEN)
             restore(margin, scores, column, rows);
+        if (draw->trace)
+            trace_move(draw->trace, margin, column, scores[0], own[0], weights[j]);
     }
 }
 

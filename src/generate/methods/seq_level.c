@@ -149,6 +149,12 @@ static void draw_step(const void *model, const Draw *draw, const bool *beyond, T
     double *values = rows->columns[step->column].values;
     seq_uniforms(draw, values, rows->rows);
     multinomial_draw(&step->model, &design, scratch, values);
+    if (draw->trace)
+        trace_add(draw->trace,
+                  (Move){MOVE_CHANCES, rows->columns[step->column].name, values[0],
+                         .y = multinomial_chances(draw->trace->pool, step->model.levels, scratch,
+                                                  rows->rows),
+                         step->model.levels});
     pool_free(pool);
 }
 

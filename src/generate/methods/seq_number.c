@@ -242,6 +242,33 @@ static void draw_conditional(const NumberStep *step, Random *random, const bool 
     }
 }
 
+/* The first row's prediction, and how that would change along the leading number. */
+static Move curve_move(Pool *pool, const NumberStep *step, const Table *rows)
+{
+    enum {
+        POINTS = 40
+    };
+    const Column *column = &rows->columns[step->model.column];
+    Move move = {MOVE_RESIDUAL, column->name, column->values[0], .count = POINTS};
+    Table *copies = table_take(pool, rows, POOL_NEW(pool, size_t, POINTS + 1), POINTS + 1);
+    if (step->lead != NO_COLUMN) {
+        Moments lead = stats_moments(rows->columns[step->lead].values, rows->rows);
+        double *along = copies->columns[step->lead].values;
+        for (size_t i = 0; i < POINTS; i++)
+            along[i] = lead.min + (lead.max - lead.min) * (double)i / (POINTS - 1);
+        move.along = rows->columns[step->lead].name;
+        move.x = along;
+    }
+    double *predictions = POOL_NEW(pool, double, POINTS + 1);
+    ModelMatrix design = inputs_design(pool, step->model.inputs, copies);
+    model_matrix_predict(&design, step->model.coefficients, predictions);
+    if (step->model.logged)
+        vector_exp(predictions, POINTS + 1);
+    move.y = predictions;
+    move.expected = predictions[POINTS];
+    return move;
+}
+
 static void draw_step(const void *model, const Draw *draw, const bool *beyond, Table *rows)
 {
     const NumberStep *step = model;
@@ -254,6 +281,10 @@ static void draw_step(const void *model, const Draw *draw, const bool *beyond, T
         vector_exp(column->values, rows->rows);
     if (step->whole)
         column_round(column, rows->rows, step->model.logged || step->floor > 0);
+    if (draw->trace)
+        trace_add(draw->trace, step->model.inputs.count
+                                   ? curve_move(draw->trace->pool, step, rows)
+                                   : (Move){MOVE_MARGIN, column->name, column->values[0]});
 }
 
 const StepKind number_step = {fit_step, draw_step};

@@ -127,6 +127,8 @@ static void draw_step(const void *model, const Draw *draw, const bool *beyond, T
         values[i] =
             fmin(fmax(step->whole ? rint(value) : value, step->steer.low), step->steer.high);
     }
+    if (draw->trace)
+        trace_add(draw->trace, (Move){MOVE_MARGIN, rows->columns[step->column].name, values[0]});
 }
 
 const StepKind range_step = {fit_step, draw_step};

@@ -101,6 +101,7 @@ void strata_draw(const void *model, const Draw *draw, Table *rows)
         Table *part = table_take(draw->scratch, rows, members, count);
         Draw own = *draw;
         own.ticket.replicate += (uint64_t)level << 32;
+        own.trace = members[0] == 0 ? draw->trace : NULL;
         strata->method->draw(strata->models[level], &own, part);
         for (size_t i = 0; i < count; i++)
             columns_copy_row(rows, members[i], part, i);

@@ -134,59 +134,6 @@ const double *diagnose_cwres(Pool *pool, const Fit *fit, const PkDesign *design)
     return cwres;
 }
 
-/* The subject's records, with an observation after each and on a grid between them. */
-static Subject with_many_samples(Pool *pool, const Subject *subject, bool lagged, size_t points)
-{
-    const Record *records = subject->records;
-    size_t count = subject->record_count;
-    while (!records[count - 1].observation)
-        count--;
-    double span = 0;
-    for (size_t i = 1; i < count; i++)
-        span += records[i].reset ? 0 : records[i].time - records[i - 1].time;
-
-    Record *dense = NULL;
-    size_t dense_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        Record sample = {records[i].time, records[i].row, .observation = true};
-        double gap = i == 0 || records[i].reset ? 0 : records[i].time - records[i - 1].time;
-        size_t steps = gap > 0 ? (size_t)ceil(gap / span * (double)points) : 0;
-        for (size_t step = steps; step-- > 0;) {
-            sample.time = records[i].time - gap * (double)step / (double)steps;
-            PUSH(pool, dense, dense_count) = sample;
-        }
-        sample.observed = i > 0 && records[i].reset ? NAN : 0; /* marks where the pen lifts */
-        if (!records[i].observation)
-            PUSH(pool, dense, dense_count) = records[i];
-        if (!records[i].observation || steps == 0)
-            PUSH(pool, dense, dense_count) = sample;
-    }
-    return subject_new(pool, dense, dense_count, lagged);
-}
-
-TimeCourse subject_course(Pool *pool, const Model *model, const Subject *subject,
-                          const double *etas, size_t points)
-{
-    Pool *scratch = pool_new();
-    Subject dense = with_many_samples(scratch, subject, model->lagged, points);
-    Predictor predictor = predictor_new(scratch, design_of(scratch, &dense, 1));
-    TimeCourse course = {dense.sample_count, POOL_NEW(pool, double, dense.sample_count)};
-    for (size_t j = 0; j < course.count; j++)
-        course.time[j] = dense.samples[j].time;
-    predictor_set(&predictor, model, &dense);
-    Vector shift = {0};
-    double **curves[] = {&course.population, &course.individual};
-    for (size_t i = 0; i < COUNT_OF(curves); i++) {
-        predict(&predictor, shift, NULL, 0);
-        *curves[i] = POOL_NEW(pool, double, course.count);
-        for (size_t j = 0; j < course.count; j++)
-            (*curves[i])[j] = isnan(dense.observed[j]) ? NAN : predictor.values[j];
-        shift_of(model, etas, shift);
-    }
-    pool_free(scratch);
-    return course;
-}
-
 void model_draw_etas(const Model *model, const double root[PK_PARAMETERS][PK_PARAMETERS],
                      Random *random, double etas[PK_PARAMETERS])
 {

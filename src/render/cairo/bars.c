@@ -28,6 +28,11 @@ static void draw_value(const Pen *pen, const Bars *bars, const Bar *bar, Scale s
     if (!bars->forest)
         pen_fill(pen, (Box){zero, middle - 0.33 * row.height, x - zero, 0.66 * row.height},
                  palette_fill(bar->ink, 0.9));
+    if (bar->more > 0)
+        pen_fill(pen,
+                 (Box){x, middle - 0.33 * row.height, x_of(row, scale, bar->value + bar->more) - x,
+                       0.66 * row.height},
+                 palette_fill(INK_ACCENT, 0.9));
     if (bar->low < bar->high)
         pen_line(pen, x_of(row, scale, bar->low), middle, x_of(row, scale, bar->high), middle,
                  palette_line(bars->forest ? bar->ink : INK_PLAIN), 2);

@@ -44,7 +44,7 @@ typedef struct {
     bool stretches;
 } PictureDrawer;
 
-extern const PictureDrawer table_picture, heat_picture, plot_picture, bars_picture;
+extern const PictureDrawer table_picture, heat_picture, plot_picture, bars_picture, diagram_picture;
 
 void pen_colour(const Pen *pen, Rgb colour, double opacity);
 void pen_fill(const Pen *pen, Box box, Rgb colour);

@@ -50,8 +50,9 @@ static void draw_prose(const Pen *pen, const Figure *figure, Box box)
 static const PictureDrawer prose_picture = {.height = prose_height, .draw = draw_prose};
 
 static const PictureDrawer *const drawers[] = {
-    [FIGURE_PROSE] = &prose_picture, [FIGURE_TABLE] = &table_picture, [FIGURE_HEAT] = &heat_picture,
-    [FIGURE_PLOT] = &plot_picture,   [FIGURE_BARS] = &bars_picture,
+    [FIGURE_PROSE] = &prose_picture, [FIGURE_TABLE] = &table_picture,
+    [FIGURE_HEAT] = &heat_picture,   [FIGURE_PLOT] = &plot_picture,
+    [FIGURE_BARS] = &bars_picture,   [FIGURE_DIAGRAM] = &diagram_picture,
 };
 
 typedef struct {

@@ -189,6 +189,10 @@ static void draw_facet(const Pen *pen, const PlotFacet *facet, Box box)
     pen_x_axis(pen, inner, frame.scales.x, facet->x.label);
     for (size_t i = 0; i < facet->series_count; i++)
         draw_series(&frame, facet, i);
+    for (const Callout *callout = facet->callouts;
+         callout && callout < facet->callouts + facet->callout_count; callout++)
+        pen_text(pen, x_of(&frame, callout->x) + 9, y_of(&frame, callout->y), callout->text,
+                 (Font){.ink = callout->ink, .bold = true});
 }
 
 /* A small plot of the series' own kind. */

@@ -99,6 +99,7 @@ Scale bars_scale(const Bars *bars, double margin)
     for (size_t i = 0; i < bars->count; i++) {
         const Bar *bar = &bars->rows[i];
         include(&scale, bar->value);
+        include(&scale, bar->value + bar->more);
         if (bar->low < bar->high) {
             include(&scale, bar->low);
             include(&scale, bar->high);

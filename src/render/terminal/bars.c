@@ -21,6 +21,9 @@ static void draw_bar(Area area, Scale scale, const Bar *bar, wchar_t glyph)
 {
     int zero = x_of(area, scale, 0);
     int end = x_of(area, scale, bar->value);
+    if (bar->more > 0)
+        fill_between(area, end, x_of(area, scale, bar->value + bar->more),
+                     area.canvas->look.colours ? glyph : L'░', (Style){INK_ACCENT});
     /* A bar of no length still shows where it starts. */
     if (fabs(scale_place(scale, bar->value) - scale_place(scale, 0)) * area.width < 0.3)
         put_mark(area, zero, 0, bar->ink, L'▏');

@@ -23,7 +23,7 @@ static const CellDrawer prose_cells = {.draw = draw_prose, .height = prose_heigh
 
 static const CellDrawer *const drawers[] = {
     [FIGURE_PROSE] = &prose_cells, [FIGURE_TABLE] = &table_cells, [FIGURE_HEAT] = &heat_cells,
-    [FIGURE_PLOT] = &plot_cells,   [FIGURE_BARS] = &bars_cells,
+    [FIGURE_PLOT] = &plot_cells,   [FIGURE_BARS] = &bars_cells,   [FIGURE_DIAGRAM] = &diagram_cells,
 };
 
 static int caption_height(Pool *scratch, const Figure *figure, int width)

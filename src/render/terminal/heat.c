@@ -39,7 +39,7 @@ static const char *cell_label(const Map *map, const HeatCell *cell)
 {
     if (!cell->filled)
         return "";
-    if (map->layout.numbers || cell->text || isnan(cell->value))
+    if (cell->text ? *cell->text || map->graded : map->layout.numbers || isnan(cell->value))
         return heat_cell_text(map->pool, map->heat, cell);
     if (cell->greyed)
         return "#";

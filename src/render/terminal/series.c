@@ -118,7 +118,9 @@ static void draw_line(const Pen *pen)
 
 void put_band(Area area, int x, int y, Ink ink, wchar_t glyph)
 {
+    /* Grey is only a backdrop, but two hues that meet give way to it. */
     Ink under = area_spot(area, x, y).style.band;
+    under = under == INK_MUTED && ink != INK_MUTED ? INK_PLAIN : under;
     if (look_is_graded(area.canvas->look))
         area_put(
             area, x, y, L' ',
@@ -219,6 +221,15 @@ static void draw_references(const Pen *pen)
     }
 }
 
+/* To the right of its point, or to the left where it would not fit. */
+static void draw_callout(const Pen *pen, Callout callout)
+{
+    int x = x_cell(pen, callout.x, 1) + 2, y = y_cell(pen, callout.y, 1),
+        width = text_width(callout.text);
+    area_text(pen->area, x + width > pen->area.width ? x - 3 - width : x, y, callout.text,
+              (Style){callout.ink, .bold = true});
+}
+
 void facet_draw_series(Area area, const PlotFacet *facet, FacetScales scales)
 {
     if (area.width == 0 || area.height == 0)
@@ -246,6 +257,8 @@ void facet_draw_series(Area area, const PlotFacet *facet, FacetScales scales)
         if (has_marks(&pen))
             draw_marks(&pen);
     }
+    for (size_t i = 0; i < facet->callout_count; i++)
+        draw_callout(&(Pen){area, dots, scales}, facet->callouts[i]);
 }
 
 void series_draw_key(Area area, const Series *series)

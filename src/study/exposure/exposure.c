@@ -251,25 +251,12 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     return true;
 }
 
-/* Round numbers around a value, about a quarter apart. */
-static Texts stops_around(Pool *pool, double value)
-{
-    static const double rungs[] = {1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7.5};
-    Texts stops = {0};
-    for (int decade = -1; decade <= 1 && value > 0 && isfinite(value); decade++) {
-        for (size_t i = 0; i < COUNT_OF(rungs); i++)
-            texts_add(pool, &stops,
-                      number_text(pool, rungs[i] * pow(10, floor(log10(value)) + decade), 3));
-    }
-    return stops;
-}
-
 static void add_number_hint(Result *result, const char *setting, double value, double scale,
                             const char *unit)
 {
     Pool *pool = result->pool;
     result_add_hint(result, setting, isfinite(value) ? number_text(pool, value, 4) : "none",
-                    stops_around(pool, scale))
+                    numbers_around(pool, scale, 15))
         ->unit = unit;
 }
 

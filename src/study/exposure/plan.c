@@ -10,12 +10,6 @@
 static const double usual_amount = 100;
 static const double usual_hours = 24;
 
-static double rounded(Pool *pool, double value, int digits)
-{
-    number_parse(pool_printf(pool, "%.*g", digits, value), &value);
-    return value;
-}
-
 static void need(Pool *pool, Treatment *treatment, Texts columns)
 {
     for (size_t i = 0; i < columns.count; i++) {
@@ -50,7 +44,7 @@ static void cut_into_quarters(Pool *pool, const char *name, const Table *subject
     const char *last = NULL;
     for (int quarter = 1; quarter <= 3; quarter++) {
         double cut =
-            rounded(pool, source_quantile(pool, treatment->by, subjects, quarter / 4.0), 3);
+            number_rounded(source_quantile(pool, treatment->by, subjects, quarter / 4.0), 3);
         if (!(cut < most) || (last && cut == treatment->cuts[treatment->cut_count - 1]))
             continue;
         const char *text = number_text(pool, cut, 3);
@@ -146,15 +140,14 @@ static double typical_metric(const ExposureState *state, const Regimen *regimen)
     return exposure_of(model, logs, regimen, NULL, 0).metrics[state->treatment.metric];
 }
 
-static bool plan_window(Pool *pool, const TreatmentSettings *settings, Treatment *treatment,
-                        Error *error)
+static bool plan_window(const TreatmentSettings *settings, Treatment *treatment, Error *error)
 {
     bool given = !isnan(settings->low) || !isnan(settings->high);
     bool usual = !given && treatment->typical > 0;
     treatment->judged = given || usual;
-    treatment->low = usual ? rounded(pool, treatment->typical / 1.5, 2) : fmax(settings->low, 0);
+    treatment->low = usual ? number_rounded(treatment->typical / 1.5, 2) : fmax(settings->low, 0);
     treatment->high =
-        usual ? rounded(pool, treatment->typical * 1.5, 2) : fmin(settings->high, INFINITY);
+        usual ? number_rounded(treatment->typical * 1.5, 2) : fmin(settings->high, INFINITY);
     return !(treatment->low > treatment->high) ||
            FAIL_USAGE(error, "the window's low end, %g, is above its high end", treatment->low);
 }
@@ -200,7 +193,7 @@ static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, Exposure
     double size = treatment->per ? source_quantile(pool, treatment->per, subjects, 0.5) : 1;
     if (!(size > 0))
         return FAIL(error, "{{per}}: %s must be above 0 to scale a dose", settings->per);
-    treatment->usual_dose = rounded(pool, amount / size, 3);
+    treatment->usual_dose = number_rounded(amount / size, 3);
     if (!add_rule(pool, NULL,
                   settings->dose ? settings->dose : number_text(pool, treatment->usual_dose, 3),
                   subjects, treatment, error))
@@ -217,7 +210,7 @@ static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, Exposure
             dosed_in);
     /* The default window stays where it is while the regimen or a value is changed. */
     treatment->typical = known ? amount * typical_metric(state, &usual) : NAN;
-    return plan_window(pool, settings, treatment, error);
+    return plan_window(settings, treatment, error);
 }
 
 bool treatment_plan(Job *job, const TreatmentSettings *settings, ExposureState *state, Error *error)

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 static const char *term_label(Pool *pool, const Model *model, ModelTerm term)
 {
@@ -120,12 +121,23 @@ static Cell term_remark(Pool *pool, const Fit *fit, const Diagnostics *diagnosti
     return remark ? cell_inked(cell_text(remark), INK_MUTED) : cell_blank();
 }
 
+static Cell truth_cell(Texts truths, const char *name)
+{
+    double value = NAN;
+    size_t length = strlen(name);
+    for (size_t i = 0; i < truths.count; i++) {
+        if (strncasecmp(truths.items[i], name, length) == 0 && truths.items[i][length] == '=')
+            number_parse(truths.items[i] + length + 1, &value);
+    }
+    return cell_inked(cell_number(value, 4), INK_GOOD);
+}
+
 static void add_criterion(Grid *grid, const char *name, double value, Cell remark,
                           const char *about)
 {
     grid_add(grid, cell_text(name));
     grid_add(grid, cell_rounded(value, 3));
-    for (int i = 0; i < 3; i++)
+    while ((grid->cell_count + 2) % grid->width != 0)
         grid_add(grid, cell_blank());
     grid_add(grid, remark);
     grid_add(grid, cell_blank());
@@ -149,7 +161,8 @@ void estimates_build(const void *state, Figure *figure)
     const Diagnostics *diagnostics = diagnose(pool, fit, analysis->design);
     const double *matrix = analysis->covariance ? analysis->covariance->matrix : NULL;
     Grid *grid = figure_table(figure, "Estimates, with 95% intervals",
-                              "parameter,estimate,se=SE,low,high,remark,unit=");
+                              pool_printf(pool, "parameter,estimate,%sse=SE,low,high,remark,unit=",
+                                          analysis->truths.count ? "truth," : ""));
     grid->frozen = 1;
     ModelTerm terms[MODEL_SLOTS];
     size_t count = model_terms(&fit->model, terms);
@@ -162,6 +175,8 @@ void estimates_build(const void *state, Figure *figure)
         grid_add(grid, cell_code(name, pool_printf(pool, "%s%s%s", label ? label : name,
                                                    unit ? ", " : "", unit ? unit : "")));
         grid_add(grid, cell_number(value, 4));
+        if (analysis->truths.count)
+            grid_add(grid, truth_cell(analysis->truths, name));
         double se = variance > 0 ? sqrt(variance) : NAN;
         grid_add(grid, cell_number(se, 3));
         grid_add(grid, cell_number(term_limit(terms[i], value, se, -1), 3));

@@ -11,6 +11,8 @@ typedef struct {
     ModelSettings model;
     int covariance;
     ViewSettings view;
+    HandSettings guess;
+    PatientSettings patient;
     size_t seed;
 } FitSettings;
 
@@ -34,6 +36,8 @@ static const Setting view_settings[] = {
     {"corrected", .type = SETTING_FLAG, FIELD(corrected), .initial = "yes",
      .help = "Scales each sample in the predictive check by its population prediction, so that "
              "different doses and covariates can share a bin."},
+    {"truth", .type = SETTING_REPEATED, FIELD(truths), .argument = "NAME=VALUE",
+     .help = "The values that a simulated study was made from, to stand beside their estimates."},
     {0},
 };
 
@@ -43,6 +47,8 @@ static const SettingGroup groups[] = {
     {model_settings, offsetof(FitSettings, model)},
     {covariance_settings, offsetof(FitSettings, covariance)},
     {view_settings, offsetof(FitSettings, view)},
+    {hand_settings, offsetof(FitSettings, guess)},
+    {patient_settings, offsetof(FitSettings, patient)},
     {seed_settings, offsetof(FitSettings, seed)},
     {0},
 };
@@ -51,6 +57,7 @@ enum {
     NEEDS_COVARIANCE = 1,
     NEEDS_VPC = 2,
     NEEDS_AGAINST = 4,
+    NEEDS_HAND = 8,
 };
 
 typedef struct {
@@ -68,7 +75,8 @@ static void show_provisional(void *context, const Vpc *vpc)
 
 static void vpc_run(Job *job, FitState *state, size_t seed)
 {
-    static const Stage stage = {{{view_settings}, {seed_settings}}, "subject,log-scale,against"};
+    static const Stage stage = {{{view_settings}, {seed_settings}},
+                                "subject,log-scale,against,truth"};
     const Analysis *analysis = &state->analysis;
     const ViewSettings *view = &state->view;
     Memo memo = job_recall(job, &stage, (Basis){{analysis->fit}});
@@ -89,6 +97,10 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     FitState *state = POOL_NEW(job_pool(job), FitState, 1);
     Analysis *analysis = &state->analysis;
     state->view = settings->view;
+    state->guess = settings->guess;
+    state->patient = settings->patient;
+    state->seed = settings->seed;
+    analysis->truths = setting_pieces(job_pool(job), settings->view.truths);
     if (!analysis_open(job, &settings->model, analysis, error))
         return false;
     if (state->view.against && job_needs(job, NEEDS_AGAINST) &&
@@ -102,6 +114,8 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     }
     if (job_needs(job, NEEDS_VPC))
         vpc_run(job, state, settings->seed);
+    if (job_needs(job, NEEDS_HAND))
+        hand_run(job, state);
     *result = state;
     return true;
 }
@@ -118,6 +132,10 @@ static void summarise(const void *data, Result *result)
                     model_estimated_count(&analysis->fit->model));
     analysis_summarise(analysis, result);
     const Column *against = result_figure(result, "etas") ? etas_covariate(state) : NULL;
+    if (state->hand)
+        hand_add_hints(state, result);
+    if (result_figure(result, "forecast") || result_figure(result, "patient"))
+        patient_add_hints(state, result);
     Texts places = {0};
     for (size_t i = 0, count = analysis->design->count; i < count; i += 1 + count / 500)
         texts_printf(pool, &places, "%zu", i + 1);
@@ -140,6 +158,16 @@ static const Output outputs[] = {
     {"model", true, model_file_build,
      "The fitted model as an INI file, for pkcov run, the workbench or {{model}}.",
      NEEDS_COVARIANCE, .extension = "ini"},
+    {"walk", true, hand_walk_build,
+     "The estimator's way from {{try-cl}} and {{try-v}}, up to {{iteration}}.", NEEDS_HAND},
+    {"patient", true, patient_build,
+     "One {{subject}}'s parameters and dose, from their first {{levels}}."},
+    {"by-hand", false, hand_curves_build,
+     "The typical curves and the residuals at a point of the walk.", NEEDS_HAND},
+    {"surface", false, hand_surface_build, "The OFV over CL and V, with the walk.", NEEDS_HAND},
+    {"forecast", false, forecast_build,
+     "The patient's concentrations, before and after their levels."},
+    {"belief", false, belief_build, "The patient's clearance, before and after."},
     {"concentrations", false, concentrations_build,
      "All samples, with one subject's population and individual curves."},
     {"profiles", false, many_subjects_build, "Nine subjects' samples and curves."},

@@ -2,6 +2,7 @@
 #ifndef PKCOV_STUDY_FIT_OUTPUTS_H
 #define PKCOV_STUDY_FIT_OUTPUTS_H
 
+#include "pkcov/pk/course.h"
 #include "pkcov/pk/vpc.h"
 #include "study/model/analysis.h"
 
@@ -22,12 +23,30 @@ typedef struct {
     const char *against;
     size_t simulations;
     bool corrected;
+    Texts truths; /* as NAME=VALUE */
 } ViewSettings;
+
+typedef struct {
+    double values[2]; /* CL and V */
+    size_t iteration;
+} HandSettings;
+
+typedef struct {
+    size_t levels;
+    double target, interval;
+} PatientSettings;
+
+extern const Setting hand_settings[], patient_settings[];
+typedef struct Hand Hand;
 
 typedef struct {
     Analysis analysis;
     ViewSettings view;
+    HandSettings guess;
+    PatientSettings patient;
+    size_t seed;
     const Vpc *vpc;
+    const Hand *hand;
 } FitState;
 
 void concentrations_build(const void *data, Figure *figure);
@@ -39,12 +58,27 @@ void eta_correlations_build(const void *state, Figure *figure);
 void vpc_build(const void *data, Figure *figure);
 void vpc_table_build(const void *data, Figure *figure);
 
+void hand_run(Job *job, FitState *state);
+void hand_curves_build(const void *data, Figure *figure);
+void hand_surface_build(const void *data, Figure *figure);
+void hand_walk_build(const void *data, Figure *figure);
+void hand_add_hints(const FitState *state, Result *result);
+
+void forecast_build(const void *data, Figure *figure);
+void belief_build(const void *data, Figure *figure);
+void patient_build(const void *data, Figure *figure);
+void patient_add_hints(const FitState *state, Result *result);
+
+/* An index into the design. */
+size_t fit_chosen_subject(const FitState *state);
 /* The covariate that the random effects are plotted against, or NULL if there is none. */
 const Column *etas_covariate(const FitState *state);
 
 /* What the plots share. */
 Axis concentration_axis(Pool *pool, const Analysis *analysis, bool log);
 const char *time_label(Pool *pool, const Analysis *analysis, const char *name);
+void figure_add_observed(Figure *figure, const Subject *subjects, size_t count, const char *label,
+                         Ink ink);
 /* Adds a loess curve through the points, to the last facet. */
 void figure_add_trend(Figure *figure, const double *x, const double *y, size_t count);
 

@@ -63,7 +63,7 @@ static TimeCourse course_of(Pool *pool, const Analysis *analysis, size_t index)
                           &analysis->fit->etas[index * model->eta_count], COURSE_POINTS);
 }
 
-static void add_observed(Figure *figure, const Subject *subjects, size_t count, const char *label,
+void figure_add_observed(Figure *figure, const Subject *subjects, size_t count, const char *label,
                          Ink ink)
 {
     double *times = NULL, *values = NULL;
@@ -89,7 +89,7 @@ static void add_population(Figure *figure, TimeCourse course, const char *label)
                                        course.population});
 }
 
-static size_t chosen_subject(const FitState *state)
+size_t fit_chosen_subject(const FitState *state)
 {
     size_t count = state->analysis.design->count;
     return (state->view.subject < count ? state->view.subject : count) - 1;
@@ -104,14 +104,14 @@ void concentrations_build(const void *data, Figure *figure)
     figure_plot(figure, "Concentrations");
     figure_add_plot_facet(figure, NULL, (Axis){time_label(pool, analysis, "time")},
                           axis_for(state, pool, design->subjects, design->count));
-    add_observed(figure, design->subjects, design->count, "everyone", INK_MUTED);
-    size_t index = chosen_subject(state);
+    figure_add_observed(figure, design->subjects, design->count, "everyone", INK_MUTED);
+    size_t index = fit_chosen_subject(state);
     const char *name =
         pool_printf(pool, "ID %s", analysis_subject_name(pool, analysis, &design->subjects[index]));
     TimeCourse course = course_of(pool, analysis, index);
     add_population(figure, course, "population");
     add_individual(figure, course, ink_series(0));
-    add_observed(figure, &design->subjects[index], 1, name, INK_PLAIN);
+    figure_add_observed(figure, &design->subjects[index], 1, name, INK_PLAIN);
     figure->title = pool_printf(pool, "Concentrations, with the curves of %s", name);
 }
 
@@ -121,7 +121,7 @@ static void subjects_build(const FitState *state, size_t shown, Figure *figure)
     const PkDesign *design = analysis->design;
     Pool *pool = figure->pool;
     shown = shown < design->count ? shown : design->count;
-    size_t first = chosen_subject(state);
+    size_t first = fit_chosen_subject(state);
     first = first + shown <= design->count ? first : design->count - shown;
     figure_plot(figure, pool_printf(pool, "Subjects %zu to %zu of %zu", first + 1, first + shown,
                                     design->count));
@@ -133,7 +133,7 @@ static void subjects_build(const FitState *state, size_t shown, Figure *figure)
         TimeCourse course = course_of(pool, analysis, i);
         add_population(figure, course, "population");
         add_individual(figure, course, ink_series(0));
-        add_observed(figure, subject, 1, "observed", INK_PLAIN);
+        figure_add_observed(figure, subject, 1, "observed", INK_PLAIN);
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "pkcov/numeric/loess.h"
 #include "pkcov/study/studies.h"
+#include "study/generation/story.h"
 
 #include <math.h>
 
@@ -20,6 +21,7 @@ enum {
     NEEDS_LOESS = 32,
     NEEDS_ALL_LOESS = 64,
     NEEDS_FOCUS = 128,
+    NEEDS_STORY = 256,
 };
 static const size_t donor_counts[] = {1, 2, 5, 10, 20, 50, 100, 200};
 
@@ -28,7 +30,7 @@ typedef struct {
     unsigned methods;
     int focus;
     bool greys;
-    size_t replicates, seed;
+    size_t replicates, step, seed;
     SplitSettings split;
     DrawSettings draw;
     Tuning tuning;
@@ -45,6 +47,10 @@ static const Setting compare_settings[] = {
      .choices = method_names, .words = METHOD_WORDS,
      .help = "BS resamples subjects, MVND draws from one normal, CD draws each covariate given all "
              "others, and seq builds them one at a time."},
+    {"step", .type = SETTING_COUNT, .offset = offsetof(CompareSettings, step), .initial = "1",
+     .min = 1, .max = 1e6, .step = 1,
+     .help = "How far the method has come: one subject move by move, then the population, then its "
+             "replicates."},
     {"grey", .type = SETTING_FLAG, .offset = offsetof(CompareSettings, greys),
      .help = "Greys out the errors over 30% and marks them with #, as the paper's figures do."},
     {"replicates", .type = SETTING_COUNT, .offset = offsetof(CompareSettings, replicates),
@@ -60,9 +66,10 @@ static bool choose_entrants(Job *job, const CompareSettings *settings, Compariso
     static const char *const bs_excuse =
         "BS cannot extrapolate: it only resamples the subjects it has seen";
     Pool *pool = job_pool(job);
+    unsigned methods = job_needs(job, NEEDS_STORY) ? 0 : settings->methods;
+    methods |= (unsigned)job_needs(job, NEEDS_FOCUS) << settings->focus;
     for (MethodKind method = 0; method < METHOD_COUNT; method++) {
-        if (!(settings->methods >> method & 1) &&
-            !(job_needs(job, NEEDS_FOCUS) && (int)method == settings->focus))
+        if (!(methods >> method & 1))
             continue;
         if (method == METHOD_BS && comparison->split.extrapolated >= 0)
             job_note(job, "%s.", bs_excuse);
@@ -71,7 +78,7 @@ static bool choose_entrants(Job *job, const CompareSettings *settings, Compariso
                 (Entrant){method, settings->tuning.donors};
     }
     if (comparison->entrant_count == 0)
-        return FAIL(error, "%s; choose mvnd, cd or seq", bs_excuse);
+        return FAIL(error, "%s; choose mvnd, cd or seq, or {{scenario A}}", bs_excuse);
     if (!job_needs(job, NEEDS_REPLICATES | NEEDS_SAMPLE | NEEDS_FOLDS))
         comparison->entrant_count = 0;
     comparison->method_count = comparison->entrant_count;
@@ -197,10 +204,12 @@ static bool run(Job *job, const void *options, const void **state, Error *error)
         comparison->replicates = comparison->scored ? settings->replicates : 1;
         measure_real(job, comparison);
         if (!fit_entrants(job, comparison, error) ||
+            (job_needs(job, NEEDS_STORY) && !story_plan(job, comparison, settings->step, error)) ||
             !compare_run_replicates(job, comparison, error))
             return false;
     }
-    comparison->replicates = settings->replicates;
+    if (!comparison->story)
+        comparison->replicates = settings->replicates;
     return !job_needs(job, NEEDS_FOLDS) || compare_run_folds(job, comparison, error);
 }
 
@@ -247,7 +256,7 @@ static void build_scatter(const void *state, Figure *figure)
     PlottedSample samples[METHOD_COUNT];
     size_t count = add_first_samples(comparison, samples);
     plot_sample_scatter(figure, &comparison->numbers, comparison->split.real,
-                        comparison->split.whole, comparison->steered, samples, count);
+                        comparison->split.judge, comparison->steered, samples, count);
 }
 
 static void summarise(const void *state, Result *result)
@@ -262,6 +271,8 @@ static void summarise(const void *state, Result *result)
         result->headline = compare_implausible(result->pool, comparison);
     population_add_hints(comparison->split.whole, whole->rows, result);
     numbers_add_hint(&comparison->numbers, whole, result);
+    if (comparison->story)
+        story_add_hint(comparison->story, result);
     if (!isnan(comparison->correlation)) {
         Hint *hint = correlation_add_hint(result, "correlation", comparison->correlation,
                                           comparison->feasible);
@@ -319,6 +330,10 @@ const Study compare_study = {
              NEEDS_REPLICATES | NEEDS_FOCUS | NEEDS_AXES},
             {"bias-map", false, compare_bias_map, "heat map of its covariances' rBias",
              NEEDS_REPLICATES | NEEDS_FOCUS},
+            {"mechanism", false, story_mechanism, "what it does at {{step}}",
+             NEEDS_REPLICATES | NEEDS_FOCUS | NEEDS_AXES | NEEDS_STORY},
+            {"subject", true, story_subject, "the new subject at that step, and later the scores",
+             NEEDS_REPLICATES | NEEDS_FOCUS | NEEDS_STORY},
             {"means", false, compare_means, "each method's mean rRMSE of the continuous covariates",
              NEEDS_REPLICATES},
             {"summaries", false, compare_summaries, "heat map of means, SDs, medians and ranges",

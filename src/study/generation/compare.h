@@ -9,6 +9,7 @@ enum {
     CURVE_POINTS = 40,
     MOST_CURVES = 200, /* replicates whose loess lines are kept */
     MOST_FOLDS = 10,
+    FIRST_SUBJECTS = 10000, /* kept for the histograms and the scatter plot */
 };
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
 
     const Source *train; /* `whole`, unless `divided` */
     const Source *test;  /* if `divided` */
+    const Source *judge; /* of what is plausible: `test`, or else `whole` */
     const Table *real;
     Options *fitting; /* the settings that each method is fitted by */
     bool divided;
@@ -40,6 +42,8 @@ typedef struct {
     size_t x, y;
     double at[CURVE_POINTS], real[CURVE_POINTS];
 } LoessPair;
+
+typedef struct Story Story;
 
 /* A method, and how its replicates have fared so far. */
 typedef struct {
@@ -70,6 +74,7 @@ typedef struct {
     Entrant *entrants; /* the methods, then CD with each number of donors */
     size_t method_count, entrant_count;
     const Entrant *focus; /* the method of the figures that show one */
+    Story *story;         /* or NULL */
     bool greys;           /* as the paper does */
     double correlation;   /* of the axes, if a figure has any */
     Feasible feasible;

@@ -13,7 +13,7 @@ void compare_beside(const void *state, Figure *figure)
                                                 : "Real",
                           INK_PLAIN, split->real};
     PlottedSample sample = {method_label(focus->method), ink_series(focus->method), focus->first};
-    plot_sample_beside(figure, &comparison->numbers, real, sample, split->whole,
+    plot_sample_beside(figure, &comparison->numbers, real, sample, split->judge,
                        comparison->steered);
     figure->finding = compare_largest_bias(figure->pool, comparison, focus);
 }

@@ -59,7 +59,7 @@ bool compare_run_folds(Job *job, Comparison *comparison, Error *error)
     trial->job = job;
     trial->comparison = comparison;
     const Split *split = &comparison->split;
-    trial->plan = (FoldPlan){split->whole,
+    trial->plan = (FoldPlan){split->judge,
                              split->divided ? split->train : NULL,
                              split->real,
                              &split->options,

@@ -1,13 +1,9 @@
 /* Draws the replicates of every method in turn, so that a picture's columns fill together. */
 #include "pkcov/numeric/loess.h"
-#include "study/generation/compare.h"
+#include "study/generation/story.h"
 
 #include <math.h>
 #include <string.h>
-
-enum {
-    FIRST_SUBJECTS = 10000 /* kept for the histograms and the scatter plot */
-};
 
 typedef struct {
     double *values, *curves;
@@ -49,7 +45,7 @@ static void run_replicate(void *context, size_t unit, size_t worker)
     own->drawn = subjects != NULL;
     if (subjects) {
         statistics_measure(comparison->statistics, subjects, own->values, own->moments);
-        own->odd = source_mark_odd(comparison->split.whole, subjects, comparison->steered,
+        own->odd = source_mark_odd(comparison->split.judge, subjects, comparison->steered,
                                    POOL_NEW(pool, unsigned char, subjects->rows));
         own->first = ticket.replicate == 0 ? keep_first(job_pool(contest->job), subjects) : NULL;
     }
@@ -83,6 +79,8 @@ static bool merge_replicate(void *context, size_t unit, size_t worker)
     size_t points = comparison->relation_count * CURVE_POINTS;
     if (entrant->done < MOST_CURVES)
         memcpy(entrant->curves + entrant->done * points, own->curves, points * sizeof(double));
+    if (comparison->story && entrant->done < MOST_CURVES)
+        comparison->story->values[entrant->done] = own->values[comparison->story->statistic];
     entrant->first = own->first ? own->first : entrant->first;
     entrant->odd += own->odd;
     entrant->done++;

@@ -100,6 +100,7 @@ static bool divide(Job *job, const Dataset *dataset, SplitSettings settings, Tex
         !(split->train = load_correlated(job, "train", train, wishes, error)))
         return false;
     split->real = split->test->real;
+    split->judge = split->test;
     return !settings.extrapolate ||
            target_test_range(job_pool(job), settings.extrapolate, split, error);
 }
@@ -121,6 +122,7 @@ static bool load(Job *job, const Dataset *dataset, SplitSettings settings, Texts
     if (!split->whole)
         return false;
     split->real = split->whole->real;
+    split->judge = split->whole;
     if (split->divided && !divide(job, dataset, settings, wishes, split, error))
         return false;
     job_notes(job, split->train->notes);

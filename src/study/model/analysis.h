@@ -16,6 +16,7 @@ typedef struct {
     const Model *model;     /* as the settings give it */
     const bool *typed;      /* by slot: the values that the user gave, without fixing them */
     bool evaluate, saved;
+    Texts truths;        /* of a simulated study, as NAME=VALUE */
     Texts usual;         /* the effects that `usual` came to */
     Texts covariates;    /* that an effect could use */
     const char *variant; /* of the fit, if `model` is not as the settings give it */

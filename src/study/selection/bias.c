@@ -3,21 +3,7 @@
 
 #include <math.h>
 
-typedef enum {
-    PICKED_TRUE,
-    PICKED_FALSE,
-    PICKED_NONE,
-    PICK_KINDS
-} PickKind;
-
-/* Over both cases, as shares of all studies. */
-typedef struct {
-    double share[PICK_KINDS], coefficient_sum[PICK_KINDS];
-    double histogram[PICK_KINDS][COEFFICIENT_BINS];
-    double right;
-} Picked;
-
-static Picked picked_by(const Selection *selection, Selector selector)
+Picked selection_picked(const Selection *selection, Selector selector)
 {
     const Experiment *focus = selection->focus;
     Picked picked = {0};
@@ -39,7 +25,7 @@ static Picked picked_by(const Selection *selection, Selector selector)
     return picked;
 }
 
-static double mean_coefficient(const Picked *picked, PickKind kind)
+double picked_coefficient(const Picked *picked, PickKind kind)
 {
     return picked->share[kind] > 0 ? picked->coefficient_sum[kind] / picked->share[kind] : NAN;
 }
@@ -51,8 +37,8 @@ void selection_picks_table(const void *state, Figure *figure)
     Grid *grid = figure_table(figure, "Picks (%) and mean coefficients",
                               "method,right,none,if_true=if true,bias=bias %,if_false=if false");
     for (Selector selector = SELECTOR_FFEM; selector <= SELECTOR_PACS; selector++) {
-        Picked picked = picked_by(selection, selector);
-        double if_true = mean_coefficient(&picked, PICKED_TRUE);
+        Picked picked = selection_picked(selection, selector);
+        double if_true = picked_coefficient(&picked, PICKED_TRUE);
         Cell bias = cell_rounded(effect != 0 ? 100 * (if_true / effect - 1) : NAN, 1);
         bias.plus = true;
         grid_add(grid, selector_cell(selector));
@@ -60,7 +46,7 @@ void selection_picks_table(const void *state, Figure *figure)
         grid_add(grid, cell_rounded(100 * picked.share[PICKED_NONE], 1));
         grid_add(grid, cell_rounded(if_true, 3));
         grid_add(grid, bias);
-        grid_add(grid, cell_rounded(mean_coefficient(&picked, PICKED_FALSE), 3));
+        grid_add(grid, cell_rounded(picked_coefficient(&picked, PICKED_FALSE), 3));
     }
     figure->caption = pool_printf(
         figure->pool,
@@ -81,8 +67,8 @@ void selection_coefficients_figure(const void *state, Figure *figure)
         centres[bin] = low + ((double)bin + 0.5) * (high - low) / COEFFICIENT_BINS;
 
     figure_plot(figure, "The coefficient that gets reported")->facet_columns = 3;
-    Picked stepwise = picked_by(selection, SELECTOR_SSCM);
-    double reported = mean_coefficient(&stepwise, PICKED_TRUE);
+    Picked stepwise = selection_picked(selection, SELECTOR_SSCM);
+    double reported = picked_coefficient(&stepwise, PICKED_TRUE);
     if (!isnan(reported))
         figure->finding = pool_printf(figure->pool,
                                       "When sSCM picks the true covariate, it reports a "
@@ -90,7 +76,7 @@ void selection_coefficients_figure(const void *state, Figure *figure)
                                       number_text(figure->pool, reported, 3),
                                       number_text(figure->pool, selection->design.effect, 3));
     for (Selector selector = SELECTOR_FFEM; selector <= SELECTOR_PACS; selector++) {
-        Picked picked = picked_by(selection, selector);
+        Picked picked = selection_picked(selection, selector);
         figure_add_plot_facet(figure, selector_label(selector), (Axis){"coefficient", low, high},
                               (Axis){"% of studies"})
             ->ink = selector_ink(selector);

@@ -10,6 +10,8 @@ typedef struct {
     double correlation, prior, p_true;
     int method, against;
     int covariates;
+    size_t step;
+    int truth;
     DesignSettings design;
     PairSettings pair;
     DataSettings data;
@@ -52,7 +54,7 @@ static const Setting select_settings[] = {
      .unset = "from the list", .max = 1, .stops = PRIOR_STOPS,
      .help = "How sure the modeller is of covariate X. PACS gives X a head start in OFV: none "
              "at 0.5, which is sSCM, and endless at 1, which is FFEM."},
-    {"at-p-true", "truth", .type = SETTING_REAL, .offset = offsetof(SelectSettings, p_true),
+    {"at-p-true", "X is true", .type = SETTING_REAL, .offset = offsetof(SelectSettings, p_true),
      .unset = "from the list", .max = 1, .step = 0.1,
      .help = "How often the modeller's favourite X really is the true covariate. At 0.5 the "
              "modeller knows nothing; below it, worse than nothing."},
@@ -64,6 +66,15 @@ static const Setting select_settings[] = {
      .initial = "sscm", .choices = contenders, .words = CONTENDER_WORDS,
      .help = "The method to compare with. Each cell of the map takes the colour and name of "
              "the one that predicts new subjects better."},
+    {"step", "study", SETTING_COUNT, offsetof(SelectSettings, step), .initial = "1", .min = 1,
+     .max = 100000,
+     .stops = "1|2|3|4|5|6|7|8|9|10|11|12|13|14|15|16|17|18|19|20|25|30|40|50|75|100|200|500|1000|"
+              "2000|5000|10000",
+     .help = "Which of the simulated studies is shown. The tally counts all of them up to it."},
+    {"truth", .type = SETTING_CHOICE, .offset = offsetof(SelectSettings, truth), .initial = "shown",
+     .choices = (const char *const[]){"shown", "hidden", NULL},
+     .help =
+         "Hides which covariate acts in the study that is shown, so that a class can vote first."},
     {"covariates", .type = SETTING_CHOICE, .offset = offsetof(SelectSettings, covariates),
      .unset = "loaded, if a pair is named",
      .choices = (const char *const[]){"simulated", "loaded", NULL}, .words = "simulated|yours",
@@ -98,6 +109,8 @@ static bool run_select(Job *job, const void *given, const void **state, Error *e
         .p_true = focus_value(settings->p_true, settings->p_trues, 0.8),
         .method = SELECTOR_FFEM + settings->method,
         .against = SELECTOR_FFEM + settings->against,
+        .step = settings->step,
+        .hidden = settings->truth == 1,
     };
     *state = selection;
     bool loaded =
@@ -154,6 +167,13 @@ const Study select_study = {
             {"picks", true, selection_picks_table,
              "how often each method is right, and its selection bias", NEEDS_FOCUS},
             {"sizes", true, selection_curve_table, "both powers by study size", NEEDS_CURVE},
+            {"tally", true, selection_tally_table,
+             "how often each method was right in the studies up to {{step}}", NEEDS_FOCUS},
+            {"subjects", true, selection_subjects_table, "the subjects of that study", NEEDS_FOCUS},
+            {"study", false, selection_study_figure, "the same, with both fitted lines",
+             NEEDS_FOCUS},
+            {"evidence", false, selection_evidence_figure,
+             "its drops in OFV, and the prior's weight", NEEDS_FOCUS},
             {"facets", false, selection_facets_figure,
              "{{method}} against {{against}}, over the grid", NEEDS_GRID},
             {"ffem-pacs", false, selection_ffem_pacs_figure, "the paper's Fig. 2", NEEDS_GRID},

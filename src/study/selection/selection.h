@@ -36,6 +36,8 @@ typedef struct {
     Reals sizes, correlations, priors, p_trues;  /* of the grid */
     double subjects, correlation, prior, p_true; /* of the scenario in focus */
     Selector method, against;
+    size_t step;  /* the study that is shown, from 1 */
+    bool hidden;  /* its truth */
     bool swapped; /* X is the second of the pair as it was named */
 
     /* Those that the outputs need; the others are NULL. */
@@ -76,7 +78,30 @@ void selection_powers_figure(const void *state, Figure *figure);
 void selection_verdict_figure(const void *state, Figure *figure);
 void selection_curve_table(const void *state, Figure *figure);
 void selection_curve_figure(const void *state, Figure *figure);
+/* one_study.c */
+void selection_study_figure(const void *state, Figure *figure);
+void selection_subjects_table(const void *state, Figure *figure);
+void selection_evidence_figure(const void *state, Figure *figure);
+void selection_tally_table(const void *state, Figure *figure);
+
 /* bias.c */
+typedef enum {
+    PICKED_TRUE,
+    PICKED_FALSE,
+    PICKED_NONE,
+    PICK_KINDS
+} PickKind;
+
+/* Over both cases, as shares of all studies. */
+typedef struct {
+    double share[PICK_KINDS], coefficient_sum[PICK_KINDS];
+    double histogram[PICK_KINDS][COEFFICIENT_BINS];
+    double right;
+} Picked;
+
+Picked selection_picked(const Selection *selection, Selector selector);
+/* The mean. */
+double picked_coefficient(const Picked *picked, PickKind kind);
 void selection_picks_table(const void *state, Figure *figure);
 void selection_coefficients_figure(const void *state, Figure *figure);
 /* maps.c */

@@ -231,6 +231,7 @@ const Binding **bench_bindings(Workbench *bench, size_t *count)
                                setting && knob_of(bench, setting).kind == KNOB_TICKS ? tick_keys
                                                                                      : NULL,
                                setting ? knob_keys : NULL,
+                               page->view->time ? time_keys : NULL,
                                page->tab->keys,
                                general_keys};
     const Binding **bindings = NULL;
@@ -282,6 +283,8 @@ void workbench_press(Workbench *bench, Key key)
     bench->message[0] = '\0';
     bench->greeting = bench->remembered = false;
     bench->key = key.code;
+    bench->was_playing = bench->next_step > 0;
+    bench->next_step = 0;
     if (course_step(bench) && bench->course->automatic)
         course_explore(bench);
     else if (key.code == CONTROL('L'))

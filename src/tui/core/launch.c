@@ -97,7 +97,7 @@ static void run_loop(Workbench *bench, const sigset_t *signals)
     struct pollfd waits[] = {{.fd = engine_descriptor(bench->engine), .events = POLLIN},
                              {.fd = terminal_input(), .events = POLLIN}};
     while (!bench->quit) {
-        double due = course_tick(bench);
+        double due = fmax(course_tick(bench), playing_tick(bench));
         struct timespec timeout = {(time_t)due, (long)(1e9 * fmod(due, 1))};
         show(bench);
         waits[1].revents = 0;

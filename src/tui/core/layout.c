@@ -58,6 +58,8 @@ bool pane_figure(const Workbench *bench, int pane, Figure *figure)
     const Page *page = bench->page;
     const Figure *now = result_figure(page->result, bench->panes[pane].name);
     const Figure *pinned = result_figure(page->pinned, bench->panes[pane].name);
+    if (now && !page->pinned && now->kind == FIGURE_PLOT)
+        pinned = result_figure(page->before, bench->panes[pane].name);
     if (now && pinned && bench->flipped)
         *figure = figure_against(bench->scratch, pinned, NULL);
     else if (now)
@@ -72,7 +74,7 @@ bool knobs_have_pane(const Workbench *bench)
 {
     const View *view = bench->page->view;
     return bench->all_knobs ||
-           (view->knobs && !view->in_line && (!view->wide || bench_is_large(bench)));
+           (view->knobs && (!(view->in_line || view->wide) || bench_is_large(bench)));
 }
 
 bool knobs_shown(const Workbench *bench)

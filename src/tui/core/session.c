@@ -4,28 +4,6 @@
 #include "pkcov/study/data.h"
 #include "tui/lesson/course.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-
-static const char *session_path(Pool *pool, Error *error)
-{
-    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-    if (state && *state == '/')
-        return pool_printf(pool, "%s/pkcov/session.ini", state);
-    if (home && *home)
-        return pool_printf(pool, "%s/.local/state/pkcov/session.ini", home);
-    error_set(error, false, "neither XDG_STATE_HOME nor HOME is set");
-    return NULL;
-}
-
-/* For their owner alone, as filters can tell of patients. */
-static void make_folders(Pool *pool, const char *path)
-{
-    for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
-        mkdir(pool_strndup(pool, path, slash - path), 0700);
-}
-
 bool session_write(Workbench *bench, Error *error)
 {
     Pool *pool = bench->scratch;
@@ -36,10 +14,9 @@ bool session_write(Workbench *bench, Error *error)
         return true;
     const View *view = bench->page->view;
     const Study *study = study_find(view->study->name, NULL);
-    const char *path = session_path(pool, error);
+    const char *path = state_path(pool, "session.ini", error);
     if (!path)
         return false;
-    make_folders(pool, path);
     AtomicFile *draft = atomic_file_open(pool, path, error);
     if (draft)
         scenario_write(draft->stream, path,
@@ -50,7 +27,7 @@ bool session_write(Workbench *bench, Error *error)
 
 bool session_read(Pool *pool, Scenario *scenario, Error *error)
 {
-    const char *path = session_path(pool, error);
+    const char *path = state_path(pool, "session.ini", error);
     ScenarioFile file;
     if (path && !file_exists(path))
         return FAIL(error, "there is no session to resume; one is kept when the workbench ends");

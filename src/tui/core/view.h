@@ -33,6 +33,8 @@ typedef struct {
     Band large[MAX_BANDS];  /* from 120x34; the small layout if empty */
     const char *table;      /* the output to export as CSV */
     const char *follows;    /* a setting that takes the key under the first figure's cursor */
+    const char *time;       /* a setting that steps through a process, or NULL */
+    bool trails;            /* the curves before the last change stay, muted */
     const char *search;     /* a setting that '/' edits, rather than moving the cursor */
     bool in_line;           /* the knobs are so few that a row holds them */
     bool wide;              /* in a small window the knobs make way, until asked for */
@@ -66,6 +68,8 @@ void bench_set_line(Workbench *bench, const char *setting, const char *start, co
 void bench_edit(Workbench *bench, const char *setting);
 /* The same, with `value` typed in. */
 void bench_edit_with(Workbench *bench, const char *setting, const char *value);
+/* Writes the playground's study to a file, and shows its fit. */
+void bench_fit_playground(Workbench *bench);
 /* Takes the next bundled PK study, to fit. */
 void bench_open_next_study(Workbench *bench);
 void bench_show(Workbench *bench, const char *view);

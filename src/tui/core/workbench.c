@@ -8,6 +8,7 @@ void workbench_free(Workbench *bench)
     for (size_t i = 0; i < bench->page_count; i++) {
         result_free(bench->pages[i].result);
         result_free(bench->pages[i].pinned);
+        result_free(bench->pages[i].before);
     }
     for (size_t i = 0; i < bench->undo_count; i++)
         pool_free(bench->undo[i].pool);
@@ -117,11 +118,12 @@ static void take_picture(Workbench *bench, Result *picture)
         figure_hold(figure, bench->refit ? NULL : result_figure(page->result, figure->name));
     /* The first pictures of a run are too rough to hold to. */
     bench->refit = !picture->final && (bench->refit || !page->result);
-    result_free(page->result);
+    result_free(page->before);
+    page->before = page->view->trails ? page->result : NULL;
+    result_free(page->before ? NULL : page->result);
     page->result = picture;
     bench->stale = false;
-    if (picture->source)
-        snprintf(bench->source, sizeof bench->source, "%s", picture->source);
+    snprintf(bench->source, sizeof bench->source, "%s", picture->source ? picture->source : "");
     Figure figure;
     const char *followed = page->view->follows ? bench_get(bench, page->view->follows) : "";
     if (*followed && pane_figure(bench, 0, &figure))

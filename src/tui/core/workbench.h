@@ -21,6 +21,7 @@ typedef struct {
     const View *view;
     const Tab *tab;
     Result *result, *pinned;
+    Result *before; /* of a view that trails */
     Options *pinned_options;
     int focus; /* KNOBS, or a pane */
     int knob, knob_top;
@@ -105,10 +106,12 @@ struct Workbench {
     bool all_knobs, zoomed, one_facet, flipped;
 
     Progress progress[LANE_COUNT];
-    bool stale;   /* the result is not that of the current settings */
-    bool stopped; /* by the user */
-    bool refit;   /* the next result gets scales of its own */
-    Error error;  /* of the last run */
+    bool stale;       /* the result is not that of the current settings */
+    bool stopped;     /* by the user */
+    double next_step; /* by clock_seconds, while a view plays; else 0 */
+    bool was_playing; /* when this key was pressed */
+    bool refit;       /* the next result gets scales of its own */
+    Error error;      /* of the last run */
     Chore chore;
     Course *course; /* the lesson or demo that is playing, or NULL */
     StudyOfView *study_of_view;
@@ -213,7 +216,7 @@ void bench_show_title(Workbench *bench, const Page *page);
 
 /* widgets/knobs.c, panes.c */
 const Setting *knob_current(Workbench *bench);
-void knobs_draw(Workbench *bench, Area area);
+void knobs_draw(Workbench *bench, Area box);
 void knobs_draw_in_line(Workbench *bench, Area area);
 int knobs_height(Workbench *bench, Area area, bool spaced);
 void knobs_move(Workbench *bench, int key);
@@ -222,6 +225,11 @@ bool knobs_point_at(Workbench *bench, const Setting *setting);
 void knobs_go_to(Workbench *bench, const Setting *setting);
 void panes_draw(Workbench *bench, Area area);
 void pane_draw(Workbench *bench, int pane, Area area);
+
+/* widgets/playing.c */
+extern const Binding time_keys[];
+/* Returns the seconds until it is due again, or -1. */
+double playing_tick(Workbench *bench);
 
 /* widgets/editor.c */
 Editor *editor_open(Workbench *bench, const char *label, const char *text,

@@ -12,6 +12,7 @@ static void clear_page(Workbench *bench, const View *view)
     Page *page = lessons_page(bench);
     result_free(page->result);
     result_free(page->pinned);
+    result_free(page->before);
     *page = (Page){view, page->tab, .focus = KNOBS};
 }
 

@@ -8,6 +8,18 @@
 
 static const View views[] = {
     {
+        .title = "Playground",
+        .name = "playground",
+        .about = "A model without data. Turn a knob, and the curve before it stays in grey.",
+        .study = &playground_study,
+        .knobs = "dose,interval,cl,v,ka,variability,route",
+        .more_knobs = "compartments,residual,weight,doses,log-scale",
+        .small = {{"curves", 1}, {"diagram,numbers", 0}},
+        .large = {{"curves", 1}, {"diagram,numbers", 0}},
+        .table = "numbers",
+        .trails = true,
+    },
+    {
         .title = "Exposure",
         DOSED,
         .name = "exposure",
@@ -43,11 +55,28 @@ static const View views[] = {
         .large = {{"ranges", 1}, {"exposure", 0}},
         .table = "exposure",
     },
+    {
+        .title = "One patient",
+        .name = "patient",
+        .about = "The population is the prior. Each measured level moves the forecast towards the "
+                 "patient, and narrows it.",
+        .study = &fit_study,
+        .knobs = "levels,subject,target,every",
+        .more_knobs = "effect,error",
+        .aside = "belief",
+        .small = {{"forecast", 1}, {"patient", 0}},
+        .large = {{"forecast", 1}, {"patient,belief", 0}},
+        .table = "patient",
+        .time = "levels",
+    },
     {0},
 };
 
 static const Binding keys[] = {
-    {'d', "PK data", "open the next bundled PK data set", bench_open_next_study},
+    {'f', "fit a study", "simulate a study from this model, and fit it in the Fit tab",
+     bench_fit_playground, "playground"},
+    {'d', "PK data", "open the next bundled PK data set", bench_open_next_study,
+     "exposure,exposure-methods,subgroups,patient"},
     {0},
 };
 

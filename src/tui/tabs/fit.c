@@ -136,6 +136,20 @@ static const View views[] = {
         .table = "predictions",
     },
     {
+        .title = "How it works",
+        .name = "by-hand",
+        .about = "Turn CL and V until the curves meet the samples, and the diamond lies at the "
+                 "bottom of the bowl.",
+        .study = &fit_study,
+        .knobs = "try-cl,try-v,iteration",
+        .small = {{"by-hand,surface", 1}},
+        .large = {{"by-hand,surface", 1}},
+        .aside = "walk",
+        .table = "walk",
+        .time = "iteration",
+        .in_line = true,
+    },
+    {
         .title = "Model",
         FITTED,
         .name = "estimates",

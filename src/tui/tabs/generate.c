@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-static const char compare_views[] =
-    "overview,generate,covariances,maps,categories,vpc,distributions,virtual,joint,split,donors";
+static const char compare_views[] = "overview,one-subject,generate,covariances,maps,categories,vpc,"
+                                    "distributions,virtual,joint,split,donors";
 
 static void choose_scenario(Workbench *bench, const char *scenario)
 {
@@ -93,6 +93,18 @@ static const View views[] = {
         .small = {{"beside", 5}, {"scores", 4}},
         .large = {{"beside", 1}, {"scores,bias-map", 0}},
         .table = "statistics",
+    },
+    {
+        .title = "How it works",
+        .name = "one-subject",
+        .about = "Space takes the next step, and > plays on.",
+        .study = &compare_study,
+        .knobs = "focus,step,donors",
+        .more_knobs = "subjects,axes,scenario",
+        .aside = "subject",
+        .small = {{"mechanism", 1}},
+        .table = "subject",
+        .time = "step",
     },
     {
         ERRORS,

@@ -20,6 +20,17 @@ static const View views[] = {
         .table = "scenario",
     },
     {
+        .title = "How it works",
+        .name = "one-study",
+        .about = "Space shows the next study, and > plays on.",
+        .study = &select_study,
+        .knobs = "step,at-correlation,at-subjects,at-prior,at-p-true,truth",
+        .more_knobs = "effect,covariates,significance",
+        .small = {{"study", 1}, {"evidence", 0}, {"tally", 0}},
+        .table = "tally",
+        .time = "step",
+    },
+    {
         MAPS,
         .name = "fig5",
         .shows = "best",
@@ -135,7 +146,7 @@ static void toggle_covariates(Workbench *bench)
 
 static const Binding keys[] = {
     {'d', "your data", "switch between simulated covariates and a pair from the loaded data",
-     toggle_covariates, "select,fig2,fig3,fig4,fig5,fig6,methods,bias,power"},
+     toggle_covariates, "select,one-study,fig2,fig3,fig4,fig5,fig6,methods,bias,power"},
     {'c', "this cell", "turn the knobs to the cell under the cursor", go_to_cell,
      "fig2,fig3,fig4,fig5,fig6"},
     {'c', NULL, "turn the knobs to the cell under the cursor", go_to_cell, "select"},

@@ -124,6 +124,37 @@ static void add_table(Overlay *overlay, const char *hotkey, const Output *output
                 pool_printf(pool, "csv:%s", output->name));
 }
 
+static void simulated(Workbench *bench, const Result *result, const Error *error)
+{
+    if (error) {
+        overlay_tell(bench, "Not simulated", error->message);
+        return;
+    }
+    overlay_close(bench);
+    bench_show(bench, "estimates");
+    bench_set(bench, "study", "");
+    bench_set(bench, "study", bench->chore.task.path);
+    for (size_t i = 0; i < result->chosen.count; i++) {
+        const char *line = result->chosen.items[i], *value = strchr(line, '=');
+        bench_set(bench, pool_strndup(bench->scratch, line, value - line), value + 1);
+    }
+    bench->remembered = false;
+}
+
+void bench_fit_playground(Workbench *bench)
+{
+    Error error;
+    const char *path = state_path(bench->scratch, "synthetic.csv", &error);
+    if (!path) {
+        overlay_tell(bench, "Not simulated", error.message);
+    } else if (!bench->progress[LANE_CHORE].running) {
+        snprintf(bench->exporting, sizeof bench->exporting, "csv:records");
+        prepare_export(bench, path);
+        bench->chore.done = simulated;
+        bench_start_chore(bench);
+    }
+}
+
 void export_menu_open(Workbench *bench)
 {
     const View *view = bench->page->view;
