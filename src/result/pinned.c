@@ -77,7 +77,8 @@ static Grid *table_against(Pool *pool, const Grid *now, const Grid *pinned)
 static Axis axis_over(Axis now, Axis pinned)
 {
     if (now.min < now.max && pinned.min < pinned.max && now.log == pinned.log)
-        return (Axis){now.label, fmin(now.min, pinned.min), fmax(now.max, pinned.max), now.log};
+        return (Axis){now.label, fmin(now.min, pinned.min), fmax(now.max, pinned.max), now.log,
+                      now.levels};
     return now;
 }
 

@@ -31,8 +31,10 @@ typedef struct {
     double cuts[3];      /* the upper ends of the groups, if `by` is continuous */
     size_t cut_count;
     Metric metric;
-    bool judged;                  /* there is a window */
+    bool usual_window; /* it is set around what the study's doses gave, for want of a target */
+    bool judged;       /* there is a window */
     double low, high, typical;    /* the window, and the metric of the study's typical subject */
+    double seen[MAX_EFFECTS][2];  /* the range that each effect was estimated on */
     double reach[MAX_EFFECTS][2]; /* beyond which each effect would be guesswork */
     Texts needed;                 /* the columns that all this and the model read */
 } Treatment;
@@ -41,7 +43,7 @@ typedef struct {
     Exposure exposure; /* NaN where the model does not hold */
     double dose;
     size_t group;
-    int beyond; /* an effect whose reach the subject lies outside, or -1 */
+    int unseen, beyond; /* an effect whose range, or reach, the subject lies outside; or -1 */
 } Treated;
 
 /*

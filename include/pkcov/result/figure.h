@@ -8,6 +8,7 @@ typedef struct {
     const char *label; /* with its unit */
     double min, max;   /* both 0: fit the data */
     bool log;
+    Texts levels; /* the names of the places 1, 2 and so on, if it has any */
 } Axis;
 
 /* Heat maps */

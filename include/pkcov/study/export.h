@@ -15,7 +15,7 @@ typedef struct {
     const char *table, *figure;
     const char *output, *plot, *save;
     size_t threads;
-    bool ascii;
+    bool bare, ascii;
 } ExportSettings;
 
 /* Every command has these besides its own. */

@@ -127,6 +127,31 @@ bool figures_read(Pool *pool, const Ini *ini, const IniSection *section, Figures
     return true;
 }
 
+/* Up by the difference and down in proportion, so that nothing turns negative or absurdly large. */
+void figures_move(Pool *pool, IniSection *section, double from, double to)
+{
+    bool shrinks = to > 0 && to < from;
+    for (IniEntry *entry = section->entries; entry < section->entries + section->count; entry++) {
+        const Key *key = find_key(entry->key);
+        if (!key || !entry->line || (key->first == CLAIM_SD && !shrinks))
+            continue;
+        Texts numbers = split_numbers(pool, entry->value);
+        for (size_t i = 0; i < numbers.count; i++) {
+            double value;
+            if (!number_parse(numbers.items[i], &value))
+                continue;
+            value = shrinks ? value * to / from : value + to - from;
+            int decimals = decimals_written(numbers.items[i]);
+            numbers.items[i] = pool_printf(
+                pool, "%.*f",
+                (int)fmin(MAX_DECIMALS,
+                          fmax(decimals, shrinks ? 1 - floor(log10(fabs(value) + 1e-9)) : 0)),
+                value);
+        }
+        entry->prose = entry->value = texts_join(pool, numbers, " to ");
+    }
+}
+
 bool shares_read(Pool *pool, const Ini *ini, const IniSection *section, const Column *column,
                  double *shares, double *total, Error *error)
 {

@@ -228,10 +228,11 @@ Source *published_source(Pool *pool, const char *path, const char *encoding, Tex
                          Texts definitions, Error *error)
 {
     Published *published = POOL_NEW(pool, Published, 1);
+    Source *source = POOL_NEW(pool, Source, 1);
     Ini ini;
     bool read = ini_read_encoded(pool, path, encoding, &ini, error);
     for (size_t i = 0; read && i < restated.count; i++)
-        read = published_restate(pool, &ini, restated.items[i], error);
+        read = published_restate(pool, &ini, restated.items[i], &source->notes, error);
     if (!read || !published_read(pool, &ini, published, error))
         return NULL;
     for (size_t s = 0; s < published->stratum_count; s++) {
@@ -240,7 +241,6 @@ Source *published_source(Pool *pool, const char *path, const char *encoding, Tex
             return NULL;
         }
     }
-    Source *source = POOL_NEW(pool, Source, 1);
     Table *table = table_like(pool, published->columns, published->columns->rows);
     Random random;
     random_start(&random, 0, "published", 0);

@@ -45,7 +45,7 @@ struct Published {
     Ini lines;
 };
 
-bool published_restate(Pool *pool, Ini *ini, const char *text, Error *error);
+bool published_restate(Pool *pool, Ini *ini, const char *text, Texts *notes, Error *error);
 bool published_read(Pool *pool, const Ini *ini, Published *published, Error *error);
 
 /* Reads one section of figures about a number. */
@@ -55,5 +55,8 @@ bool figures_read(Pool *pool, const Ini *ini, const IniSection *section, Figures
 bool shares_read(Pool *pool, const Ini *ini, const IniSection *section, const Column *column,
                  double *shares, double *total, Error *error);
 bool is_figure_key(const char *key);
+/* Moves the figures that come from the file along with a centre that goes `from` one value `to`
+ * another. */
+void figures_move(Pool *pool, IniSection *section, double from, double to);
 
 #endif

@@ -267,6 +267,7 @@ bool shape_fit(Pool *pool, const Figures *figures, Shape *shape, Error *error)
     }
     pool_free(scratch);
     return solved ||
-           FAIL(error, "no distribution has all of these figures; check them, state the range "
-                       "if values can be negative, or allow more decimals");
+           FAIL(error,
+                "no distribution has all of these figures; check that the mean, SD, median and "
+                "range agree, state the range if values can be negative, or allow more decimals");
 }

@@ -48,14 +48,14 @@ static void assign_groups(Pool *pool, const Treatment *treatment, const Table *b
     }
 }
 
-static int effect_beyond_reach(const Treatment *treatment, const Model *model, size_t row)
+static int effect_outside(const double limits[][2], const Model *model, size_t row)
 {
-    int beyond = -1;
+    int outside = -1;
     for (size_t i = 0; i < model->effect_count; i++) {
         double value = model->effects[i]->values[row];
-        beyond = value < treatment->reach[i][0] || value > treatment->reach[i][1] ? (int)i : beyond;
+        outside = value < limits[i][0] || value > limits[i][1] ? (int)i : outside;
     }
-    return beyond;
+    return outside;
 }
 
 /* The kinetics are linear, so the exposure to a unit dose is scaled. */
@@ -91,7 +91,8 @@ bool treatment_apply(Pool *pool, const Treatment *treatment, const Model *model,
         model_draw_etas(model, (const double(*)[PK_PARAMETERS])root, random, etas);
         for (size_t i = 0; i < PK_PARAMETERS; i++)
             logs[i] += etas[i];
-        treated[row].beyond = effect_beyond_reach(treatment, &bound, row);
+        treated[row].unseen = effect_outside(treatment->seen, &bound, row);
+        treated[row].beyond = effect_outside(treatment->reach, &bound, row);
         expose(model, logs, &treatment->regimen, &treated[row], curves ? curves[row] : NULL);
     }
     return true;

@@ -35,7 +35,7 @@ static void hold_axis(Axis *axis, Scale fitted, const Axis *before, double least
     if (fitted.max > max)
         max = beyond(fitted.max, headroom * own, fitted.log);
     if (own >= least * span(min, max, fitted.log))
-        *axis = (Axis){axis->label, min, max, axis->log};
+        *axis = (Axis){axis->label, min, max, axis->log, axis->levels};
 }
 
 static void hold_plot(Plot *plot, const Plot *before)

@@ -32,7 +32,7 @@ static Scale settle(Scale scale, Axis axis, double margin)
     if (scale.min < scale.max)
         scale = widened(scale, margin);
     if (axis.min < axis.max && (!axis.log || axis.min > 0))
-        scale = (Scale){axis.min, axis.max, axis.log};
+        scale = (Scale){axis.min, axis.max, axis.log, axis.levels};
     if (scale.min > scale.max || !isfinite(scale.max - scale.min))
         return (Scale){scale.log ? 1 : 0, scale.log ? 10 : 1, scale.log};
     if (scale.max - scale.min <= 1e-9 * fabs(scale.max) + 1e-300) {
@@ -157,8 +157,10 @@ static Ticks log_ticks(Pool *pool, Scale scale, int rung)
 Ticks scale_ticks(Pool *pool, Scale scale, int most)
 {
     bool by_decades = scale.log && scale.max > 3.5 * scale.min;
-    Ticks chosen = {0};
-    for (int rung = 0; rung < 12; rung++) {
+    Ticks chosen = {POOL_NEW(pool, double, scale.levels.count), scale.levels};
+    for (size_t i = 0; i < scale.levels.count; i++)
+        chosen.values[i] = (double)i + 1;
+    for (int rung = 0; rung < 12 && scale.levels.count == 0; rung++) {
         Ticks ticks = by_decades ? log_ticks(pool, scale, rung) : linear_ticks(pool, scale, rung);
         if (ticks.labels.count < 2)
             break;

@@ -7,6 +7,7 @@
 typedef struct {
     double min, max;
     bool log;
+    Texts levels;
 } Scale;
 
 typedef struct {

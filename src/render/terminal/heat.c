@@ -154,7 +154,7 @@ static void draw_row_labels(Area area, const Map *map)
 static void draw_column_labels(Area area, const Map *map)
 {
     int width = map->layout.cell_width;
-    int stride = width > 4 ? 1 : (map->layout.column_label_width + width - 1) / width;
+    int stride = width > 3 ? 1 : (map->layout.column_label_width + width - 1) / width;
     for (int j = 0; j < map->layout.columns; j += stride) {
         int column = map->cursor->left + j;
         const char *label =

@@ -176,32 +176,46 @@ static bool treat(Job *job, const Settings *settings, MethodKind method, Exposur
 /* Beyond this share, subjects that the model says nothing about would sway the result. */
 static const double few = 0.01;
 
-static bool check_reach(const ExposureState *state, const Outcome *outcome, Error *error)
+/* The share of subjects outside an effect's reach, or else its range, and one such effect. */
+static double share_outside(const Outcome *outcome, bool reach, int *effect)
 {
     size_t count = 0;
-    int index = 0;
-    for (size_t i = 0; i < outcome->count; i++) {
-        count += outcome->subjects[i].beyond >= 0;
-        index = outcome->subjects[i].beyond >= 0 ? outcome->subjects[i].beyond : index;
+    for (const Treated *treated = outcome->subjects; treated < outcome->subjects + outcome->count;
+         treated++) {
+        int own = reach ? treated->beyond : treated->unseen;
+        count += own >= 0;
+        *effect = own >= 0 ? own : *effect;
     }
-    if ((double)count <= few * (double)outcome->count)
+    return (double)count / (double)outcome->count;
+}
+
+static bool check_reach(Job *job, const ExposureState *state, Error *error)
+{
+    Pool *pool = job_pool(job);
+    const Outcome *outcome = &state->outcomes[state->method];
+    int index = 0;
+    double share = share_outside(outcome, true, &index);
+    bool far = share > few;
+    if (!far && !((share = share_outside(outcome, false, &index)) > 10 * few))
         return true;
     const Effect *effect = state->model.effects[index];
-    const Fact *range = origin_range(state->origin, effect->column->name);
-    Pool *pool = pool_new();
-    error_set(error, false,
-              "%s was estimated %s, and %.0f%% of these subjects lie far outside that. Keep to "
-              "those within it with {{require}}, or fix the effect at what is known, as with "
-              "{{effect %s}}, or give {{extrapolate}}",
-              effect->name,
-              range ? pool_printf(pool, "on %s from %g to %g", effect->column->name,
-                                  range->numbers[0], range->numbers[2])
-                    : pool_printf(pool, "around %s %g", effect->column->name, effect->reference),
-              100 * (double)count / (double)outcome->count,
-              pool_printf(pool, "%s:%s:power=NUMBER", parameter_names[effect->parameter],
-                          column_name_in_list(pool, effect->column)));
-    pool_free(pool);
-    return false;
+    const char *name = effect->column->name;
+    const Fact *range = origin_range(state->origin, name);
+    const char *finding = pool_printf(
+        pool, "%s was estimated %s, and %.0f%% of these subjects lie %soutside that", effect->name,
+        range ? pool_printf(pool, "on %s from %g to %g", name, range->numbers[0], range->numbers[2])
+              : pool_printf(pool, "around %s %g", name, effect->reference),
+        100 * share, far ? "far " : "");
+    if (!far)
+        job_note(job, "%s.", finding);
+    const char *within =
+        range ? pool_printf(pool, " %s=%g:%g", column_name_in_list(pool, effect->column),
+                            range->numbers[0], range->numbers[2])
+              : "";
+    return !far || FAIL(error,
+                        "%s. Keep to those within it with {{range%s}}, or put in what is known of "
+                        "the effect, as with {{value %s=0}}, or give {{extrapolate}}",
+                        finding, within, effect->name);
 }
 
 static bool check_outcome(Job *job, const Outcome *outcome, bool extrapolate, Error *error)
@@ -230,13 +244,15 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     state->method = (MethodKind)settings->population.draw.method;
     if (!find_model(job, settings, state, error) ||
         !treatment_plan(job, &settings->regimen, state, error) ||
-        !treat(job, settings, state->method, state, error) ||
-        !check_reach(state, &state->outcomes[state->method], error) ||
+        !treat(job, settings, state->method, state, error) || !check_reach(job, state, error) ||
         !check_outcome(job, &state->outcomes[state->method], settings->regimen.extrapolate, error))
         return false;
 
     if (state->treatment.rule_count > 1)
         job_note(job, "The doses are %s.", exposure_doses(job_pool(job), state));
+    if (state->treatment.usual_window)
+        job_note(job, "The window is no therapeutic one, but 2/3 to 3/2 of what the study's doses "
+                      "gave. Set yours with {{low}} and {{high}}.");
     bool compared = job_needs(job, NEEDS_METHODS);
     if (compared && state->treatment.needed.count == 0)
         job_note(job, "The methods cannot differ until the model has a covariate effect.");

@@ -277,10 +277,12 @@ void exposure_bands_build(const void *data, Figure *figure)
     figure_add_series(figure, (Series){SERIES_BAND, split ? INK_MUTED : INK_ACCENT, "50% of all",
                                        CURVE_POINTS, times, low, high});
     if (treatment->judged)
-        figure_add_series(figure,
-                          (Series){SERIES_HORIZONTAL, INK_GOOD,
-                                   treatment->metric == METRIC_AUC ? "window (mean)" : "window",
-                                   isfinite(treatment->high) ? 2 : 1, .y = window});
+        figure_add_series(
+            figure, (Series){SERIES_HORIZONTAL, INK_GOOD,
+                             pool_printf(pool, "%s%s",
+                                         treatment->usual_window ? "as in the study" : "window",
+                                         treatment->metric == METRIC_AUC ? " (mean)" : ""),
+                             isfinite(treatment->high) ? 2 : 1, .y = window});
     for (size_t row = split; row <= (split ? treatment->groups.count : 0); row++) {
         if (percentile_curve(outcome, row ? row - 1 : everyone, 0.5, values, low))
             figure_add_series(figure, (Series){SERIES_LINE, row ? ink_series(row) : INK_PLAIN,

@@ -145,6 +145,7 @@ static bool plan_window(const TreatmentSettings *settings, Treatment *treatment,
     bool given = !isnan(settings->low) || !isnan(settings->high);
     bool usual = !given && treatment->typical > 0;
     treatment->judged = given || usual;
+    treatment->usual_window = usual;
     treatment->low = usual ? number_rounded(treatment->typical / 1.5, 2) : fmax(settings->low, 0);
     treatment->high =
         usual ? number_rounded(treatment->typical * 1.5, 2) : fmin(settings->high, INFINITY);
@@ -163,6 +164,8 @@ static void plan_reach(const ExposureState *state, bool extrapolate, Treatment *
         double most = range ? range->numbers[2] : effect->reference * 1.5;
         bool free = extrapolate || effect->form == FORM_CATEGORICAL || effect->fixed ||
                     state->analysis.typed[model_effect_slot(model, i)] || !(least < most);
+        treatment->seen[i][0] = free || !range ? -INFINITY : least;
+        treatment->seen[i][1] = free || !range ? INFINITY : most;
         double low = least - (most - least);
         treatment->reach[i][0] = free ? -INFINITY : 4 * least > most ? fmax(low, least / 2) : low;
         treatment->reach[i][1] = free ? INFINITY : most + (most - least);

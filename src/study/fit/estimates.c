@@ -214,6 +214,8 @@ void overview_build(const void *state, Figure *figure)
     };
     for (size_t i = 0; i < COUNT_OF(cells); i++)
         grid_add(grid, cells[i]);
+    if (analysis->fit->model.residual == RESIDUAL_LOG)
+        figure->caption = "The OFV is of log levels; AIC and BIC are of levels.";
 }
 
 void individuals_build(const void *state, Figure *figure)

@@ -92,7 +92,7 @@ static bool explain_if_empty(const Analysis *analysis, bool has_covariate, Figur
     return true;
 }
 
-/* A key to the levels that is too long for an axis goes underneath. */
+/* Levels that are too long for an axis are numbered, with a key underneath. */
 static Axis covariate_axis(Figure *figure, const Column *column)
 {
     Pool *pool = figure->pool;
@@ -101,10 +101,10 @@ static Axis covariate_axis(Figure *figure, const Column *column)
     Texts key = {0};
     for (size_t i = 0; i < column->levels.count; i++)
         texts_printf(pool, &key, "%zu=%s", i + 1, column->levels.items[i]);
-    const char *label = pool_printf(pool, "%s: %s", column->name, texts_join(pool, key, " "));
-    if (strlen(label) > 20)
-        figure->caption = label;
-    return (Axis){figure->caption ? column->name : label, 0.5, (double)column->levels.count + 0.5};
+    if (strlen(texts_join(pool, column->levels, "  ")) > 20)
+        figure->caption = pool_printf(pool, "%s: %s", column->name, texts_join(pool, key, " "));
+    return (Axis){column->name, 0.5, (double)column->levels.count + 0.5,
+                  .levels = figure->caption ? (Texts){0} : column->levels};
 }
 
 static void add_groups(Figure *figure, const Column *column, const double *levels,

@@ -60,7 +60,7 @@ const Setting target_settings[] = {
          "such a file too."},
     {"restate", "changes", SETTING_REPEATED, offsetof(TargetSettings, restated),
      .argument = "SECTION/KEY=VALUE",
-     .help = "Changes or adds a line of the published table, as AGE/mean=60. Without a value it "
-             "takes the line out."},
+     .help = "Changes or adds a line of the published table, as AGE/mean=60. A new mean moves the "
+             "other figures along. Without a value it takes the line out."},
     {0},
 };

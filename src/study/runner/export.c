@@ -192,9 +192,11 @@ static bool plot_result(Export *export, const Scenario *scenario, const Result *
         figures[i] = figure_against(export->pool, result_figure(result, name),
                                     result_figure(export->pinned, name));
     }
-    Picture picture = {figures, export->plotted.count,
-                       scenario_line(export->pool, scenario, result),
-                       credit(export->pool, scenario)};
+    Picture picture = {figures, export->plotted.count};
+    if (!export->settings.bare) {
+        picture.scenario = scenario_line(export->pool, scenario, result);
+        picture.credit = credit(export->pool, scenario);
+    }
     return picture_write(export->plot->stream, export->settings.plot, &picture, error);
 }
 

@@ -15,6 +15,8 @@ const Setting export_settings[] = {
      .help = "Also -o. Writes to this file rather than to standard output."},
     {"plot", .type = SETTING_PATH, .offset = offsetof(ExportSettings, plot),
      .help = "Writes the figure to this .svg, .png or .pdf file."},
+    {"bare", .type = SETTING_FLAG, .offset = offsetof(ExportSettings, bare),
+     .help = "Leaves the settings and the command off the figure, as a paper needs."},
     {"save", .type = SETTING_PATH, .offset = offsetof(ExportSettings, save),
      .help = "Writes a scenario file that repeats this run, with the version of pkcov and a "
              "checksum of the data."},

@@ -225,10 +225,11 @@ static void summarise(const void *data, Result *result)
         if (search->included[i])
             texts_add(pool, &chosen, state->plan.candidates[i].effect->name);
     }
-    const char *names = chosen.count == 0 ? "no relation"
-                        : chosen.count > MOST_NAMED
-                            ? pool_printf(pool, "%zu relations", chosen.count)
-                            : texts_join(pool, chosen, ", ");
+    const char *names =
+        chosen.count == 0
+            ? state->analysis.model->effect_count ? "no further relation" : "no relation"
+        : chosen.count > MOST_NAMED ? pool_printf(pool, "%zu relations", chosen.count)
+                                    : texts_join(pool, chosen, ", ");
     result->headline =
         pool_printf(pool, "%s %s. %s.", search->finished ? "Chosen:" : "So far:", names,
                     analysis_verdict(pool, &state->analysis));

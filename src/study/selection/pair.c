@@ -168,6 +168,8 @@ bool selection_load_pair(Job *job, Selection *selection, const SelectionDesign *
     pair->feasible = source_feasible(job, "columns", source,
                                      table_find(source->table, names.items[0], NULL) - columns,
                                      table_find(source->table, names.items[1], NULL) - columns);
+    job_set_source(
+        job, pool_printf(pool, "%s or %s, in %s", pair->names[0], pair->names[1], dataset->name));
     selection->pair = pair;
     selection->design.pairs = &pair->pairs;
     selection->correlation = pairs_correlation(&pair->pairs);

@@ -121,8 +121,9 @@ static bool run_select(Job *job, const void *given, const void **state, Error *e
     if (!selection->pair)
         job_set_source(job, "simulated covariates");
     if (selection->pair)
-        job_note(job, "X is %s and its rival %s, and they correlate at %.2f.",
-                 selection->pair->names[0], selection->pair->names[1], selection->correlation);
+        job_note(job, "X is %s and its rival %s, and they %scorrelate at %.2f.",
+                 selection->pair->names[0], selection->pair->names[1],
+                 isnan(settings->correlation) ? "" : "are made to ", selection->correlation);
     else if (settings->pair.pair.count || options_changed(job_options(job), data_settings))
         job_note(job, "The covariates are simulated; use the data with {{covariates loaded}}.");
     return selection_run(job, selection, settings->design.replicates, error);

@@ -34,6 +34,8 @@ static void remember(Workbench *bench)
 {
     if (bench->remembered)
         return;
+    for (; bench->redo_count > 0; bench->redo_count--)
+        pool_free(bench->undo[bench->undo_count + bench->redo_count - 1].pool);
     if (bench->undo_count == MAX_UNDO) {
         pool_free(bench->undo[0].pool);
         memmove(bench->undo, bench->undo + 1, --bench->undo_count * sizeof *bench->undo);
@@ -50,14 +52,33 @@ void bench_replace_options(Workbench *bench, const Options *options)
     install(bench, pool, options_copy(pool, options));
 }
 
+static void swap_with_history(Workbench *bench, size_t index)
+{
+    Pool *pool = bench->undo[index].pool;
+    Options *options = bench->undo[index].options;
+    bench->undo[index].pool = pool_share(bench->option_pool);
+    bench->undo[index].options = bench->options;
+    install(bench, pool, options);
+}
+
 void bench_undo(Workbench *bench)
 {
     if (bench->undo_count == 0) {
         bench_say(bench, "There is no change to undo.");
         return;
     }
-    bench->undo_count--;
-    install(bench, bench->undo[bench->undo_count].pool, bench->undo[bench->undo_count].options);
+    bench->redo_count++;
+    swap_with_history(bench, --bench->undo_count);
+}
+
+void bench_redo(Workbench *bench)
+{
+    if (bench->redo_count == 0) {
+        bench_say(bench, "There is no change to redo.");
+        return;
+    }
+    bench->redo_count--;
+    swap_with_history(bench, bench->undo_count++);
 }
 
 /* Whether a setting is about a model, or what is done with it, rather than a population. */
@@ -139,16 +160,25 @@ void bench_set(Workbench *bench, const char *setting, const char *text)
         bench_say(bench, "%s: %s", setting, error.message);
 }
 
-void bench_set_line(Workbench *bench, const char *setting, const char *start, const char *line)
+const char *lines_replaced(Pool *pool, Texts lines, const char *start, const char *line)
 {
-    Pool *pool = bench->scratch;
-    Texts old = text_split(pool, bench_get(bench, setting), "\n,");
-    Texts lines = {0};
-    for (size_t i = 0; i < old.count; i++) {
-        if (strncasecmp(old.items[i], start, strlen(start)) != 0)
-            texts_add(pool, &lines, old.items[i]);
+    Texts kept = {0};
+    for (size_t i = 0; i < lines.count; i++) {
+        if (strncasecmp(lines.items[i], start, strlen(start)) != 0)
+            texts_add(pool, &kept, lines.items[i]);
     }
     if (line)
-        texts_add(pool, &lines, line);
-    bench_set(bench, setting, texts_join(pool, lines, "\n"));
+        texts_add(pool, &kept, line);
+    return texts_join(pool, kept, "\n");
+}
+
+void bench_set_line(Workbench *bench, const char *setting, const char *start, const char *line)
+{
+    Texts lines = text_split(bench->scratch, bench_get(bench, setting), "\n,");
+    bench_set(bench, setting, lines_replaced(bench->scratch, lines, start, line));
+}
+
+void bench_adopt_preset(Workbench *bench)
+{
+    bench_replace_options(bench, bench_scenario(bench->scratch, bench).options);
 }

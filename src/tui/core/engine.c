@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <time.h>
 #include <unistd.h>
@@ -116,13 +117,17 @@ static void *serve(void *argument)
 
 const char *wording_as_knob(Pool *pool, const char *setting, const char *value)
 {
-    const Setting *found = NULL;
-    for (size_t i = 0; study_at(i) && !found; i++)
-        found = settings_find(study_at(i)->groups, setting, NULL);
-    if (!found)
+    const char *label = NULL;
+    for (size_t i = 0; study_at(i); i++) {
+        const Setting *found = settings_find(study_at(i)->groups, setting, NULL);
+        /* Where studies label it differently, its name is nearest to them all. */
+        if (found)
+            label =
+                !label || strcmp(label, setting_label(found)) == 0 ? setting_label(found) : setting;
+    }
+    if (!label)
         return wording_as_option(pool, setting, value);
-    return pool_printf(pool, "[%s%s%s]", setting_label(found), value ? ": " : "",
-                       value ? value : "");
+    return pool_printf(pool, "[%s%s%s]", label, value ? ": " : "", value ? value : "");
 }
 
 Engine *engine_new(size_t threads)

@@ -1,7 +1,7 @@
 /* What each key does. The footer and the help are made from the same tables. */
 #include "pkcov/render/palette.h"
+#include "tui/knobs/knob.h"
 #include "tui/lesson/course.h"
-#include "tui/widgets/knob.h"
 
 #include <string.h>
 
@@ -171,6 +171,13 @@ static void help(Workbench *bench)
     help_open(bench, bindings, count);
 }
 
+static void find(Workbench *bench)
+{
+    size_t count;
+    const Binding **bindings = bench_bindings(bench, &count);
+    finder_open(bench, bindings, count);
+}
+
 static const Binding error_keys[] = {
     {'r', "remedies", "the remedies for this error", remedies_open},
     {'u', "undo", "undo the last change of settings", bench_undo},
@@ -178,6 +185,8 @@ static const Binding error_keys[] = {
 };
 
 static const Binding running_keys[] = {{'x', "stop", "stop the run", bench_stop}, {0}};
+
+static const Binding settings_keys[] = {{PRESS_ESCAPE, "fewer knobs", "go back", go_back}, {0}};
 
 static const Binding tick_keys[] = {{'\n', "tick", "tick items in a list", enter}, {0}};
 
@@ -202,11 +211,11 @@ static const Binding general_keys[] = {
     {'=', NULL, "fit the axes to the data again", refit_scales},
     {'T', "theme", "dark, light, or the terminal's own colours", next_theme},
     {'D', NULL, "dots or blocks, for a font without braille", toggle_braille},
-    {'u', "undo", "undo the last change of settings", bench_undo},
+    {'u', "undo", "undo the last change of settings; U does it again", bench_undo},
+    {'U', NULL, NULL, bench_redo},
     {'\n', NULL, "enlarge the panel under the cursor; { and } pick another", enter},
     {'g', NULL, "glossary", glossary_open},
-    {'/', NULL, "find a view, a setting, a data set, a lesson, a term, or text in this pane",
-     finder_open},
+    {'/', NULL, "find a view, a setting, a data set, a lesson, a term, or text in this pane", find},
     {'!', NULL, "read the notes and the finding in full", notes_open},
     {'x', NULL, "stop the run", bench_stop},
     {CONTROL('R'), NULL, "run again, rereading a file that has changed", bench_rerun},
@@ -231,6 +240,7 @@ const Binding **bench_bindings(Workbench *bench, size_t *count)
                                setting && knob_of(bench, setting).kind == KNOB_TICKS ? tick_keys
                                                                                      : NULL,
                                setting ? knob_keys : NULL,
+                               bench->all_knobs ? settings_keys : NULL,
                                page->view->time ? time_keys : NULL,
                                page->tab->keys,
                                general_keys};

@@ -1,5 +1,5 @@
 /* Clicks, drags and the wheel, by what was last drawn under the pointer. */
-#include "tui/widgets/knob.h"
+#include "tui/knobs/knob.h"
 
 static void use_on_knobs(Workbench *bench, Key key, size_t item)
 {

@@ -9,7 +9,7 @@ bool session_write(Workbench *bench, Error *error)
     Pool *pool = bench->scratch;
     course_close(bench); /* which gives the user's own settings back */
     /* A glance at the first screen must not replace the work before it. */
-    if (bench->page == bench->pages && bench->undo_count <= 1 &&
+    if (bench->page == bench->pages && bench->undo_count == 0 &&
         !options_changed(bench->options, data_settings))
         return true;
     const View *view = bench->page->view;

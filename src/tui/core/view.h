@@ -26,6 +26,7 @@ typedef struct {
     const char *more_knobs; /* in a large window */
     struct {
         const char *setting, *value;
+        const char *says;   /* on arriving, so that it is no surprise; or NULL */
         const char *clears; /* settings that do not suit it, as "a,b" */
     } preset;               /* a default of this view alone */
     const char *aside;      /* under the knobs: the first of these figures that no band has */
@@ -39,6 +40,11 @@ typedef struct {
     bool in_line;           /* the knobs are so few that a row holds them */
     bool wide;              /* in a small window the knobs make way, until asked for */
 } View;
+
+#define USUAL_EFFECTS                                                                      \
+    {                                                                                      \
+        "effect", "usual", "The model has no effects, so this view tries those of weight." \
+    }
 
 typedef struct {
     int key;           /* a character, or '\n' for Enter; 0 ends a list */
@@ -68,6 +74,10 @@ void bench_set_line(Workbench *bench, const char *setting, const char *start, co
 void bench_edit(Workbench *bench, const char *setting);
 /* The same, with `value` typed in. */
 void bench_edit_with(Workbench *bench, const char *setting, const char *value);
+/* The same, on what follows `start` in one line of a repeated setting. */
+void bench_edit_line(Workbench *bench, const char *setting, const char *start, const char *value);
+/* Makes the view's preset a setting of every view. */
+void bench_adopt_preset(Workbench *bench);
 /* Writes the playground's study to a file, and shows its fit. */
 void bench_fit_playground(Workbench *bench);
 /* Takes the next bundled PK study, to fit. */

@@ -10,7 +10,7 @@ void workbench_free(Workbench *bench)
         result_free(bench->pages[i].pinned);
         result_free(bench->pages[i].before);
     }
-    for (size_t i = 0; i < bench->undo_count; i++)
+    for (size_t i = 0; i < bench->undo_count + bench->redo_count; i++)
         pool_free(bench->undo[i].pool);
     pool_free(bench->screen.canvas ? bench->screen.canvas->pool : NULL);
     pool_free(bench->course ? bench->course->pool : NULL);

@@ -50,7 +50,8 @@ struct Overlay {
     Cursor cursor;
     /* Takes the key of the chosen row. Without it, Enter closes. */
     void (*choose)(Workbench *bench, const char *key);
-    bool hotkeys; /* a row whose first cell is one character is chosen by that key */
+    bool hotkeys;    /* a row whose first cell is one character is chosen by that key */
+    bool by_initial; /* a letter without another use goes to the next row that starts with it */
     /* If set, the overlay stays open after a choice, and this makes its figure again. */
     void (*refill)(Workbench *bench, Overlay *overlay);
     void (*type)(Workbench *bench); /* takes a capital or Ctrl-U, which start a value; or NULL */
@@ -65,6 +66,8 @@ typedef struct {
     void (*suggest)(Workbench *bench, const char *text);
     const char *label, *help;
     const Setting *setting;
+    const char *start; /* of the line of a repeated setting that the text completes, or NULL */
+    const Binding *keys[64]; /* of the view, for the finder to offer; ended by NULL */
     bool is_path;
     bool fresh; /* the first character typed replaces the text */
     char text[LINE_SIZE];
@@ -95,8 +98,8 @@ struct Workbench {
         Pool *pool;
         Options *options;
     } undo[MAX_UNDO];
-    size_t undo_count;
-    bool remembered; /* this key press has its undo step */
+    size_t undo_count, redo_count; /* what was undone follows what can be */
+    bool remembered;               /* this key press has its undo step */
 
     Page *pages, *page;
     size_t page_count;
@@ -204,6 +207,9 @@ void bench_start_chore(Workbench *bench);
 bool bench_change(Workbench *bench, const Setting *setting, const char *text, Error *error);
 void bench_replace_options(Workbench *bench, const Options *options);
 void bench_undo(Workbench *bench);
+void bench_redo(Workbench *bench);
+/* The value of a repeated setting, with `line` for those that begin with `start`. */
+const char *lines_replaced(Pool *pool, Texts lines, const char *start, const char *line);
 Options *options_for_other_data(Pool *pool, const Options *options, const char *data);
 /* Gives `other` the model of `options`, with their data as its study. */
 void options_carry_model(Pool *pool, const Options *options, Options *other);
@@ -266,7 +272,7 @@ void notes_open(Workbench *bench);
 void glossary_open(Workbench *bench);
 void bench_find_text(Workbench *bench, const char *text);
 void bench_move(Workbench *bench, int key);
-void finder_open(Workbench *bench);
+void finder_open(Workbench *bench, const Binding **bindings, size_t count);
 
 /* tabs/tabs.c */
 Workbench *workbench_new(size_t threads, Look look);

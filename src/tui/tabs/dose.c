@@ -2,9 +2,9 @@
 #include "pkcov/study/studies.h"
 #include "tui/core/view.h"
 
-#define DOSED                                                                \
-    .study = &exposure_study, .knobs = "dose,interval,per,by,effect,metric", \
-    .more_knobs = "doses,low,high,dose-if"
+#define DOSED                                                                         \
+    .study = &exposure_study, .knobs = "dose,interval,per,by,effect,metric,low,high", \
+    .more_knobs = "doses,dose-if"
 
 static const View views[] = {
     {
@@ -40,7 +40,7 @@ static const View views[] = {
                  "range that leaves the data.",
         .knobs = "dose,interval,effect,range,subjects",
         .more_knobs = "require,metric,low,high",
-        .preset = {"effect", "usual"},
+        .preset = USUAL_EFFECTS,
         .small = {{"method-ranges", 1}, {"methods", 0}},
         .table = "methods",
     },
@@ -50,7 +50,7 @@ static const View views[] = {
         .name = "subgroups",
         .about = "A subgroup that lies to one side of the window needs its own dose. Try a dose "
                  "per kg, or a rule in dose if.",
-        .preset = {"effect", "usual"},
+        .preset = USUAL_EFFECTS,
         .small = {{"ranges", 1}, {"summary", 0}},
         .large = {{"ranges", 1}, {"exposure", 0}},
         .table = "exposure",

@@ -186,8 +186,8 @@ static const View views[] = {
         CHECKS,
         .name = "predictive",
         .shows = "simulated",
-        .about = "Could the model have produced these data? The lines are percentiles of the data, "
-                 "and should stay within the simulated bands.",
+        .about = "The VPC: could the model have produced these data? The lines are percentiles of "
+                 "the data, and should stay within the simulated bands.",
         .knobs = "log-scale,corrected," MODEL_KNOBS,
         .small = {{"vpc", 1}},
         .table = "percentiles",
@@ -261,7 +261,7 @@ static const View views[] = {
                  "the band of 0.8 to 1.25 needs no change of dose.",
         .knobs = "effect,iiv,compartments,error",
         .more_knobs = MORE_MODEL_KNOBS,
-        .preset = {"effect", "usual"},
+        .preset = USUAL_EFFECTS,
         .small = {{"forest", 1}},
         .table = "effects",
     },

@@ -2,6 +2,7 @@
 #include "tui/core/view.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char compare_views[] = "overview,one-subject,generate,covariances,maps,categories,vpc,"
                                     "distributions,virtual,joint,split,donors";
@@ -39,12 +40,15 @@ static void draw_again(Workbench *bench)
 /* The cursor's key is the line that restates its figure. */
 static void change_figure(Workbench *bench)
 {
-    const char *line = bench_selection(bench);
-    bench_edit_with(bench, "restate", line ? line : "AGE/mean=");
+    const char *line = bench_selection(bench), *equals = line ? strchr(line, '=') : NULL;
+    if (equals)
+        bench_edit_line(bench, "restate",
+                        pool_strndup(bench_scratch(bench), line, equals + 1 - line), equals + 1);
 }
 
 static void add_figure(Workbench *bench)
 {
+    bench_adopt_preset(bench);
     bench_edit_with(bench, "restate", "HT/mean=170; HT/sd=10");
 }
 
@@ -263,14 +267,14 @@ static const View views[] = {
         POPULATION,
         .name = "published",
         .shows = "Table 1",
-        .about = "A population from a paper's Table 1 alone. Tab goes to the table, where Enter "
-                 "changes a figure and a adds one.",
+        .about = "A population from a paper's Table 1 alone. Tab goes to the table. Once you "
+                 "change a figure, Dose uses this population too.",
         .knobs = "published,subjects,restate",
         .more_knobs = "require,quota",
-        .preset = {"published", "hypertension.ini",
+        .preset = {"published", "hypertension.ini", NULL,
                    "columns,exclude,derive,where,encoding,correlation,strata,range,given"},
-        .small = {{"match", 1}, {"stated", 1}},
-        .large = {{"match", 1}, {"stated,histograms", 1}},
+        .small = {{"stated", 1}, {"match", 1}},
+        .large = {{"stated,histograms", 1}, {"match", 1}},
         .table = "subjects",
     },
     {0},

@@ -96,7 +96,7 @@ Workbench *workbench_new(size_t threads, Look look)
     for (size_t i = 0; tab_at(i); i++) {
         for (const View *view = tab_at(i)->views; view->name; view++)
             PUSH(pool, bench->pages, bench->page_count) =
-                (Page){view, tab_at(i), .focus = view->follows ? 0 : KNOBS};
+                (Page){view, tab_at(i), .focus = view->follows && view->wide ? 0 : KNOBS};
     }
     bench->page = bench->pages;
     return bench;

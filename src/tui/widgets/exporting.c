@@ -44,7 +44,7 @@ static void exported(Workbench *bench, const Result *result, const Error *error)
         bench_say(bench, "Wrote %s", bench->chore.task.path);
 }
 
-/* `bench->exporting` is a file extension, or "csv:TABLE". */
+/* `bench->exporting` is a file extension, "bare", or "csv:TABLE". */
 static void prepare_export(Workbench *bench, const char *path)
 {
     const char *what = bench->exporting;
@@ -66,6 +66,7 @@ static void prepare_export(Workbench *bench, const char *path)
         set_export(options, "table", text ? NULL : "none");
         set_export(options, "figure", bench->panes[pane_current(bench)].name);
         set_export(options, "format", "text");
+        set_export(options, "bare", strcmp(what, "bare") == 0 ? "yes" : NULL);
         set_export(options, text ? "output" : "plot", path);
     }
 }
@@ -84,7 +85,7 @@ static bool accept_name(Workbench *bench, const char *path, Error *error)
 {
     if (!*path || strcmp(path, "-") == 0 || file_is_same(path, "/dev/stdout"))
         return FAIL(error, "Type the name of the file to write.");
-    if (list_holds("svg,png,pdf", bench->exporting) && !picture_check_path(path, error))
+    if (list_holds("svg,png,pdf,bare", bench->exporting) && !picture_check_path(path, error))
         return false;
     if (!file_exists(path)) {
         replace_file(bench, path);
@@ -110,6 +111,7 @@ static void choose_export(Workbench *bench, const char *what)
     const char *table = strchr(what, ':');
     const View *view = bench->page->view;
     const char *extension = table ? study_output(view->study, table + 1, NULL)->extension : what;
+    extension = strcmp(what, "bare") == 0 ? "pdf" : extension;
     const char *name = pool_printf(bench->scratch, "%s.%s", table ? table + 1 : view->name,
                                    extension ? extension : "csv");
     Editor *editor = editor_open(bench, "write to", name, accept_name);
@@ -177,6 +179,7 @@ void export_menu_open(Workbench *bench)
     overlay_add(overlay, "s", pool_printf(overlay->pool, "%s as SVG", figure), "svg");
     overlay_add(overlay, "p", pool_printf(overlay->pool, "%s as PNG", figure), "png");
     overlay_add(overlay, "d", pool_printf(overlay->pool, "%s as PDF", figure), "pdf");
+    overlay_add(overlay, "b", "The same for a paper: bare of the settings and the command", "bare");
     overlay_add(overlay, "t", pool_printf(overlay->pool, "%s as text", figure), "txt");
     overlay_add(overlay, "i", "Scenario (INI): every setting, to open again or for pkcov run",
                 "ini");

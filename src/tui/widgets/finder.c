@@ -78,6 +78,19 @@ static void offer_settings(const Search *search)
     }
 }
 
+static void offer_keys(const Search *search)
+{
+    Pool *pool = search->bench->scratch;
+    const Binding **bindings = search->bench->editor.keys;
+    for (size_t i = 0; bindings[i] && *search->text; i++) {
+        if (bindings[i]->label && bindings[i]->help)
+            offer(search, "key", key_name(pool, bindings[i]->key),
+                  pool_printf(pool, "%s, by %s", bindings[i]->label,
+                              key_name(pool, bindings[i]->key)),
+                  bindings[i]->help);
+    }
+}
+
 static void offer_bundled(const Search *search, Entries sets, Entries lessons, Entries terms)
 {
     for (const Entry *set = sets.items; set < sets.items + sets.count; set++)
@@ -110,6 +123,7 @@ static void suggest(Workbench *bench, const char *text)
         offer_views(&search);
         offer_settings(&search);
         offer_bundled(&search, sets, lessons, terms);
+        offer_keys(&search);
     }
 }
 
@@ -136,6 +150,8 @@ static bool choose(Workbench *bench, const char *text, Error *error)
         bench_show(bench, key + 1);
     else if (*key == 's')
         go_to_setting(bench, key + 1);
+    else if (*key == 'k')
+        bench_say(bench, "Press %s.", key + 1);
     else if (*key == 't')
         overlay_tell(bench, name, key + 1);
     else
@@ -143,10 +159,12 @@ static bool choose(Workbench *bench, const char *text, Error *error)
     return true;
 }
 
-void finder_open(Workbench *bench)
+void finder_open(Workbench *bench, const Binding **bindings, size_t count)
 {
     Editor *editor = editor_open(bench, "find", "", choose);
     editor->suggest = suggest;
+    for (size_t i = 0; i < count && i + 1 < COUNT_OF(editor->keys); i++)
+        editor->keys[i] = bindings[i];
     editor->help = "Type part of a view, a setting, a data set, a lesson or a term.";
     suggest(bench, "");
 }

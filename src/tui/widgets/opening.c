@@ -49,8 +49,10 @@ static void opened(Workbench *bench, const Result *result, const Error *error)
     overlay_close(bench); /* a menu that was opened meanwhile is about the old view */
     if (bench->chore.only_data && !result->has_records && has_model(bench))
         options_carry_model(bench->scratch, bench->options, scenario->options);
+    bench->remembered = bench->visits == 0; /* before the launch there is nothing to return to */
     bench_show(bench, scenario->view);
     bench_replace_options(bench, scenario->options);
+    bench->remembered = false;
     for (size_t i = 0; i < result->notes.count && scenario->path; i++) {
         if (strstr(result->notes.items[i], scenario->path))
             bench_say(bench, "%s", result->notes.items[i]);
@@ -125,6 +127,7 @@ void picker_open(Workbench *bench)
     Overlay *overlay = overlay_open(bench);
     overlay->choose = pick;
     overlay->keys = keys;
+    overlay->by_initial = true;
     bool here = strcmp(bench->folder, ".") == 0;
     figure_table(&overlay->figure,
                  here ? "Open" : pool_printf(overlay->pool, "Open: %s", bench->folder),

@@ -1,6 +1,8 @@
 /* An open overlay: its keys and its picture. */
 #include "tui/core/workbench.h"
 
+#include <ctype.h>
+
 static void choose(Workbench *bench)
 {
     Overlay overlay = bench->overlay;
@@ -23,6 +25,18 @@ static bool pick_by_hotkey(Overlay *overlay, int key)
         }
     }
     return false;
+}
+
+static void go_to_initial(Overlay *overlay, int letter)
+{
+    const Grid *grid = overlay->figure.grid;
+    for (size_t i = 1; i <= grid->rows; i++) {
+        size_t row = (overlay->cursor.row + i) % grid->rows;
+        if (tolower((unsigned char)*grid_cell(grid, row, 0).text) == tolower(letter)) {
+            overlay->cursor.row = (int)row;
+            return;
+        }
+    }
 }
 
 static bool find(Workbench *bench, const char *text, Error *error)
@@ -61,6 +75,8 @@ void overlay_press(Workbench *bench, Key key)
         overlay->type(bench);
     else if (key.code == '/')
         overlay_search(bench);
+    else if (overlay->by_initial && key.code > ' ' && key.code <= '~' && !key_motion(key.code))
+        go_to_initial(overlay, key.code);
     else
         cursor_move(&overlay->cursor, &overlay->figure, key_motion(key.code));
 }

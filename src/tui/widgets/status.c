@@ -91,7 +91,8 @@ static int draw_editor_hints(const Workbench *bench, Area area)
     if (bench->editor.suggest)
         x = draw_hint(area, x, bench->look.unicode ? "↑↓" : "arrows", "pick");
     x = draw_hint(area, x, "Ctrl-U", "clear");
-    if (bench->editor.setting && bench->editor.setting->type == SETTING_REPEATED)
+    if (bench->editor.setting && bench->editor.setting->type == SETTING_REPEATED &&
+        !bench->editor.start)
         x = draw_hint(area, x, ";", "between values");
     return bench->editor.is_path ? draw_hint(area, x, "Tab", "complete") : x;
 }

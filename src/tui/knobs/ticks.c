@@ -1,5 +1,5 @@
 /* The tick list of the current knob. Each tick takes effect at once. */
-#include "tui/widgets/knob.h"
+#include "tui/knobs/knob.h"
 
 static void tick(Workbench *bench, const char *item)
 {

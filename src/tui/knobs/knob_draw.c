@@ -1,5 +1,5 @@
 /* Sliders, chips and ticks. */
-#include "tui/widgets/knob.h"
+#include "tui/knobs/knob.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "tui/widgets/knob.h"
+#include "tui/knobs/knob.h"
 
 #include <math.h>
 #include <string.h>

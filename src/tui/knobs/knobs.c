@@ -1,6 +1,6 @@
 /* The pane of knobs. */
 #include "pkcov/study/data.h"
-#include "tui/widgets/knob.h"
+#include "tui/knobs/knob.h"
 
 typedef struct {
     const Setting **items;

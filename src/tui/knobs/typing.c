@@ -1,6 +1,6 @@
 /* Typing a value for a setting, or picking one from its list. */
 #include "pkcov/study/data.h"
-#include "tui/widgets/knob.h"
+#include "tui/knobs/knob.h"
 
 #include <string.h>
 
@@ -68,6 +68,29 @@ void bench_edit_with(Workbench *bench, const char *setting, const char *value)
     const Setting *found = bench_setting(bench, setting);
     if (found)
         offer(bench, found, value);
+}
+
+static bool accept_line(Workbench *bench, const char *text, Error *error)
+{
+    Pool *pool = bench->scratch;
+    const Setting *setting = bench->editor.setting;
+    const char *start = bench->editor.start;
+    Texts lines = text_split(pool, options_get(bench->options, setting), "\n");
+    bench_adopt_preset(bench);
+    return bench_change(bench, setting,
+                        lines_replaced(pool, lines, start, pool_printf(pool, "%s%s", start, text)),
+                        error);
+}
+
+void bench_edit_line(Workbench *bench, const char *setting, const char *start, const char *value)
+{
+    start = pool_strdup(bench->pool, start);
+    Editor *editor =
+        editor_open(bench, pool_strndup(bench->pool, start, strlen(start) - 1), value, accept_line);
+    editor->setting = bench_setting(bench, setting);
+    editor->start = start;
+    editor->fresh = true;
+    editor->help = "Type the new value, or nothing to take the line out.";
 }
 
 void bench_edit(Workbench *bench, const char *setting)

@@ -1,5 +1,5 @@
 /* Time as a knob: a view that shows a process steps, goes back and plays. */
-#include "tui/widgets/knob.h"
+#include "tui/knobs/knob.h"
 
 #include <string.h>
 
