@@ -3,7 +3,8 @@
 #include "cli/arguments.h"
 #include "cli/batch.h"
 #include "pkcov/base/files.h"
-#include "pkcov/lesson/lesson.h"
+#include "pkcov/lesson/handout.h"
+#include "pkcov/lesson/progress.h"
 #include "pkcov/study/data.h"
 #include "pkcov/study/export.h"
 #include "pkcov/tui/launch.h"
@@ -74,9 +75,19 @@ bool interactive_open(Pool *pool, Texts words, const Command *others, Error *err
     return launch_with(pool, &launch, arguments.options, error);
 }
 
+static bool write_handout(const Arguments *arguments, Error *error)
+{
+    Runner *runner = runner_new(all_studies, wording_as_option, 0);
+    bool written = handout_write(runner, arguments->operands.items[0], view_for_lesson,
+                                 arguments->options, error);
+    runner_free(runner);
+    return written;
+}
+
 bool interactive_lessons(Pool *pool, Texts words, Error *error)
 {
-    const SettingGroup opening[] = {{launch_settings, 0}, {0}};
+    const SettingGroup opening[] = {
+        {launch_settings, 0}, {student_settings, 0}, {handout_settings, 0}, {0}};
     Arguments arguments;
     if (arguments_parse(pool, words, command_groups(pool, &lessons_study), &arguments, NULL) &&
         arguments.operands.count == 0)
@@ -86,6 +97,10 @@ bool interactive_lessons(Pool *pool, Texts words, Error *error)
         return false;
     if (arguments.operands.count == 0)
         return FAIL_USAGE(error, "name the lesson to open; 'pkcov lessons' lists them");
+    for (const Setting *setting = handout_settings; setting->name; setting++) {
+        if (options_given(arguments.options, setting))
+            return write_handout(&arguments, error);
+    }
     Launch launch = {.scenario.options = options_new(pool), .lesson = arguments.operands.items[0]};
     return launch_with(pool, &launch, arguments.options, error);
 }

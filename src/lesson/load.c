@@ -7,9 +7,10 @@
 #include <string.h>
 
 enum {
-    LESSON_FORMAT = 1,
-    MOST_CHOICES = 4
+    LESSON_FORMAT = 2 /* which adds keys to format 1 */
 };
+
+static const double usual_tolerance = 0.1;
 
 typedef struct {
     const char *key;
@@ -20,16 +21,26 @@ static const TextKey lesson_keys[] = {
     {"title", offsetof(Lesson, title)},
     {"summary", offsetof(Lesson, summary)},
     {"source", offsetof(Lesson, source)},
+    {"unit", offsetof(Lesson, unit)},
     {0},
 };
 
 static const TextKey step_keys[] = {
-    {"title", offsetof(LessonStep, title)}, {"view", offsetof(LessonStep, view)},
-    {"knobs", offsetof(LessonStep, knobs)}, {"figures", offsetof(LessonStep, figures)},
-    {"text", offsetof(LessonStep, text)},   {"question", offsetof(LessonStep, question)},
-    {"task", offsetof(LessonStep, task)},   {"goal", offsetof(LessonStep, goal)},
-    {"unmet", offsetof(LessonStep, unmet)}, {"met", offsetof(LessonStep, met)},
-    {"hint", offsetof(LessonStep, hint)},   {0},
+    {"title", offsetof(LessonStep, title)},
+    {"view", offsetof(LessonStep, view)},
+    {"knobs", offsetof(LessonStep, knobs)},
+    {"figures", offsetof(LessonStep, figures)},
+    {"text", offsetof(LessonStep, text)},
+    {"question", offsetof(LessonStep, question.text)},
+    {"given", offsetof(LessonStep, question.given)},
+    {"claim", offsetof(LessonStep, claim)},
+    {"beyond", offsetof(LessonStep, beyond)},
+    {"task", offsetof(LessonStep, task)},
+    {"goal", offsetof(LessonStep, goal)},
+    {"unmet", offsetof(LessonStep, unmet)},
+    {"met", offsetof(LessonStep, met)},
+    {"hint", offsetof(LessonStep, hint)},
+    {0},
 };
 
 /* A key that is repeated continues its text. `others` are the section's other keys. */
@@ -41,8 +52,9 @@ static bool add_text(Pool *pool, const TextKey *keys, const char *others, const 
         const char **text = (const char **)((char *)target + key->offset);
         texts_add(pool, &names, key->key);
         if (text_same(key->key, entry->key)) {
-            const char *value =
-                list_holds("view,knobs,figures,goal", key->key) ? entry->value : entry->prose;
+            const char *value = list_holds("view,knobs,figures,given,goal,claim", key->key)
+                                    ? entry->value
+                                    : entry->prose;
             *text = *text ? pool_printf(pool, "%s %s", *text, value) : value;
             return true;
         }
@@ -62,7 +74,7 @@ static bool add_value(Pool *pool, const IniEntry *entry, LessonStep *step, Error
     *value = (LiveValue){.name = text_trimmed(pool, entry->value, strcspn(entry->value, ":")),
                          .line = entry->line};
     if (strncmp(place, "--", 2) == 0)
-        return (value->setting = settings_find(step->study->groups, place + 2, error)) != NULL;
+        return (value->setting = settings_find(step->own.study->groups, place + 2, error)) != NULL;
     if (!dot || (open && (dot < open + 2 || dot[-1] != ']')))
         return FAIL(error,
                     "write a value as NAME: TABLE[COLUMN=VALUE].COLUMN, or as NAME: --SETTING");
@@ -75,7 +87,7 @@ static bool add_value(Pool *pool, const IniEntry *entry, LessonStep *step, Error
             return FAIL(error, "pick the row by COLUMN=VALUE, not by '%s'",
                         value->conditions.items[i]);
     }
-    return study_output(step->study, value->table, error) != NULL;
+    return study_output(step->own.study, value->table, error) != NULL;
 }
 
 static bool add_move(Pool *pool, const IniEntry *entry, LessonStep *step, Error *error)
@@ -83,7 +95,7 @@ static bool add_move(Pool *pool, const IniEntry *entry, LessonStep *step, Error 
     const char *name = entry->value + strspn(entry->value, "-");
     size_t length = strcspn(name, " =");
     const Setting *setting =
-        settings_find(step->study->groups, pool_strndup(pool, name, length), error);
+        settings_find(step->own.study->groups, pool_strndup(pool, name, length), error);
     if (!setting)
         return false;
     const char *value =
@@ -103,25 +115,59 @@ static bool check_names(Pool *pool, const IniEntry *entry, const Study *study, E
     return true;
 }
 
+static bool add_answer(Question *question, const IniEntry *entry, Error *error)
+{
+    if (question->choices.count == 0) {
+        question->number = entry->value;
+        return true;
+    }
+    question->right = texts_find(question->choices, entry->prose);
+    return question->right >= 0 ||
+           FAIL(error, "the answer must repeat one of the choices above it");
+}
+
+/* It belongs to the choice above it, or to a number. */
+static void add_why(Pool *pool, Question *question, const char *text)
+{
+    const char **why = &question->whys[question->choices.count ? question->choices.count - 1 : 0];
+    *why = *why ? pool_printf(pool, "%s %s", *why, text) : text;
+}
+
+static bool add_to_question(Pool *pool, const IniEntry *entry, Question *question, Error *error)
+{
+    if (text_same(entry->key, "answer"))
+        return add_answer(question, entry, error);
+    if (text_same(entry->key, "why")) {
+        add_why(pool, question, entry->prose);
+        return true;
+    }
+    if (text_same(entry->key, "within")) {
+        double percent;
+        const char *number = text_trimmed(pool, entry->value, strcspn(entry->value, "%"));
+        if (!strchr(entry->value, '%') || !number_parse(number, &percent) || percent < 0)
+            return FAIL(error, "give a percentage of the answer, as in 'within = 10%%'");
+        question->within = percent / 100;
+        return true;
+    }
+    if (question->number)
+        return FAIL(error, "the choices come before the answer");
+    texts_add(pool, &question->choices, entry->prose);
+    return question->choices.count <= MOST_CHOICES ||
+           FAIL(error, "a question takes at most %d choices", MOST_CHOICES);
+}
+
 static bool add_entry(Pool *pool, const IniEntry *entry, LessonStep *step, Error *error)
 {
     if (text_same(entry->key, "value"))
         return add_value(pool, entry, step, error);
     if (text_same(entry->key, "solution"))
         return add_move(pool, entry, step, error);
-    if (text_same(entry->key, "answer")) {
-        step->answer = texts_find(step->choices, entry->prose);
-        return step->answer >= 0 ||
-               FAIL(error, "the answer must repeat one of the choices above it");
-    }
-    if (text_same(entry->key, "choice")) {
-        texts_add(pool, &step->choices, entry->prose);
-        return step->choices.count <= MOST_CHOICES ||
-               FAIL(error, "a question takes at most %d choices", MOST_CHOICES);
-    }
-    if (list_holds("knobs,figures", entry->key) && !check_names(pool, entry, step->study, error))
+    if (list_holds("choice,why,answer,within", entry->key))
+        return add_to_question(pool, entry, &step->question, error);
+    if (list_holds("knobs,figures,given", entry->key) &&
+        !check_names(pool, entry, step->own.study, error))
         return false;
-    return add_text(pool, step_keys, "value,solution,choice,answer", entry, step, error);
+    return add_text(pool, step_keys, "value,solution,choice,why,answer,within", entry, step, error);
 }
 
 static bool check_expressions(Pool *pool, const Ini *ini, const IniSection *section,
@@ -131,34 +177,44 @@ static bool check_expressions(Pool *pool, const Ini *ini, const IniSection *sect
     for (const IniEntry *entry = section->entries; entry < section->entries + section->count;
          entry++) {
         bool holds;
-        if (text_same(entry->key, "goal") && !reading_holds(reading, step->goal, &holds, error))
+        double number;
+        const char *condition = text_same(entry->key, "goal")    ? step->goal
+                                : text_same(entry->key, "claim") ? step->claim
+                                                                 : NULL;
+        if (condition && !reading_holds(reading, condition, &holds, error))
             return ini_fail_at(ini, entry->line, error);
-        if (list_holds("text,question,choice,task,unmet,met,hint", entry->key) &&
+        if (entry->value == step->question.number &&
+            !reading_number(reading, entry->value, &number, error))
+            return ini_fail_at(ini, entry->line, error);
+        if (list_holds("text,question,choice,why,task,unmet,met,beyond,hint", entry->key) &&
             !reading_fill(reading, entry->prose, error))
             return ini_fail_at(ini, entry->line, error);
     }
     return true;
 }
 
-static bool read_step(Pool *pool, const Ini *ini, const IniSection *section, StudyOfView *study_of,
+static bool read_step(Pool *pool, const Ini *ini, const IniSection *section, ViewFinder *find_view,
                       LessonStep *step, Error *error)
 {
     const IniEntry *view = ini_entry(section, "view");
-    *step = (LessonStep){.options = options_new(pool), .answer = -1, .line = section->line};
+    *step = (LessonStep){.options = options_new(pool),
+                         .question = {.right = -1, .within = usual_tolerance},
+                         .line = section->line};
     error_set(error, false, "a step needs a view, as in 'view = select'");
-    if (!view || !(step->study = study_of(view->value, error)))
+    if (!view || !find_view(view->value, &step->own, error))
         return ini_fail_at(ini, view ? view->line : section->line, error);
     for (const IniEntry *entry = section->entries; entry < section->entries + section->count;
          entry++) {
         bool is_setting = entry->key[0] == '-';
         if (is_setting &&
-            !scenario_apply(pool, ini, entry, step->study->groups, step->options, error))
+            !scenario_apply(pool, ini, entry, step->own.study->groups, step->options, error))
             return false;
         if (!is_setting && !add_entry(pool, entry, step, error))
             return ini_fail_at(ini, entry->line, error);
     }
-    error_set(error, false, "a step has either a question with its choices, or neither");
-    if (!step->question != !step->choices.count)
+    error_set(error, false,
+              "a step has either a question with its choices or its number, or neither");
+    if (!step->question.text != !(step->question.choices.count || step->question.number))
         return ini_fail_at(ini, section->line, error);
     step->view = view->value;
     return check_expressions(pool, ini, section, step, error);
@@ -170,17 +226,17 @@ static bool read_heading(Pool *pool, const Ini *ini, const IniSection *section, 
     for (const IniEntry *entry = section->entries; entry < section->entries + section->count;
          entry++) {
         double format;
-        error_set(error, false, "this pkcov reads lesson format %d, not '%s'", LESSON_FORMAT,
+        error_set(error, false, "this pkcov reads lesson formats up to %d, not '%s'", LESSON_FORMAT,
                   entry->value);
         if (text_same(entry->key, "format")
-                ? !number_parse(entry->value, &format) || format != LESSON_FORMAT
+                ? !number_parse(entry->value, &format) || format < 1 || format > LESSON_FORMAT
                 : !add_text(pool, lesson_keys, "format", entry, lesson, error))
             return ini_fail_at(ini, entry->line, error);
     }
     return true;
 }
 
-static bool read_sections(Pool *pool, const Ini *ini, StudyOfView *study_of, Lesson *lesson,
+static bool read_sections(Pool *pool, const Ini *ini, ViewFinder *find_view, Lesson *lesson,
                           Error *error)
 {
     for (const IniSection *section = ini->sections; section < ini->sections + ini->count;
@@ -191,14 +247,14 @@ static bool read_sections(Pool *pool, const Ini *ini, StudyOfView *study_of, Les
             return ini_fail_at(ini, section->line, error);
         if (text_same(section->name, "lesson")
                 ? !read_heading(pool, ini, section, lesson, error)
-                : !read_step(pool, ini, section, study_of,
+                : !read_step(pool, ini, section, find_view,
                              &PUSH(pool, lesson->steps, lesson->count), error))
             return false;
     }
     return lesson->count > 0 || FAIL(error, "%s has no [step] section", ini->path);
 }
 
-const Lesson *lesson_load(Pool *pool, const char *name, StudyOfView *study_of, Error *error)
+const Lesson *lesson_load(Pool *pool, const char *name, ViewFinder *find_view, Error *error)
 {
     bool is_file =
         strpbrk(name, "./") || (file_exists(name) && !file_exists(pool_printf(pool, "%s/.", name)));
@@ -206,9 +262,10 @@ const Lesson *lesson_load(Pool *pool, const char *name, StudyOfView *study_of, E
     Lesson *lesson = POOL_NEW(pool, Lesson, 1);
     Ini ini;
     if (!path || !ini_read(pool, path, &ini, error) ||
-        !read_sections(pool, &ini, study_of, lesson, error))
+        !read_sections(pool, &ini, find_view, lesson, error))
         return NULL;
     lesson->path = ini.path;
+    lesson->name = lesson_name(pool, ini.path);
     lesson->title = lesson->title ? lesson->title : path_name(ini.path);
     return lesson;
 }

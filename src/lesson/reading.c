@@ -100,6 +100,8 @@ const LessonReading *step_read(Pool *pool, const LessonStep *step, const Options
             return NULL;
         }
         double number = cell_is_number(cell) ? cell.number : NAN;
+        if (value->setting && value->setting->type == SETTING_FLAG)
+            number = list_holds("yes,true,on,1", options_get(options, value->setting));
         reading->table.columns[i] =
             (Column){.name = value->name, .values = pool_copy(pool, &number, 1, sizeof number)};
         reading->words[i] = cell.kind == CELL_TEXT ? cell.text : NULL;
@@ -123,11 +125,9 @@ static const char *fill_one(const LessonReading *reading, char *field, Error *er
     const Column *named = table_find(&reading->table, field, NULL);
     if (named && reading->words[named - reading->table.columns])
         return reading->words[named - reading->table.columns];
-    const Expression *expression = expression_parse(pool, field, &reading->table, error);
-    if (!expression)
-        return NULL;
     double number;
-    expression_evaluate(expression, &reading->table, &number);
+    if (!reading_number(reading, field, &number, error))
+        return NULL;
     if (!isfinite(number))
         return "…";
     char *text = pool_alloc(pool, NUMBER_SIZE, 1);
@@ -156,6 +156,15 @@ const char *reading_fill(const LessonReading *reading, const char *text, Error *
     return texts_join(pool, parts, "");
 }
 
+bool reading_number(const LessonReading *reading, const char *expression, double *number,
+                    Error *error)
+{
+    const Expression *parsed = expression_parse(reading->pool, expression, &reading->table, error);
+    if (parsed)
+        expression_evaluate(parsed, &reading->table, number);
+    return parsed != NULL;
+}
+
 bool reading_holds(const LessonReading *reading, const char *condition, bool *holds, Error *error)
 {
     const Expression *expression =
@@ -165,4 +174,40 @@ bool reading_holds(const LessonReading *reading, const char *condition, bool *ho
         expression_evaluate(expression, &reading->table, &value);
     *holds = value == 1;
     return expression != NULL;
+}
+
+static bool holds_or_is_absent(const LessonReading *reading, const char *condition)
+{
+    bool holds = true;
+    return !condition || (reading_holds(reading, condition, &holds, NULL) && holds);
+}
+
+StepOutcome step_outcome(const LessonStep *step, const LessonReading *reading)
+{
+    if (!holds_or_is_absent(reading, step->goal))
+        return (StepOutcome){false, step->unmet};
+    if (!holds_or_is_absent(reading, step->claim))
+        return (StepOutcome){true, step->beyond ? step->beyond : step->unmet};
+    return (StepOutcome){true, step->met};
+}
+
+Prediction question_judge(const Question *question, const LessonReading *reading, double answer)
+{
+    Prediction prediction = {0};
+    size_t choice = question->number ? 0 : (size_t)answer;
+    if (question->number) {
+        double truth = NAN;
+        reading_number(reading, question->number, &truth, NULL);
+        prediction.answer = number_text(reading->pool, answer, 2 * USUAL_DIGITS);
+        prediction.truth = isfinite(truth) ? number_text(reading->pool, truth, USUAL_DIGITS) : NULL;
+        prediction.right = fabs(answer - truth) <= (question->within + 1e-9) * fabs(truth);
+    } else {
+        prediction.answer = reading_fill(reading, question->choices.items[choice], NULL);
+        if (question->right >= 0)
+            prediction.truth =
+                reading_fill(reading, question->choices.items[question->right], NULL);
+        prediction.right = (int)choice == question->right;
+    }
+    prediction.why = prediction.right ? NULL : question->whys[choice];
+    return prediction;
 }

@@ -104,6 +104,11 @@ static void bars_against(Figure *both, const Bars *now, const Bars *pinned)
     }
 }
 
+static bool is_backdrop(Series series)
+{
+    return series.kind == SERIES_BAND || series.kind == SERIES_HORIZONTAL;
+}
+
 static void add_pinned_series(Figure *both, const PlotFacet *facet)
 {
     for (size_t i = 0; i < facet->series_count; i++) {
@@ -111,7 +116,7 @@ static void add_pinned_series(Figure *both, const PlotFacet *facet)
         series.kind = series.kind == SERIES_HISTOGRAM ? SERIES_OUTLINE : series.kind;
         series.ink = INK_MUTED;
         series.label = "before";
-        if (series.kind != SERIES_BAND && series.kind != SERIES_HORIZONTAL)
+        if (!is_backdrop(series))
             figure_add_series(both, series);
     }
 }
@@ -129,13 +134,16 @@ static void plot_against(Figure *both, const Plot *now, const Plot *pinned)
         figure_add_plot_facet(both, facet->title,
                               paired ? axis_over(facet->x, earlier->x) : facet->x,
                               paired ? axis_over(facet->y, earlier->y) : facet->y);
+        size_t j = 0;
+        for (; j < facet->series_count && is_backdrop(facet->series[j]); j++)
+            figure_add_series(both, facet->series[j]);
         if (paired && !on_top)
             add_pinned_series(both, earlier);
-        for (size_t j = 0; j < facet->series_count; j++)
+        for (; j < facet->series_count; j++)
             figure_add_series(both, facet->series[j]);
         if (paired && on_top)
             add_pinned_series(both, earlier);
-        for (size_t j = 0; j < facet->callout_count; j++)
+        for (j = 0; j < facet->callout_count; j++)
             figure_add_callout(both, facet->callouts[j]);
         both->plot.facets[i].ink = facet->ink;
     }

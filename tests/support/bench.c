@@ -1,5 +1,7 @@
 #include "support/bench.h"
 
+#include "tui/lesson/course.h"
+
 #include <poll.h>
 #include <stdlib.h>
 
@@ -18,6 +20,8 @@ const char *bench_settle(Workbench *bench)
         assert_int_equal(poll(&news, 1, 120000), 1);
         workbench_collect(bench);
     }
+    if (course_step(bench) && !bench->course->automatic)
+        course_tick(bench);
     char *text = NULL;
     size_t size;
     FILE *stream = open_memstream(&text, &size);

@@ -21,7 +21,7 @@ int tests_begin(void **state)
     if (!realpath(getenv("PKCOV_SOURCE") ? getenv("PKCOV_SOURCE") : "..", source_folder))
         return -1;
     setenv("PKCOV_SHARE", source_path("share"), 1);
-    return mkdtemp(scratch_folder) ? 0 : -1;
+    return mkdtemp(scratch_folder) ? setenv("XDG_STATE_HOME", scratch_folder, 1) : -1;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

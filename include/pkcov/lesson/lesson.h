@@ -19,15 +19,37 @@ typedef struct {
     const char *value;
 } LessonMove;
 
+enum {
+    MOST_CHOICES = 4
+};
+
+/* A prediction to make: one of the choices, or without any a number. */
+typedef struct {
+    const char *text;  /* NULL if the step asks nothing */
+    const char *given; /* the figures to see meanwhile, as "a,b"; or NULL */
+    Texts choices;
+    int right;                      /* the right choice, or -1 */
+    const char *number;             /* the right number, as an expression; or NULL */
+    double within;                  /* how far off a right number may be, as a share of it */
+    const char *whys[MOST_CHOICES]; /* why each choice is wrong, or the first for a number */
+} Question;
+
+/* What a lesson needs to know of a view of the workbench. */
+typedef struct {
+    const Study *study;
+    const char *figure; /* its chief one, or several as "a,b" */
+} LessonView;
+typedef bool ViewFinder(const char *name, LessonView *view, Error *error);
+
 typedef struct {
     const char *title, *view;
-    const Study *study;
+    LessonView own;
     Options *options;
     const char *knobs, *figures; /* as "a,b"; NULL keeps the view's own */
     /* Any of these may be NULL. The texts may hold {values}. */
-    const char *text, *question, *task, *goal, *unmet, *met, *hint;
-    Texts choices;
-    int answer; /* the right choice, or -1 */
+    const char *text, *task, *goal, *unmet, *met, *hint;
+    const char *claim, *beyond; /* what `met` asserts, and the text for where that is not so */
+    Question question;
     LiveValue *values;
     size_t value_count;
     LessonMove *solution;
@@ -36,24 +58,23 @@ typedef struct {
 } LessonStep;
 
 typedef struct {
-    const char *path, *title, *summary, *source;
+    const char *path, *name, *title, *summary, *source, *unit;
     LessonStep *steps;
     size_t count;
 } Lesson;
 
-/* The workbench's views, by the study that each shows. */
-typedef const Study *StudyOfView(const char *view, Error *error);
-
 /* `name` is a path, or a bundled lesson's name or number. */
-const Lesson *lesson_load(Pool *pool, const char *name, StudyOfView *study_of, Error *error);
+const Lesson *lesson_load(Pool *pool, const char *name, ViewFinder *find_view, Error *error);
 
 /* Tells a lesson file from a scenario. */
 bool lesson_is_in(Pool *pool, const char *path);
 
-/* Its one table lists the bundled lessons, each keyed by its name. */
+/* Its tables list the bundled lessons, each keyed by its name, and the students' answers. */
 extern const Study lessons_study;
 /* The path of a bundled lesson, or NULL. */
 const char *lesson_find(Pool *pool, const char *name, Error *error);
+/* "power" for .../06-power.ini. */
+const char *lesson_name(Pool *pool, const char *path);
 
 /* Its place in the course from 1, or 0 if it is not bundled. */
 int lesson_number(Pool *pool, const Lesson *lesson);
@@ -69,5 +90,23 @@ const LessonReading *step_read(Pool *pool, const LessonStep *step, const Options
 /* Replaces each {expression} or {expression:decimals}. NULL for a faulty one. */
 const char *reading_fill(const LessonReading *reading, const char *text, Error *error);
 bool reading_holds(const LessonReading *reading, const char *condition, bool *holds, Error *error);
+bool reading_number(const LessonReading *reading, const char *expression, double *number,
+                    Error *error);
+
+/* Where a student stands in a step. */
+typedef struct {
+    bool met;         /* also in a step without a goal */
+    const char *text; /* to fill in and show, or NULL */
+} StepOutcome;
+StepOutcome step_outcome(const LessonStep *step, const LessonReading *reading);
+
+typedef struct {
+    const char *answer; /* NULL until it is made */
+    const char *truth;  /* NULL if no answer is the right one */
+    bool right;
+    const char *why; /* it is wrong, still to be filled in; or NULL */
+} Prediction;
+/* `answer` is the place of a choice from 0, or the number. The texts are in the reading's pool. */
+Prediction question_judge(const Question *question, const LessonReading *reading, double answer);
 
 #endif

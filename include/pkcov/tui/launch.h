@@ -1,6 +1,7 @@
 #ifndef PKCOV_TUI_LAUNCH_H
 #define PKCOV_TUI_LAUNCH_H
 
+#include "pkcov/lesson/lesson.h"
 #include "pkcov/study/scenario.h"
 
 typedef struct {
@@ -14,6 +15,8 @@ extern const Setting launch_settings[];
 
 /* Its one table lists the views on the tabs' second rows. */
 extern const Study views_study;
+
+ViewFinder view_for_lesson;
 
 typedef struct {
     LaunchSettings settings;

@@ -134,3 +134,10 @@ Box box_take_left(Box *box, double width)
     box->width -= width;
     return left;
 }
+
+void pen_lines(const Pen *pen, Texts lines, Box box, Font font)
+{
+    font.room = box.width;
+    for (size_t i = 0; i < lines.count; i++)
+        pen_text(pen, box.x, box.y + ((double)i + 0.5) * LINE_HEIGHT, lines.items[i], font);
+}

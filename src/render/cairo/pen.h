@@ -45,6 +45,7 @@ typedef struct {
 } PictureDrawer;
 
 extern const PictureDrawer table_picture, heat_picture, plot_picture, bars_picture, diagram_picture;
+const PictureDrawer *drawer_of(const Figure *figure);
 
 void pen_colour(const Pen *pen, Rgb colour, double opacity);
 void pen_fill(const Pen *pen, Box box, Rgb colour);
@@ -54,6 +55,8 @@ double pen_widest(const Pen *pen, Texts texts, Font font);
 /* `y` is the middle of the line. Returns the width drawn. NULL draws nothing. */
 double pen_text(const Pen *pen, double x, double y, const char *text, Font font);
 Texts pen_wrap(const Pen *pen, const char *text, double width, Font font);
+/* From the top of `box`. */
+void pen_lines(const Pen *pen, Texts lines, Box box, Font font);
 /* Grid lines across `box`, with their values and the label underneath. */
 void pen_x_axis(const Pen *pen, Box box, Scale scale, const char *label);
 

@@ -7,7 +7,7 @@
 #define FIELD(name) .offset = offsetof(HandSettings, name)
 
 enum {
-    REACH = 6, /* rungs of the map on each side of the optimum */
+    REACH = 5, /* rungs of the map on each side of the optimum */
     SIDE = 2 * REACH + 1,
     MOST_MAPPED = 200, /* subjects */
     SHOWN_SUBJECTS = 3,

@@ -125,8 +125,9 @@ void forecast_build(const void *data, Figure *figure)
     double *times = POOL_NEW(pool, double, subject->sample_count);
     for (size_t j = 0; j < subject->sample_count; j++)
         times[j] = subject->samples[j].time;
-    figure_add_series(figure, (Series){SERIES_POINTS, INK_POSITIVE, "measured", patient.levels,
-                                       times, subject->observed});
+    if (patient.levels > 0)
+        figure_add_series(figure, (Series){SERIES_POINTS, INK_POSITIVE, "measured", patient.levels,
+                                           times, subject->observed});
     figure->finding = tell_dose(pool, analysis, &patient);
 }
 
@@ -173,8 +174,9 @@ void patient_build(const void *data, Figure *figure)
     double before[PK_PARAMETERS], after[PK_PARAMETERS];
     logs_of(&patient, &patient.prior, before);
     logs_of(&patient, &patient.posterior, after);
-    Grid *grid = figure_table(figure, "Population and patient",
-                              "item=,population,patient,low=5%,high=95%,shrinkage=shrinkage %");
+    Grid *grid =
+        figure_table(figure, "Population and patient",
+                     "item=,population=typical,patient,low=5%,high=95%,shrinkage=shrunk %");
     for (size_t a = 0; a < patient.prior.eta_count; a++) {
         Parameter parameter = patient.prior.etas[a];
         double variance = variance_of(&patient.posterior, parameter);

@@ -105,6 +105,15 @@ static void add_histogram(Figure *figure, SeriesKind kind, PlottedSample sample,
                       (Series){kind, sample.ink, sample.label, bins.count, centres, heights});
 }
 
+double plot_sample_column(Figure *figure, PlottedSample sample, size_t c)
+{
+    Axis axis = common_axis(figure->pool, sample.table, c, NULL, 0);
+    Bins bins = bins_over(axis, &sample.table->columns[c]);
+    figure_add_plot_facet(figure, NULL, (Axis){axis.label}, (Axis){"% of subjects"});
+    add_histogram(figure, SERIES_HISTOGRAM, sample, c, bins);
+    return bins.width;
+}
+
 void plot_sample_histograms(Figure *figure, const Numbers *numbers, const PlottedSample *real,
                             const PlottedSample *samples, size_t count)
 {

@@ -24,6 +24,8 @@ void numbers_add_hint(const Numbers *numbers, const Table *table, Result *result
 /* False, with the reason in the figure, if there are fewer than `needed`. */
 bool numbers_suffice(const Numbers *numbers, size_t needed, Figure *figure);
 
+/* Adds a facet with the histogram of one column, in percent. Returns the width of its bins. */
+double plot_sample_column(Figure *figure, PlottedSample sample, size_t c);
 /* A facet for each number and sample, under the outline of `real` unless that is NULL. */
 void plot_sample_histograms(Figure *figure, const Numbers *numbers, const PlottedSample *real,
                             const PlottedSample *samples, size_t count);

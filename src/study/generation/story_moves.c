@@ -8,8 +8,7 @@
 
 enum {
     MOST_POINTS = 3000,
-    OUTLINE_POINTS = 73,
-    BINS = 24
+    OUTLINE_POINTS = 73
 };
 
 typedef struct {
@@ -67,25 +66,19 @@ static void add_upright(const Scene *scene, const char *label, double x, double 
                                               (const double[]){x, x}, (const double[]){low, high}});
 }
 
-static void draw_distribution(const Scene *scene, const char *title)
+/* Returns the width of the bins. */
+static double draw_distribution(const Scene *scene, const char *title)
 {
-    const Column *column = scene->column;
-    Moments moments = stats_moments(column->values, scene->real->rows);
-    double centres[BINS], heights[BINS] = {0}, width = (moments.max - moments.min) / BINS;
-    stats_histogram(column->values, scene->real->rows, moments.min, moments.max + 1e-9 * width,
-                    heights, BINS);
-    for (size_t bin = 0; bin < BINS; bin++)
-        centres[bin] = moments.min + ((double)bin + 0.5) * width;
-    figure_plot(scene->figure, title);
-    figure_add_plot_facet(scene->figure, NULL, (Axis){column_label(scene->figure->pool, column)},
-                          (Axis){"real subjects"});
-    figure_add_series(scene->figure,
-                      (Series){SERIES_OUTLINE, INK_MUTED, "real", BINS, centres, heights});
-    figure_add_series(scene->figure,
+    Figure *figure = scene->figure;
+    figure_plot(figure, title);
+    double width = plot_sample_column(figure, (PlottedSample){"real", INK_MUTED, scene->real},
+                                      scene->column - scene->real->columns);
+    Series bars = figure->plot.facets->series[0];
+    figure_add_series(figure,
                       (Series){SERIES_VERTICAL, scene->ink, "drawn", 1, &scene->move->value});
-    figure_add_callout(
-        scene->figure,
-        (Callout){scene->move->value, stats_moments(heights, BINS).max, scene->value, scene->ink});
+    figure_add_callout(figure, (Callout){scene->move->value, stats_moments(bars.y, bars.count).max,
+                                         scene->value, scene->ink});
+    return width;
 }
 
 /* By `chances`, or else by the levels' real shares. */
@@ -130,6 +123,22 @@ static Moments on_log_scale(Pool *pool, const Column *column, size_t rows, doubl
     return stats_moments(*scaled, rows);
 }
 
+/* The density that the move drew from, on the scale of a histogram with bins of that width. */
+static void add_bell(const Scene *scene, double width)
+{
+    const Move *move = scene->move;
+    bool logged = stats_moments(scene->column->values, scene->real->rows).min > 0;
+    double sd = (logged ? log(move->high / move->expected) : move->high - move->expected) / 1.96;
+    double places[OUTLINE_POINTS], heights[OUTLINE_POINTS];
+    for (size_t i = 0; i < OUTLINE_POINTS; i++) {
+        double away = 2.6 * sd * (2 * (double)i / (OUTLINE_POINTS - 1) - 1);
+        places[i] = logged ? move->expected * exp(away) : move->expected + away;
+        heights[i] = 100 * width * gsl_ran_gaussian_pdf(away, sd) / (logged ? places[i] : 1);
+    }
+    figure_add_series(scene->figure,
+                      (Series){SERIES_LINE, INK_ACCENT, "MVND", OUTLINE_POINTS, places, heights});
+}
+
 /* Of 95% of the normal. It is one in the logs, and so an egg here. */
 static void add_ellipse(const Scene *scene, const Column *const pair[2])
 {
@@ -158,8 +167,14 @@ static const char *normal(const Scene *scene)
     while (first->kind != MOVE_NORMAL)
         first++;
     const char *title = pool_printf(pool, "%s, from the normal distribution", move->column);
+    if (scene->comparison->steered &&
+        scene->comparison->steered[scene->column - scene->real->columns]) {
+        draw_distribution(scene, pool_printf(pool, "%s, within the target", move->column));
+        return pool_printf(pool, "%s comes from MVND's normal, cut to the target's range: %s.",
+                           move->column, scene->value);
+    }
     if (first == move) {
-        draw_distribution(scene, title);
+        add_bell(scene, draw_distribution(scene, title));
     } else {
         const Column *const pair[] = {table_find(scene->real, first->column, NULL), scene->column};
         start_cloud(scene, title, pair[0], pair[1]);

@@ -34,7 +34,8 @@ void playground_curves(const void *state, Figure *figure)
     Subject subject = playground_subject(pool, playground, &end, 1);
     CourseSpread spread = subject_spread(pool, &model, &subject, COURSE_POINTS, playground->seed);
     TimeCourse course = spread.typical;
-    double top = playground->high;
+    bool windowed = playground->doses > 1; /* the window is about a regimen */
+    double top = windowed ? playground->high : 0;
     for (size_t j = 0; j < course.count; j++)
         top = fmax(top, spread.high[0][j]);
     figure_plot(figure, "Concentration (mg/L) by time (h)");
@@ -44,8 +45,10 @@ void playground_curves(const void *state, Figure *figure)
     for (size_t k = 0; k < 2 && playground->variability > 0; k++)
         figure_add_series(figure, (Series){SERIES_BAND, INK_ACCENT, k ? "50%" : "90%", course.count,
                                            course.time, spread.low[k], spread.high[k]});
-    figure_add_series(figure, (Series){SERIES_HORIZONTAL, INK_GOOD, "window", 2,
-                                       .y = (const double[]){playground->low, playground->high}});
+    if (windowed)
+        figure_add_series(figure,
+                          (Series){SERIES_HORIZONTAL, INK_GOOD, "window", 2,
+                                   .y = (const double[]){playground->low, playground->high}});
     figure_add_series(figure, (Series){SERIES_LINE, INK_PLAIN, "typical", course.count, course.time,
                                        course.population});
     if (playground->residual > 0)
@@ -59,7 +62,10 @@ void playground_diagram(const void *state, Figure *figure)
     Model model = playground_model(playground, playground->weight);
     const double *values = model.values;
     Diagram *diagram =
-        figure_diagram(figure, "The model", number_with_unit(pool, playground->dose, "mg"));
+        figure_diagram(figure,
+                       pool_printf(pool, "The model, with a half-life of %s",
+                                   number_with_unit(pool, playground_half_life(&model), "h")),
+                       number_with_unit(pool, playground->dose, "mg"));
     if (model.absorbed)
         figure_add_compartment(figure, "gut",
                                pool_printf(pool, "KA %s", number_text(pool, values[PK_KA], 3)));
@@ -107,9 +113,9 @@ static double within_window(const Playground *playground, const Model *model)
     return 100 * within / WINDOW_SUBJECTS;
 }
 
-void playground_numbers(const void *state, Figure *figure)
+/* The first `most` of them. */
+static void add_numbers(const Playground *playground, Figure *figure, size_t most)
 {
-    const Playground *playground = state;
     Model model = playground_model(playground, playground->weight);
     Exposure first = exposure_after(playground, &model, NULL, 1),
              steady = exposure_after(playground, &model, NULL, 0);
@@ -117,21 +123,32 @@ void playground_numbers(const void *state, Figure *figure)
         const char *name, *label;
         double value;
     } rows[] = {
-        {"half-life", "half-life, h", playground_half_life(&model)},
+
         {"accumulation", "accumulation", steady.metrics[METRIC_AUC] / first.metrics[METRIC_AUC]},
         {"peak", "peak, mg/L", steady.metrics[METRIC_CMAX]},
         {"trough", "trough, mg/L", steady.metrics[METRIC_TROUGH]},
         {"within", "in window, %", within_window(playground, &model)},
+        {"half-life", "half-life, h", playground_half_life(&model)},
         {"mean", "mean, mg/L", steady.metrics[METRIC_AUC] / playground->interval},
         {"auc", "AUC, h*mg/L", steady.metrics[METRIC_AUC]},
         {"first-peak", "first peak", first.metrics[METRIC_CMAX]},
         {"clearance", "own CL, L/h", model.values[PK_CL]},
     };
     Grid *grid = figure_table(figure, "Steady state", "item=,value=");
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+    for (size_t i = 0; i < COUNT_OF(rows) && i < most; i++) {
         grid_add(grid, cell_code(rows[i].name, rows[i].label));
         grid_add(grid, cell_number(rows[i].value, 3));
     }
+}
+
+void playground_numbers(const void *state, Figure *figure)
+{
+    add_numbers(state, figure, SIZE_MAX);
+}
+
+void playground_steady(const void *state, Figure *figure)
+{
+    add_numbers(state, figure, 5);
 }
 
 const char *playground_headline(Pool *pool, const Playground *playground)
@@ -139,8 +156,11 @@ const char *playground_headline(Pool *pool, const Playground *playground)
     Model model = playground_model(playground, playground->weight);
     Exposure steady = exposure_after(playground, &model, NULL, 0);
     return pool_printf(
-        pool, "The half-life is %s. At steady state the typical level swings from %s to %s.",
-        number_with_unit(pool, playground_half_life(&model), "h"),
+        pool, "At steady state: %s to %s, and %s times the first dose's AUC.",
         number_text(pool, steady.metrics[METRIC_TROUGH], 3),
-        number_with_unit(pool, steady.metrics[METRIC_CMAX], "mg/L"));
+        number_with_unit(pool, steady.metrics[METRIC_CMAX], "mg/L"),
+        number_text(pool,
+                    steady.metrics[METRIC_AUC] /
+                        exposure_after(playground, &model, NULL, 1).metrics[METRIC_AUC],
+                    3));
 }

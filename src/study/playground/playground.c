@@ -114,6 +114,7 @@ const Study playground_study = {
             {"records", true, playground_records, "a synthetic study from the model, ready to fit"},
             {"curves", false, playground_curves,
              "concentrations over all doses, with their spread"},
+            {"steady", false, playground_steady, "the chief ones among the numbers"},
             {"diagram", false, playground_diagram, "the model's compartments"},
             {0},
         },

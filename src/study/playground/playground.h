@@ -42,6 +42,7 @@ double playground_half_life(const Model *model);
 void playground_curves(const void *state, Figure *figure);
 void playground_diagram(const void *state, Figure *figure);
 void playground_numbers(const void *state, Figure *figure);
+void playground_steady(const void *state, Figure *figure);
 const char *playground_headline(Pool *pool, const Playground *playground);
 void playground_records(const void *state, Figure *figure);
 /* The settings that fit those records with the true model, as "name=value". */

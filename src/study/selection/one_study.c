@@ -56,7 +56,7 @@ static void add_fit(Figure *figure, const Selection *selection, const OneStudy *
                          selection->design.sigma / (double)selection->design.observations);
     const double ends[] = {-across, across}, slope = fit->slopes[model];
     const char *title =
-        pool_printf(pool, "%s%s, slope %.2f", name, known && acts ? " (true)" : "", slope);
+        pool_printf(pool, "%s%s: %.2f", name, known && acts ? " (true)" : "", slope);
     figure_add_plot_facet(figure, title, (Axis){name, -across, across}, (Axis){"log CL", -up, up})
         ->ink = known && acts ? INK_GOOD : INK_PLAIN;
     if (known && acts)
@@ -79,7 +79,7 @@ void selection_study_figure(const void *state, Figure *figure)
     size_t count =
         selection->focus->subjects < MOST_DRAWN ? selection->focus->subjects : MOST_DRAWN;
     figure_plot(figure,
-                pool_printf(figure->pool, "Study %zu: log CL by each covariate", selection->step))
+                pool_printf(figure->pool, "Study %zu: log CL, and its slope", selection->step))
         ->facet_columns = 2;
     for (Candidate model = MODEL_X; model <= (selection->design.lone ? MODEL_X : MODEL_RIVAL);
          model++)
@@ -105,15 +105,16 @@ void selection_evidence_figure(const void *state, Figure *figure)
     const Selection *selection = state;
     OneStudy study = current(selection);
     double bonus = pacs_bonus(selection->prior);
-    figure_bars(figure, "Drop in OFV; the line is significance", (Axis){0})->reference =
-        selection->focus->critical;
+    figure_bars(figure, bonus == 0 ? "Drop in OFV, and its test" : "Drop in OFV + the prior",
+                (Axis){0})
+        ->reference = selection->focus->critical;
     for (Candidate model = MODEL_X; model <= (selection->design.lone ? MODEL_X : MODEL_RIVAL);
          model++) {
         double own = selection->design.lone ? bonus : fmax(model == MODEL_X ? bonus : -bonus, 0);
-        const char *prior = own == 0     ? ""
-                            : isinf(own) ? " + certainty"
-                                         : pool_printf(figure->pool, " %c %.1f prior",
-                                                       own > 0 ? '+' : '-', fabs(own));
+        const char *prior =
+            own == 0     ? ""
+            : isinf(own) ? " + certainty"
+                         : pool_printf(figure->pool, " %c %.1f", own > 0 ? '+' : '-', fabs(own));
         figure_add_bar(figure,
                        (Bar){name_of(selection, model), study.drop[model], .ink = INK_PLAIN,
                              .text = pool_printf(figure->pool, "%.1f%s", study.drop[model], prior),

@@ -77,6 +77,11 @@ static Result *perform(Engine *engine, Pool *pool, const Task *task, Error *erro
     Listener listener = {hear, engine, .wants_figures = task->outputs.count > 0};
     if (task->kind == TASK_SAVE)
         return save(pool, task, error) ? result_new() : NULL;
+    if (task->kind == TASK_HANDOUT)
+        return handout_write(engine->runner, task->lesson, task->find_view, task->scenario.options,
+                             error)
+                   ? result_new()
+                   : NULL;
     if (task->kind == TASK_EXPORT)
         return export_run(engine->runner, &task->scenario, task->pinned, listener, error);
     Request request = {task->scenario.study, task->scenario.options, task->outputs,
@@ -213,6 +218,7 @@ void engine_submit(Engine *engine, Lane lane, const Task *task)
     copy.scenario.path = own_text(pool, task->scenario.path);
     copy.scenario.checksum = own_text(pool, task->scenario.checksum);
     copy.path = own_text(pool, task->path);
+    copy.lesson = own_text(pool, task->lesson);
     if (task->pinned)
         pool_keep(pool, task->pinned->pool);
     copy.outputs = own_texts(pool, task->outputs);

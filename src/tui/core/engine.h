@@ -3,6 +3,7 @@
 #define PKCOV_TUI_CORE_ENGINE_H
 
 #include "pkcov/base/remedy.h"
+#include "pkcov/lesson/handout.h"
 #include "pkcov/study/scenario.h"
 
 typedef struct Engine Engine;
@@ -21,9 +22,12 @@ struct Task {
     enum {
         TASK_RUN,
         TASK_EXPORT,
-        TASK_SAVE
+        TASK_SAVE,
+        TASK_HANDOUT
     } kind;
-    const char *path;     /* to save the scenario to */
+    const char *path;   /* to save the scenario to */
+    const char *lesson; /* of a handout */
+    ViewFinder *find_view;
     Texts inputs;         /* of the scenario to save */
     const Result *pinned; /* to export against, or NULL */
 };

@@ -232,23 +232,28 @@ const Binding **bench_bindings(Workbench *bench, size_t *count)
     const Page *page = bench->page;
     const LessonStep *step = course_step(bench);
     const Setting *setting = page->focus == KNOBS ? knob_current(bench) : NULL;
-    const Binding *tables[] = {course_is_asking(bench) ? question_keys : NULL,
-                               step && (step->goal || step->move_count) ? task_keys : NULL,
-                               step ? step_keys : NULL,
-                               *bench->error.message ? error_keys : NULL,
-                               bench_busy(bench) && !bench->stale ? running_keys : NULL,
-                               setting && knob_of(bench, setting).kind == KNOB_TICKS ? tick_keys
-                                                                                     : NULL,
-                               setting ? knob_keys : NULL,
-                               bench->all_knobs ? settings_keys : NULL,
-                               page->view->time ? time_keys : NULL,
-                               page->tab->keys,
-                               general_keys};
+    const Binding *tables[] = {
+        !course_is_asking(bench) ? NULL
+        : step->question.number  ? number_keys
+                                 : choice_keys,
+        step && (step->goal || step->move_count) ? task_keys : NULL,
+        step && page->view->time && list_holds(page->view->knobs, page->view->time) ? stepping_keys
+                                                                                    : NULL,
+        step ? step_keys : NULL,
+        *bench->error.message ? error_keys : NULL,
+        bench_busy(bench) && !bench->stale ? running_keys : NULL,
+        setting && knob_of(bench, setting).kind == KNOB_TICKS ? tick_keys : NULL,
+        setting ? knob_keys : NULL,
+        bench->all_knobs ? settings_keys : NULL,
+        page->view->time && !step ? time_keys : NULL,
+        page->tab->keys,
+        general_keys};
     const Binding **bindings = NULL;
     *count = 0;
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const Binding *binding = tables[i]; binding && binding->key; binding++) {
             bool applies = !binding->views || list_holds(binding->views, page->view->name);
+            applies &= course_allows(bench, binding->key);
             for (size_t j = 0; j < *count; j++)
                 applies &= bindings[j]->key != binding->key;
             if (applies)
@@ -305,7 +310,9 @@ void workbench_press(Workbench *bench, Key key)
         editor_press(bench, key.code);
     else if (bench->overlay.pool)
         overlay_press(bench, key);
-    else
+    else if (course_allows(bench, key.code))
         press_in_view(bench, key);
+    else
+        course_ask_first(bench);
     bench->remembered = false;
 }

@@ -138,6 +138,8 @@ static bool start(Workbench *bench, const Launch *launch, Error *error)
         lesson = share_path(bench->scratch, "demo.ini");
     if (scenario.view && !view_named(scenario.view, error))
         return launch->settings.view ? false : FAIL_WITHIN(error, "%s: ", scenario.path);
+    if (lesson)
+        bench_replace_options(bench, scenario.options); /* which may name the student */
     if ((lesson && !course_open(bench, lesson, launch->settings.demo, error)) ||
         !terminal_open(error))
         return false;

@@ -35,10 +35,11 @@ typedef struct {
     const char *table;      /* the output to export as CSV */
     const char *follows;    /* a setting that takes the key under the first figure's cursor */
     const char *time;       /* a setting that steps through a process, or NULL */
-    bool trails;            /* the curves before the last change stay, muted */
-    const char *search;     /* a setting that '/' edits, rather than moving the cursor */
-    bool in_line;           /* the knobs are so few that a row holds them */
-    bool wide;              /* in a small window the knobs make way, until asked for */
+
+    const char *search; /* a setting that '/' edits, rather than moving the cursor */
+    bool trails;        /* the curves before the last change stay, muted */
+    bool in_line;       /* the knobs are so few that a row holds them */
+    bool wide;          /* in a small window the knobs make way, until asked for */
 } View;
 
 #define USUAL_EFFECTS                                                                      \

@@ -117,7 +117,7 @@ struct Workbench {
     Error error;      /* of the last run */
     Chore chore;
     Course *course; /* the lesson or demo that is playing, or NULL */
-    StudyOfView *study_of_view;
+    ViewFinder *find_view;
 
     int key; /* being pressed */
     Overlay overlay;
@@ -233,7 +233,7 @@ void panes_draw(Workbench *bench, Area area);
 void pane_draw(Workbench *bench, int pane, Area area);
 
 /* widgets/playing.c */
-extern const Binding time_keys[];
+extern const Binding time_keys[], stepping_keys[];
 /* Returns the seconds until it is due again, or -1. */
 double playing_tick(Workbench *bench);
 

@@ -41,6 +41,13 @@ const Binding time_keys[] = {
     {0},
 };
 
+/* In a lesson, where b goes back to the lesson's step before. */
+const Binding stepping_keys[] = {
+    {' ', "step", "the next step", step_on},
+    {'>', "play", "play on, until any key", play},
+    {0},
+};
+
 double playing_tick(Workbench *bench)
 {
     if (bench->next_step == 0 || bench_busy(bench))

@@ -1,7 +1,5 @@
 #include "tui/lesson/course.h"
 
-#include <string.h>
-
 static Page *lessons_page(Workbench *bench)
 {
     return &bench->pages[bench->page_count - 1];
@@ -16,6 +14,27 @@ static void clear_page(Workbench *bench, const View *view)
     *page = (Page){view, page->tab, .focus = KNOBS};
 }
 
+void course_lay_out(Workbench *bench)
+{
+    View *view = &bench->course->view;
+    const LessonStep *step = bench->course->step;
+    const View *own = bench_page(bench, step->view)->view;
+    bool asking = course_is_asking(bench), chosen = asking || step->figures;
+    for (size_t i = 0; i < MAX_BANDS; i++) {
+        view->small[i] = chosen ? (Band){0} : own->small[i];
+        view->large[i] = chosen ? (Band){0} : own->large[i];
+    }
+    if (chosen)
+        view->small[0] = (Band){asking ? step->question.given : step->figures, 1};
+    view->follows = chosen ? NULL : own->follows;
+    view->aside = chosen ? NULL : own->aside;
+}
+
+const LessonReading *course_reading(Workbench *bench, Pool *pool, Error *error)
+{
+    return step_read(pool, bench->course->step, bench->options, bench->page->result, error);
+}
+
 void course_start_step(Workbench *bench, const LessonStep *step)
 {
     Course *course = bench->course;
@@ -28,13 +47,10 @@ void course_start_step(Workbench *bench, const LessonStep *step)
         size_t count = text_split(bench->scratch, step->knobs, ",").count;
         course->view.in_line = count == 1 || count == 2;
     }
-    if (step->figures) {
-        memset(course->view.small, 0, sizeof course->view.small);
-        memset(course->view.large, 0, sizeof course->view.large);
-        course->view.small[0] = (Band){step->figures, 1};
-        course->view.follows = course->view.aside = NULL;
+    if (step != course->step) {
+        course->prediction = (Prediction){0};
+        course->solved = course->noted = false;
     }
-    course->prediction = step == course->step ? course->prediction : -1;
     course->step = step;
     course->hinted = false;
     course->moves_made = 0;
@@ -44,20 +60,25 @@ void course_start_step(Workbench *bench, const LessonStep *step)
     clear_page(bench, &course->view);
     bench->page = lessons_page(bench);
     bench->zoomed = bench->all_knobs = bench->one_facet = bench->flipped = false;
-    bench_replace_options(bench, step->options);
+    bench->source[0] = '\0';
+    course_lay_out(bench);
+    bench_replace_options(bench, step_options(bench->scratch, step, course->student));
 }
 
 bool course_open(Workbench *bench, const char *name, bool automatic, Error *error)
 {
     Pool *pool = pool_new();
-    const Lesson *lesson = lesson_load(pool, name, bench->study_of_view, error);
-    if (!lesson) {
+    const Lesson *lesson = lesson_load(pool, name, bench->find_view, error);
+    Attempts attempts = {0};
+    if (!lesson || (!automatic && !progress_read(pool, &attempts, error))) {
         pool_free(pool);
         return false;
     }
     course_close(bench);
     bench->course = POOL_NEW(pool, Course, 1);
-    *bench->course = (Course){pool, lesson, .automatic = automatic};
+    const char *student = progress_student(attempts, options_get(bench->options, student_settings));
+    *bench->course =
+        (Course){pool, lesson, .student = pool_strdup(pool, student), .automatic = automatic};
     course_start_step(bench, lesson->steps);
     return true;
 }

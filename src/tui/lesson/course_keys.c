@@ -64,6 +64,7 @@ static void give_hint(Workbench *bench)
     Course *course = bench->course;
     bool solving = course->hinted || !course->step->hint;
     course->hinted = true;
+    course->solved |= solving;
     for (course->moves_made = 0; solving && course->moves_made < course->step->move_count;)
         make_move(bench);
 }
@@ -76,28 +77,93 @@ static void leave_or_go_back(Workbench *bench)
         back_to_list(bench, 0);
 }
 
-static void predict(Workbench *bench)
+static void note(Workbench *bench, Attempt attempt)
 {
-    if (bench->key - '1' < (int)bench->course->step->choices.count)
-        bench->course->prediction = bench->key - '1';
+    const Course *course = bench->course;
+    Error error;
+    attempt.student = course->student;
+    attempt.lesson = course->lesson->name;
+    attempt.step = pool_printf(bench->scratch, "%td", course->step - course->lesson->steps + 1);
+    if (!progress_note(attempt, &error))
+        bench_say(bench, "Progress is not kept: %s", error.message);
 }
 
-static void ask_first(Workbench *bench)
+static bool predict(Workbench *bench, double answer, Error *error)
 {
-    bench_say(bench, "Make a prediction first: press its number. Or press n to move on.");
+    Course *course = bench->course;
+    const Question *question = &course->step->question;
+    const LessonReading *reading = course_reading(bench, course->pool, error);
+    if (question->number && bench_busy(bench))
+        return FAIL(error, "The right number is still being computed. Press Enter again.");
+    if (!reading)
+        return false;
+    Prediction prediction = course->prediction = question_judge(question, reading, answer);
+    note(bench, (Attempt){.question = reading_fill(reading, question->text, NULL),
+                          .answer = prediction.answer,
+                          .right = !prediction.truth  ? NULL
+                                   : prediction.right ? "yes"
+                                                      : "no"});
+    course_lay_out(bench);
+    bench_rerun(bench);
+    return true;
 }
 
-const Binding question_keys[] = {
-    {'1', "2 3 predict", "make your prediction", predict},
-    {'2', .act = predict},
-    {'3', .act = predict},
-    {'4', .act = predict},
-    {PRESS_LEFT, .act = ask_first},
-    {PRESS_RIGHT, .act = ask_first},
-    {'h', .act = ask_first},
-    {'l', .act = ask_first},
-    {'\n', .act = ask_first},
-    {'i', .act = ask_first},
+static void choose(Workbench *bench)
+{
+    if (bench->key - '1' < (int)bench->course->step->question.choices.count)
+        predict(bench, bench->key - '1', NULL);
+}
+
+/* As people type it: with a decimal comma, or with its unit after it. */
+static bool accept_number(Workbench *bench, const char *text, Error *error)
+{
+    char *numeral = pool_strndup(bench->scratch, text, strspn(text, "+-0123456789.,"));
+    char *comma = strchr(numeral, ',');
+    if (comma && strspn(comma + 1, "0123456789") == 3 && *numeral != '0')
+        return FAIL(error,
+                    "That comma may mark thousands or decimals. Leave it out, or type a point.");
+    if (comma)
+        *comma = '.';
+    double number;
+    if (!number_parse(numeral, &number) || strpbrk(text + strlen(numeral), "0123456789"))
+        return FAIL(error, "Type one number, such as 12.5.");
+    return predict(bench, number, error);
+}
+
+static void type_number(Workbench *bench)
+{
+    const char start[] = {(char)(bench->key == '\n' ? 0 : bench->key), '\0'};
+    editor_open(bench, "your prediction", start, accept_number);
+}
+
+bool course_allows(const Workbench *bench, int key)
+{
+    if (!course_is_asking(bench) || key == PRESS_ESCAPE)
+        return true;
+    const char *answers = bench->course->step->question.number ? "\n" : "123456";
+    return key > 0 && key < 0x80 && (strchr(answers, key) || strchr("nbgf?qTDmz/", key));
+}
+
+void course_ask_first(Workbench *bench)
+{
+    bool by_number = bench->course->step->question.number;
+    if (by_number && bench->key > 0 && bench->key < 0x80 && strchr("0123456789.-", bench->key))
+        type_number(bench);
+    else
+        bench_say(bench, "Make a prediction first: %s. Or press n to move on.",
+                  by_number ? "type a number" : "press its number");
+}
+
+const Binding choice_keys[] = {
+    {'1', "2 3 predict", "make your prediction", choose},
+    {'2', .act = choose},
+    {'3', .act = choose},
+    {'4', .act = choose},
+    {0},
+};
+
+const Binding number_keys[] = {
+    {'\n', "predict", "type your prediction", type_number},
     {0},
 };
 
@@ -120,11 +186,29 @@ const Binding step_keys[] = {
     {0},
 };
 
+static void note_if_done(Workbench *bench)
+{
+    Course *course = bench->course;
+    if (course->noted || course_is_asking(bench) || bench->stale)
+        return;
+    const LessonReading *reading = course_reading(bench, bench->scratch, NULL);
+    course->noted = reading && step_outcome(course->step, reading).met;
+    if (course->noted)
+        note(bench, (Attempt){.goal = !course->step->goal ? NULL
+                                      : course->solved    ? "shown"
+                                                          : "met",
+                              .done = "yes"});
+}
+
 double course_tick(Workbench *bench)
 {
     Course *course = bench->course;
-    if (!course_step(bench) || !course->automatic || bench_busy(bench))
+    if (!course_step(bench) || bench_busy(bench))
         return -1;
+    if (!course->automatic) {
+        note_if_done(bench);
+        return -1;
+    }
     double now = clock_seconds();
     const LessonStep *step = course->step;
     if (course->next_move == 0) {

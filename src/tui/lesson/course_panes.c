@@ -7,12 +7,6 @@ enum {
     FEEDBACK_ROWS = 2
 };
 
-static const LessonReading *current_reading(Workbench *bench, Error *error)
-{
-    return step_read(bench->scratch, course_step(bench), bench->options, bench->page->result,
-                     error);
-}
-
 static const char *filled(const LessonReading *reading, const char *text)
 {
     text = reading ? reading_fill(reading, text, NULL) : NULL;
@@ -33,7 +27,7 @@ void course_draw_text(Workbench *bench, Area heading, Area *area)
 {
     const Course *course = bench->course;
     const LessonStep *step = course->step;
-    const char *text = filled(current_reading(bench, NULL), step->text);
+    const char *text = filled(course_reading(bench, bench->scratch, NULL), step->text);
     const char *place =
         pool_printf(bench->scratch, "%s %td of %zu", course->automatic ? "demo" : "step",
                     step - course->lesson->steps + 1, course->lesson->count);
@@ -56,17 +50,34 @@ typedef struct {
 
 static Feedback question_of(Workbench *bench, const LessonReading *reading)
 {
-    const LessonStep *step = bench->course->step;
+    const Question *question = &bench->course->step->question;
     Texts choices = {0};
     int width = 0;
-    for (size_t i = 0; i < step->choices.count; i++) {
+    for (size_t i = 0; i < question->choices.count; i++) {
         texts_printf(bench->scratch, &choices, "[%zu] %s", i + 1,
-                     filled(reading, step->choices.items[i]));
+                     filled(reading, question->choices.items[i]));
         width += text_width(choices.items[i]) + 3;
     }
-    return (Feedback){"Predict", filled(reading, step->question),
+    if (bench->editor.accept && *bench->editor.error.message)
+        return (Feedback){"Predict", filled(reading, question->text), bench->editor.error.message,
+                          INK_BAD};
+    if (question->number)
+        texts_add(bench->scratch, &choices, "Type a number, and press Enter.");
+    return (Feedback){"Predict", filled(reading, question->text),
                       texts_join(bench->scratch, choices, width <= bench->width ? "   " : "\n"),
                       INK_ACCENT};
+}
+
+static const char *verdict_on(Pool *pool, const Course *course)
+{
+    Prediction prediction = course->prediction;
+    if (!prediction.answer)
+        return NULL;
+    const char *how = !prediction.truth ? "You" : prediction.right ? "Rightly" : "Wrongly";
+    if (course->step->question.number && prediction.truth)
+        return pool_printf(pool, " %s predicted: %s; it was %s ", how, prediction.answer,
+                           prediction.truth);
+    return pool_printf(pool, " %s predicted: %s ", how, prediction.answer);
 }
 
 static Feedback feedback_of(Workbench *bench)
@@ -74,27 +85,23 @@ static Feedback feedback_of(Workbench *bench)
     const Course *course = bench->course;
     const LessonStep *step = course->step;
     Pool *pool = bench->scratch;
-    Error error = bench->editor.accept ? bench->editor.error : bench->error;
-    const LessonReading *reading = *error.message ? NULL : current_reading(bench, &error);
-    bool met = false;
-    if (!reading || (step->goal && !reading_holds(reading, step->goal, &met, &error)))
+    bool asking = course_is_asking(bench);
+    Error error = bench->editor.accept && !asking ? bench->editor.error : bench->error;
+    const LessonReading *reading = *error.message ? NULL : course_reading(bench, pool, &error);
+    if (!reading)
         return (Feedback){"Problem", "", pool_strdup(pool, error.message), INK_BAD};
-    if (course_is_asking(bench))
+    if (asking)
         return question_of(bench, reading);
-    if (met || !step->goal) {
-        Feedback feedback = {met ? "Goal met" : "What it means", "", filled(reading, step->met),
-                             met ? INK_GOOD : INK_PLAIN};
-        if (course->prediction >= 0)
-            feedback.guess = pool_printf(pool, " %s predicted: %s ",
-                                         step->answer < 0                     ? "You"
-                                         : step->answer == course->prediction ? "Rightly"
-                                                                              : "Wrongly",
-                                         filled(reading, step->choices.items[course->prediction]));
-        return feedback;
-    }
-    const char *nudge = course->hinted && step->hint
-                            ? pool_printf(pool, "Hint: %s", filled(reading, step->hint))
-                            : filled(reading, step->unmet);
+    StepOutcome outcome = step_outcome(step, reading);
+    if (outcome.met)
+        return (Feedback){step->goal ? "Goal met" : "What it means",
+                          filled(reading, course->prediction.why), filled(reading, outcome.text),
+                          step->goal ? INK_GOOD : INK_PLAIN, verdict_on(pool, course)};
+    const char *nudge = filled(reading, outcome.text);
+    if (course->hinted && step->hint)
+        nudge = pool_printf(pool, "Hint: %s", filled(reading, step->hint));
+    else if (!*nudge && course->view.time && bench_headline(bench))
+        nudge = bench_headline(bench); /* a process tells its own story */
     return (Feedback){"Try it", filled(reading, step->task), nudge, INK_ACCENT};
 }
 
@@ -103,6 +110,7 @@ void course_draw_feedback(Workbench *bench, Area *area)
     Feedback feedback = feedback_of(bench);
     int lead_rows = *feedback.lead ? rows_for(*area, feedback.lead) : 0;
     int rows = clamp_int(lead_rows + rows_for(*area, feedback.text), FEEDBACK_ROWS, MOST_ROWS);
+    rows += bench->editor.accept != NULL; /* which lies over the last row */
     bool silent = !*feedback.lead && !*feedback.text;
     Area text = text_column(area_take_bottom(area, silent ? 0 : rows));
     Area rule = area_take_bottom(area, !silent);

@@ -24,9 +24,11 @@ static const View views[] = {
         .name = "one-study",
         .about = "Space shows the next study, and > plays on.",
         .study = &select_study,
-        .knobs = "step,at-correlation,at-subjects,at-prior,at-p-true,truth",
-        .more_knobs = "effect,covariates,significance",
-        .small = {{"study", 1}, {"evidence", 0}, {"tally", 0}},
+        .knobs = "at-correlation,at-subjects,at-prior",
+        .more_knobs = "at-p-true,step,truth,effect,covariates,significance",
+        .small = {{"study", 1}, {"evidence,tally", 0}},
+        .large = {{"study", 1}, {"evidence", 0}, {"tally", 0}},
+        .in_line = true,
         .table = "tally",
         .time = "step",
     },
@@ -144,7 +146,14 @@ static void toggle_covariates(Workbench *bench)
     bench_set(bench, "covariates", now && text_same(now, "loaded") ? "simulated" : "loaded");
 }
 
+static void toggle_truth(Workbench *bench)
+{
+    bench_set(bench, "truth", text_same(bench_get(bench, "truth"), "hidden") ? "" : "hidden");
+}
+
 static const Binding keys[] = {
+    {'t', "truth", "hide the truth, so that a class can vote; again to show it", toggle_truth,
+     "one-study"},
     {'d', "your data", "switch between simulated covariates and a pair from the loaded data",
      toggle_covariates, "select,one-study,fig2,fig3,fig4,fig5,fig6,methods,bias,power"},
     {'c', "this cell", "turn the knobs to the cell under the cursor", go_to_cell,

@@ -75,10 +75,12 @@ const Study views_study = {
     .run = run_nothing,
 };
 
-static const Study *study_of_view(const char *name, Error *error)
+bool view_for_lesson(const char *name, LessonView *found, Error *error)
 {
     const View *view = view_named(name, error);
-    return view ? view->study : NULL;
+    if (view)
+        *found = (LessonView){view->study, view->small->figures};
+    return view;
 }
 
 Workbench *workbench_new(size_t threads, Look look)
@@ -91,7 +93,7 @@ Workbench *workbench_new(size_t threads, Look look)
     bench->options = options_new(bench->option_pool);
     bench->engine = engine_new(threads);
     bench->look = look;
-    bench->study_of_view = study_of_view;
+    bench->find_view = view_for_lesson;
     bench->folder = ".";
     for (size_t i = 0; tab_at(i); i++) {
         for (const View *view = tab_at(i)->views; view->name; view++)

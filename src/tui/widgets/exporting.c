@@ -44,7 +44,7 @@ static void exported(Workbench *bench, const Result *result, const Error *error)
         bench_say(bench, "Wrote %s", bench->chore.task.path);
 }
 
-/* `bench->exporting` is a file extension, "bare", or "csv:TABLE". */
+/* `bench->exporting` is a file extension, "bare", "worksheet", "key", or "csv:TABLE". */
 static void prepare_export(Workbench *bench, const char *path)
 {
     const char *what = bench->exporting;
@@ -57,6 +57,13 @@ static void prepare_export(Workbench *bench, const char *path)
     Options *options = task->scenario.options;
     if (task->kind == TASK_SAVE) {
         task->inputs = bench->page->result ? bench->page->result->inputs : (Texts){0};
+    } else if (list_holds("worksheet,key", what)) {
+        task->kind = TASK_HANDOUT;
+        task->lesson = lesson_find(chore->pool, bench_selection(bench), NULL);
+        task->find_view = bench->find_view;
+        options_set(options, setting_in(handout_settings, "handout"), path, NULL);
+        options_set(options, setting_in(handout_settings, "answers"),
+                    strcmp(what, "key") == 0 ? "yes" : "", NULL);
     } else if (strchr(what, ':')) {
         set_export(options, "table", strchr(what, ':') + 1);
         set_export(options, "format", "csv");
@@ -112,8 +119,10 @@ static void choose_export(Workbench *bench, const char *what)
     const View *view = bench->page->view;
     const char *extension = table ? study_output(view->study, table + 1, NULL)->extension : what;
     extension = strcmp(what, "bare") == 0 ? "pdf" : extension;
-    const char *name = pool_printf(bench->scratch, "%s.%s", table ? table + 1 : view->name,
-                                   extension ? extension : "csv");
+    const char *name = list_holds("worksheet,key", what)
+                           ? pool_printf(bench->scratch, "%s-%s.pdf", bench_selection(bench), what)
+                           : pool_printf(bench->scratch, "%s.%s", table ? table + 1 : view->name,
+                                         extension ? extension : "csv");
     Editor *editor = editor_open(bench, "write to", name, accept_name);
     editor->is_path = editor->fresh = true;
     editor->help = "The file to write. You will be asked before anything is replaced.";
@@ -160,14 +169,19 @@ void bench_fit_playground(Workbench *bench)
 void export_menu_open(Workbench *bench)
 {
     const View *view = bench->page->view;
-    if (!study_find(view->study->name, NULL)) {
-        bench_say(bench, "There is nothing to export here.");
+    if (view->study == &lessons_study && !bench_selection(bench))
         return;
-    }
     Overlay *overlay = overlay_open(bench);
     overlay->choose = choose_export;
     overlay->hotkeys = true;
     figure_table(&overlay->figure, "Export", "key,what");
+    if (view->study == &lessons_study) {
+        overlay_add(overlay, "c", "Your answers in all lessons, as CSV for the lecturer",
+                    "csv:answers");
+        overlay_add(overlay, "w", "This lesson as a worksheet (PDF)", "worksheet");
+        overlay_add(overlay, "a", "The worksheet's key, with the answers (PDF)", "key");
+        return;
+    }
     Figure shown = {0};
     pane_figure(bench, pane_current(bench), &shown);
     const char *figure =

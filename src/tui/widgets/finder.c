@@ -95,10 +95,11 @@ static void offer_bundled(const Search *search, Entries sets, Entries lessons, E
 {
     for (const Entry *set = sets.items; set < sets.items + sets.count; set++)
         offer(search, "data set", set->key, set->name, set->about);
-    for (const Entry *lesson = lessons.items; lesson < lessons.items + lessons.count; lesson++)
-        offer(search, "lesson", lesson->key, lesson->name, lesson->about);
+
     for (const Entry *term = terms.items; term < terms.items + terms.count; term++)
         offer(search, "term", term->about, term->name, term->about);
+    for (const Entry *lesson = lessons.items; lesson < lessons.items + lessons.count; lesson++)
+        offer(search, "lesson", lesson->key, lesson->name, lesson->about);
 }
 
 static bool pane_holds(Workbench *bench, const char *text)

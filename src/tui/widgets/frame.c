@@ -88,6 +88,13 @@ static Area draw_body(Workbench *bench, Area area)
     } else if (knobs_shown(bench)) {
         knobs_draw_in_line(bench, area_take_top(&area, 1));
     }
+    if (bench->pane_count == 0) {
+        const char *text = "Predict first, and the result appears here.";
+        Area inside = draw_box(area, false);
+        area_text(inside, max_int(0, inside.width - text_width(text)) / 2, inside.height / 2, text,
+                  muted);
+        return area;
+    }
     if (bench->page->result || !*bench->error.message) {
         panes_draw(bench, area);
         return area;
