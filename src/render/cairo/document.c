@@ -102,12 +102,13 @@ bool document_write(FILE *stream, const char *path, const Document *document, Er
         shapes[i] = shape_of(&pen, &document->blocks[i]);
     int page = 1;
     double used = 0;
-    for (size_t i = 0; i < document->count; used += shapes[i++].height) {
+    for (size_t i = 0; i < document->count; i++) {
         if (used > 0 && used + height_kept_together(document, shapes, i) > HEIGHT) {
             end_page(&pen, document, page++);
             used = 0;
         }
         draw_block(&pen, &document->blocks[i], shapes[i], MARGIN + used);
+        used += shapes[i].height;
     }
     end_page(&pen, document, page);
     return surface_close(pen, stream, path, error);
