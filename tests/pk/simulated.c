@@ -59,7 +59,7 @@ static void random_values(Plan *plan, Model *model)
     values[PK_LAG] = plan->half_life * between(plan, 0.01, 0.035);
     if (model->residual != RESIDUAL_PROPORTIONAL && model->residual != RESIDUAL_LOG)
         values[PK_LAG] *= between(plan, 1, 6); /* past the first samples */
-    for (Parameter a = 0; a < PK_PARAMETERS; a++)
+    for (Parameter a = 0; a <= PK_F; a++)
         values[omega_slot(a, a)] = pow(between(plan, 0.15, 0.6), 2);
     values[omega_slot(PK_CL, PK_V)] =
         0.5 * sqrt(values[omega_slot(PK_CL, PK_CL)] * values[omega_slot(PK_V, PK_V)]);
@@ -90,7 +90,7 @@ static Subject random_subject(Pool *pool, Plan *plan, const Model *model)
         double time = (double)(plan->doses - 1) * plan->interval + times[i] * plan->half_life;
         records[count++] = (Record){time, .observation = true};
     }
-    return subject_new(pool, records, count, model->lagged);
+    return subject_new(pool, records, count, model_layout(model));
 }
 
 Simulated simulated_study(Pool *pool, size_t number)

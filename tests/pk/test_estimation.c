@@ -102,8 +102,9 @@ TEST(the_gradient_holds_for_every_form_of_a_changing_covariate)
     model_add_eta(&model, PK_V);
     model.values[omega_slot(PK_CL, PK_CL)] = model.values[omega_slot(PK_V, PK_V)] = 0.1;
     for (size_t i = 0; i < COUNT_OF(effects); i++)
-        assert_true(
-            model_add_effect(&model, effect_parse(test_pool, effects[i], dataset, &error), &error));
+        assert_true(model_add_effect(
+            &model, effect_parse(test_pool, effects[i], texts_of(parameter_names), dataset, &error),
+            &error));
     for (size_t slot = SLOT_COEFFICIENTS; slot < model_effect_slot(&model, model.effect_count);
          slot++)
         model.values[slot] = slot % 2 ? 0.1 : -0.15;
@@ -118,24 +119,22 @@ TEST(conditional_weighted_residuals_are_the_decorrelated_residuals)
     const Fit *fit = fit_model(test_pool, model, study.design, (FitOptions){.evaluate = true});
     const Subject *subject = study.design->subjects;
     assert_true(model->residual == RESIDUAL_ADDITIVE && subject->sample_count == 10);
-    Vector shift = {0};
-    for (size_t a = 0; a < model->eta_count; a++)
-        shift[model->etas[a]] = fit->etas[a];
-    Predictor predictor = predictor_new(test_pool, study.design);
-    predictor_set(&predictor, model, subject);
-    predict(&predictor, shift, model->etas, model->eta_count);
+    Predictor *predictor = predictor_new(test_pool, model, study.design);
+    predictor_set(predictor, subject);
+    predict(predictor, fit->etas, true);
     double covariance[10][10] = {0}, residuals[10];
     for (size_t i = 0; i < 10; i++) {
-        residuals[i] = subject->observed[i] - predictor.values[i];
+        residuals[i] = subject->observed[i] - predictor->means[i];
         covariance[i][i] = pow(model->values[SLOT_ADDITIVE], 2);
         for (size_t a = 0; a < model->eta_count; a++) {
-            residuals[i] += predictor.slopes[i][a] * fit->etas[a];
+            residuals[i] += predictor->slopes[(i)*model->eta_count + a] * fit->etas[a];
             for (size_t k = 0; k < 10 * model->eta_count; k++) {
                 Parameter p = model->etas[a], q = model->etas[k / 10];
                 if (p == q || (model->blocks[p] && model->blocks[q]))
-                    covariance[i][k % 10] += predictor.slopes[i][a] *
-                                             model->values[omega_slot(p, q)] *
-                                             predictor.slopes[k % 10][k / 10];
+                    covariance[i][k % 10] +=
+                        predictor->slopes[(i)*model->eta_count + a] *
+                        model->values[omega_slot(p, q)] *
+                        predictor->slopes[(k % 10) * model->eta_count + k / 10];
             }
         }
     }

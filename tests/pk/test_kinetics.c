@@ -6,11 +6,11 @@
 
 #include <gsl/gsl_odeiv2.h>
 
-static Predictor predicted(const Model *model, const Subject *subject)
+static Predictor *predicted(const Model *model, const Subject *subject)
 {
-    Predictor predictor = predictor_new(test_pool, design_of(test_pool, subject, 1));
-    predictor_set(&predictor, model, subject);
-    predict(&predictor, (Vector){0}, NULL, 0);
+    Predictor *predictor = predictor_new(test_pool, model, design_of(test_pool, subject, 1));
+    predictor_set(predictor, subject);
+    predict(predictor, (double[MAX_ETAS]){0}, true);
     return predictor;
 }
 
@@ -49,13 +49,13 @@ static void check_scenario(Csv csv, size_t first, size_t end)
     const Subject *subject =
         design_from_dataset(dataset_from_text(texts_join(test_pool, lines, "\n")), &model)
             ->subjects;
-    Predictor predictor = predicted(&model, subject);
+    Predictor *predictor = predicted(&model, subject);
     assert_true(subject->sample_count > 40);
     for (size_t j = 0; j < subject->sample_count; j++) {
         /* NONMEM printed five digits. */
-        if (fabs(1000 * predictor.values[j] - subject->observed[j]) > 6e-5 * subject->observed[j])
+        if (fabs(1000 * predictor->means[j] - subject->observed[j]) > 6e-5 * subject->observed[j])
             fail_msg("scenario %s at %g: %g, not %g", csv_text(csv, first, "ID"),
-                     subject->samples[j].time, 1000 * predictor.values[j], subject->observed[j]);
+                     subject->samples[j].time, 1000 * predictor->means[j], subject->observed[j]);
     }
 }
 
@@ -103,7 +103,7 @@ static Model random_model(Random *random, int compartments, bool absorbed, bool 
 {
     static const double middles[] = {3, 20, 6, 40, 1.5, 90, 1, 0.6, 0.5};
     Model model = model_new(compartments, absorbed, lagged, RESIDUAL_ADDITIVE);
-    for (size_t i = 0; i < PK_PARAMETERS; i++)
+    for (size_t i = 0; i <= PK_F; i++)
         model.values[i] = middles[i] * exp(2 * random_uniform(random) - 1);
     return model;
 }
@@ -126,12 +126,16 @@ TEST(compartments_with_changing_covariates_match_integration)
         if (trial % 12 == 2) /* both peripheral compartments have one rate */
             values[PK_Q3] = values[PK_Q] / values[PK_V2] * values[PK_V3];
         Error error;
-        model_add_effect(&model, effect_parse(test_pool, "CL:WT:power:50=0.75", dataset, &error),
+        model_add_effect(&model,
+                         effect_parse(test_pool, "CL:WT:power:50=0.75", texts_of(parameter_names),
+                                      dataset, &error),
                          &error);
-        model_add_effect(&model, effect_parse(test_pool, "V:WT:power:50=1", dataset, &error),
-                         &error);
+        model_add_effect(
+            &model,
+            effect_parse(test_pool, "V:WT:power:50=1", texts_of(parameter_names), dataset, &error),
+            &error);
         const double *prediction =
-            predicted(&model, design_from_dataset(dataset, &model)->subjects).values;
+            predicted(&model, design_from_dataset(dataset, &model)->subjects)->means;
 
         double amounts[4] = {100};
         for (size_t i = 1; i < COUNT_OF(times); i++) {
@@ -157,7 +161,7 @@ static Subject sampled(const Model *model, Record dose, size_t samples)
         records[1 + i] = (Record){
             ((double)dose.additional + 2 * ((double)i + 0.5) / (double)samples) * dose.interval,
             .observation = true};
-    return subject_new(test_pool, records, 1 + samples, model->lagged);
+    return subject_new(test_pool, records, 1 + samples, model_layout(model));
 }
 
 TEST(steady_state_matches_repeated_dosing_also_with_a_lag_and_overlapping_infusions)
@@ -174,8 +178,8 @@ TEST(steady_state_matches_repeated_dosing_also_with_a_lag_and_overlapping_infusi
         steady.steady = 1;
         dose.additional = 900;
         Subject subjects[] = {sampled(&model, steady, 40), sampled(&model, dose, 40)};
-        const double *closed = predicted(&model, &subjects[0]).values;
-        const double *repeated = predicted(&model, &subjects[1]).values;
+        const double *closed = predicted(&model, &subjects[0])->means;
+        const double *repeated = predicted(&model, &subjects[1])->means;
         for (size_t j = 0; j < 40; j++)
             assert_near(closed[j], repeated[j], 1e-6 * repeated[j] + 1e-12);
     }
@@ -183,7 +187,7 @@ TEST(steady_state_matches_repeated_dosing_also_with_a_lag_and_overlapping_infusi
 
 TEST(slopes_match_finite_differences)
 {
-    static const Parameter all[] = {PK_CL, PK_V, PK_Q, PK_V2, PK_Q3, PK_V3, PK_KA, PK_LAG, PK_F};
+
     for (size_t trial = 0; trial < 48; trial++) {
         Random random;
         random_start(&random, 1, "slopes", trial);
@@ -196,20 +200,23 @@ TEST(slopes_match_finite_differences)
                        .amount = 100,
                        .rate = trial % 16 < 8 ? 30 : 0,
                        .interval = 12};
-        model.bioavailable = model.absorbed && dose.rate == 0;
+        model.bioavailable = model.absorbed;
+        for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
+            if (model_has(&model, parameter))
+                model_add_eta(&model, parameter);
+        }
         Subject subject = sampled(&model, dose, 15);
-        Predictor exact = predicted(&model, &subject);
-        Predictor above = predicted(&model, &subject);
-        Predictor below = predicted(&model, &subject);
-        predict(&exact, (Vector){0}, all, PK_PARAMETERS);
-        for (size_t i = 0; i < PK_PARAMETERS; i++) {
-            Vector shift = {0};
-            shift[i] = 1e-5;
-            predict(&above, shift, NULL, 0);
-            shift[i] = -1e-5;
-            predict(&below, shift, NULL, 0);
+        Predictor *exact = predicted(&model, &subject), *above = predicted(&model, &subject),
+                  *below = predicted(&model, &subject);
+        for (size_t a = 0; a < model.eta_count; a++) {
+            double etas[MAX_ETAS] = {0};
+            etas[a] = 1e-5;
+            predict(above, etas, false);
+            etas[a] = -1e-5;
+            predict(below, etas, false);
             for (size_t j = 0; j < subject.sample_count; j++)
-                assert_near(exact.slopes[j][i], (above.values[j] - below.values[j]) / 2e-5, 1e-6);
+                assert_near(exact->slopes[j * model.eta_count + a],
+                            (above->means[j] - below->means[j]) / 2e-5, 1e-6);
         }
     }
 }
@@ -231,15 +238,14 @@ TEST(exposure_matches_a_finely_sampled_prediction)
                        .additional = regimen.doses ? regimen.doses - 1 : 0,
                        .rate = regimen.duration > 0 ? 1 / regimen.duration : 0};
         Subject subject = sampled(&model, dose, SAMPLES);
-        const double *values = predicted(&model, &subject).values;
+        const double *values = predicted(&model, &subject)->means;
         double area = 0, peak = 0;
         for (size_t j = 0; j < SAMPLES / 2; j++) {
             area += values[j] * 24 / SAMPLES;
             peak = fmax(peak, values[j]);
         }
-        Vector logs;
-        model_log_typical(&model, 0, logs);
-        Exposure exposure = exposure_of(&model, logs, &regimen, NULL, 0);
+        Exposure exposure =
+            recipient_expose(recipient_new(test_pool, &model, regimen), 1, NULL, NULL, 0);
         /* The grid of 0.006 h misses a bolus's peak by up to that much of its decline. */
         assert_near(exposure.metrics[METRIC_AUC], area, 3e-3 * area);
         assert_near(exposure.metrics[METRIC_CMAX], peak, 0.01 * peak);
@@ -276,13 +282,12 @@ TEST(additional_doses_match_the_same_doses_on_rows_of_their_own)
                     (Record){dose.time + (j % 2 ? 0.3 : 0), .observation = true};
             }
         }
-        Subject subjects[] = {subject_new(test_pool, rows, COUNT_OF(rows), model.lagged),
-                              subject_new(test_pool, brief, COUNT_OF(brief), model.lagged)};
-        const double *single = predicted(&model, &subjects[0]).values;
-        const double *summed = predicted(&model, &subjects[1]).values;
+        Subject subjects[] = {subject_new(test_pool, rows, COUNT_OF(rows), model_layout(&model)),
+                              subject_new(test_pool, brief, COUNT_OF(brief), model_layout(&model))};
+        const double *single = predicted(&model, &subjects[0])->means;
+        const double *summed = predicted(&model, &subjects[1])->means;
         for (size_t j = 0; j < SAMPLES; j++)
             assert_near(summed[j], single[j], 1e-9 * single[j]);
-        assert_true(duration > 0.5 || subjects[1].event_count < subjects[0].event_count * 3 / 4);
     }
 }
 

@@ -168,10 +168,12 @@ TEST(a_changed_level_replays_the_search_from_the_store)
     const PkDesign *design = design_from_dataset(dataset, &model);
     FitStore *store =
         fit_store_new(test_pool, fit_model(test_pool, &model, design, (FitOptions){0}), design);
-    Effect *impossible = effect_parse(test_pool, "CL:APGR:linear=-9", dataset, &error);
-    Relation relations[] = {{impossible, NAN},
-                            {effect_parse(test_pool, "CL:WT", dataset, &error), NAN},
-                            {effect_parse(test_pool, "V:WT", dataset, &error), NAN}};
+    Effect *impossible =
+        effect_parse(test_pool, "CL:APGR:linear=-9", texts_of(parameter_names), dataset, &error);
+    Relation relations[] = {
+        {impossible, NAN},
+        {effect_parse(test_pool, "CL:WT", texts_of(parameter_names), dataset, &error), NAN},
+        {effect_parse(test_pool, "V:WT", texts_of(parameter_names), dataset, &error), NAN}};
     SearchPlan plan = {relations, 3, .forward = 0.05, .backward = 0.01};
     const Search *search = search_run(test_pool, &plan, store, (SearchOptions){0});
     /* The relation that makes clearance negative fails, and neither wins nor derails the search. */

@@ -2,7 +2,7 @@
 #ifndef PKCOV_PK_COURSE_H
 #define PKCOV_PK_COURSE_H
 
-#include "pkcov/pk/design.h"
+#include "pkcov/pk/posterior.h"
 
 /* A NaN separates the parts between resets. */
 typedef struct {
@@ -16,11 +16,11 @@ TimeCourse subject_course(Pool *pool, const Model *model, const Subject *subject
 
 /* Over the random effects, without residual error: 90% of subjects, and within that 50%. */
 typedef struct {
-    TimeCourse typical;
+    TimeCourse middle; /* its individual curve is at the likeliest etas */
     double *low[2], *high[2];
 } CourseSpread;
 
-CourseSpread subject_spread(Pool *pool, const Model *model, const Subject *subject, size_t points,
-                            size_t seed);
+CourseSpread subject_spread(Pool *pool, const Model *model, const Subject *subject,
+                            Posterior belief, size_t points, size_t seed);
 
 #endif

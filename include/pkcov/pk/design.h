@@ -8,18 +8,20 @@
 typedef struct {
     double time;
     double since_dose; /* NaN before the first dose */
-    size_t row;
+    size_t row, record;
 } PkSample;
-
-typedef struct Period Period;
 
 typedef struct {
     size_t index; /* among the data set's subjects */
     const Record *records;
     size_t record_count;
-    size_t first_row, row_count;
-    const Period *periods;
-    size_t period_count, event_count;
+    size_t first_row;
+    size_t event_count; /* records and additional doses */
+    Layout layout;
+    const double *items;     /* by record and item */
+    uint64_t varying;        /* the items that change, by item_bit */
+    uint64_t dosed, sampled; /* a bit for each Record.compartment */
+    bool switches;           /* a compartment off */
     const PkSample *samples;
     const double *observed;
     size_t sample_count;
@@ -30,7 +32,7 @@ typedef struct PkDesign {
     const Subject *subjects;
     size_t count;
     size_t sample_count, event_count;
-    size_t most_samples, most_rows; /* of any one subject */
+    size_t most_samples, most_records; /* of any one subject */
     double shortest_interval;       /* of a steady-state dose that a lag would delay, or infinity */
     const struct PkDesign *planned; /* with the censored samples too, as NaN; or NULL */
     double limit;                   /* of quantification, if there is such a plan */
@@ -44,6 +46,9 @@ double effect_percentile(const Effect *effect, const PkDesign *design, double pr
 const PkDesign *design_thinned(Pool *pool, const PkDesign *design, size_t most);
 PkDesign *design_of(Pool *pool, const Subject *subjects, size_t count);
 /* From records in order, which must outlive it. */
-Subject subject_new(Pool *pool, const Record *records, size_t count, bool lagged);
+Subject subject_new(Pool *pool, const Record *records, size_t count, Layout layout);
+/* Reads the items afresh, into room for all its records', after a change of those or of the
+ * columns. */
+void subject_list_items(Subject *subject, double *items);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "pkcov/table/dataset.h"
 
+/* Those of a model that settings describe. A control stream numbers its own. */
 typedef enum {
     PK_CL,
     PK_V,
@@ -14,6 +15,10 @@ typedef enum {
     PK_KA,
     PK_LAG,
     PK_F,
+    PK_D,
+    PK_MTT,
+    PK_VMAX,
+    PK_KM,
     PK_PARAMETERS
 } Parameter;
 
@@ -36,6 +41,7 @@ extern const char *const form_names[];
 typedef struct {
     const char *name; /* as CL:WT:linear */
     Parameter parameter;
+    const char *parameter_name;
     Form form;
     const Column *column;
     double reference;     /* the value with the factor 1; 0 for a category */
@@ -55,13 +61,15 @@ static inline bool parameter_usually_varies(Parameter parameter)
     return parameter == PK_CL || parameter == PK_V || parameter == PK_KA;
 }
 
-bool parameter_parse(const char *text, Parameter *parameter, Error *error);
+/* Among `names`, where "" is none. */
+bool parameter_parse(const char *text, Texts names, Parameter *parameter, Error *error);
 
 /* From PARAM:COV[:FORM[:REFERENCE]][=FIXED]. Without a form, the column's role decides. */
-Effect *effect_parse(Pool *pool, const char *text, const Dataset *dataset, Error *error);
+Effect *effect_parse(Pool *pool, const char *text, Texts parameters, const Dataset *dataset,
+                     Error *error);
 /* `column` has a value per record. A NULL `reference` is the median, or the commonest level. */
-Effect *effect_new(Pool *pool, Parameter parameter, const Column *column, Form form,
-                   const char *reference, const Dataset *dataset, Error *error);
+Effect *effect_new(Pool *pool, Parameter parameter, Texts parameters, const Column *column,
+                   Form form, const char *reference, const Dataset *dataset, Error *error);
 /* The text from which effect_parse makes the same effect, reference included, on any data. */
 const char *effect_text(Pool *pool, const Effect *effect);
 /* The same effect on the rows of another table, such as a virtual population. */

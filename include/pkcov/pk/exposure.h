@@ -1,4 +1,4 @@
-/* What a regimen does to one subject. The kinetics are linear, so everything is per unit dose. */
+/* What a regimen does to one subject. */
 #ifndef PKCOV_PK_EXPOSURE_H
 #define PKCOV_PK_EXPOSURE_H
 
@@ -17,14 +17,28 @@ typedef enum {
     METRIC_COUNT,
 } Metric;
 
-/* Over the interval after the last dose. */
+/* Over the interval after the last dose. NaN where the model does not hold. */
 typedef struct {
     double metrics[METRIC_COUNT];
 } Exposure;
 
-/* From the logs of the parameters. Fills `points` concentrations, from 0 to the interval. */
-Exposure exposure_of(const Model *model, const double logs[PK_PARAMETERS], const Regimen *regimen,
-                     double *curve, size_t points);
+/* One subject on a regimen. A caller sets the covariates and values, and asks again and again. */
+typedef struct {
+    Model model;
+    double effects[MAX_EFFECTS]; /* each one's covariate; NaN, as they begin, is its reference */
+    double *items;               /* of a control stream; they begin as the study's usual ones */
+    struct Dosage *dosage;       /* private */
+} Recipient;
+
+Recipient *recipient_new(Pool *pool, const Model *model, Regimen regimen);
+/* Takes the covariates of one of a study's records. */
+void recipient_resemble(Recipient *recipient, const Model *model, const Subject *subject,
+                        size_t record);
+/* NULL `etas` are zero. Fills `points` levels, from 0 to the interval; 1 less must divide 192. */
+Exposure recipient_expose(Recipient *recipient, double dose, const double *etas, double *curve,
+                          size_t points);
+/* By Parameter, without random effects. */
+void recipient_parameters(Recipient *recipient, double dose, double parameters[MAX_PARAMETERS]);
 
 /* The median regimen of a design, and its dose. A single dose lasts until the last sample. */
 Regimen regimen_of(const PkDesign *design, double *amount);

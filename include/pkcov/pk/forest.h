@@ -8,14 +8,14 @@
 
 /* The quantities are the parameters, then these. */
 enum {
-    QUANTITY_AUC = PK_PARAMETERS,
+    QUANTITY_AUC = MAX_PARAMETERS,
     QUANTITY_CMAX,
     QUANTITY_COUNT,
 };
 
-/* Where a covariate is moved to: a level, or else a percentile. */
+/* Where a covariate is moved to: a level, or else a number, which may be a percentile. */
 typedef struct {
-    const Effect *effect;
+    const Column *column;
     const char *level;
     int percent;
     double number;
@@ -33,8 +33,19 @@ typedef struct {
     size_t count;
 } Forest;
 
-/* `covariance` may be NULL. AUC is that of any one dose; Cmax is under `regimen`. */
-Forest forest_of(Pool *pool, const Model *model, const Covariance *covariance,
-                 const PkDesign *design, const Regimen *regimen);
+typedef struct {
+    const Model *model;
+    const Covariance *covariance; /* may be NULL */
+    const PkDesign *design;
+    const Column *const *coded; /* the covariates that a control stream's own code reads */
+    size_t coded_count;
+    const ForestPlace *chosen; /* for a covariate that has any, in place of its percentiles */
+    size_t chosen_count;
+    Regimen regimen; /* for Cmax. AUC is at steady state, which for linear kinetics is that of any
+                        dose */
+    double dose;
+} ForestPlan;
+
+Forest forest_of(Pool *pool, const ForestPlan *plan);
 
 #endif

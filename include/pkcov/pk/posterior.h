@@ -3,10 +3,13 @@
 
 #include "pkcov/pk/design.h"
 
-/*
- * What is known of a subject after their first `samples`, as a model of their own: its typical
- * values are the subject's most likely ones, and its variances what is still uncertain.
- */
-Model subject_posterior(const Model *model, const Subject *subject, size_t samples);
+/* A normal distribution of a subject's etas. */
+typedef struct {
+    const double *etas; /* the likeliest */
+    const double *root; /* of their covariance, as model_omega_root gives it */
+} Posterior;
+
+/* After a subject's first `samples`. With none it is the population's. */
+Posterior subject_posterior(Pool *pool, const Model *model, const Subject *subject, size_t samples);
 
 #endif

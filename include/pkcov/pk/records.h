@@ -6,17 +6,24 @@
 
 typedef struct {
     double time;
-    size_t row; /* of the data set's records, for its covariates and its line */
+    size_t row;  /* of the data set's records, for its covariates and its line */
+    size_t like; /* of a sample that pkcov made: the row that says what it is of */
     bool reset, dose, observation;
-    bool central;      /* the dose passes by the depot and the lag, in a model with absorption */
-    int steady;        /* SS */
-    size_t additional; /* ADDL */
-    double amount, rate, interval;
+    size_t compartment; /* from 1; 0 is the model's own choice for a dose or a sample */
+    bool off, on;       /* that is emptied and switched off afterwards, or switched on */
+    bool central;       /* the dose passes by the depot and the lag, in a model with absorption */
+    int steady;         /* SS */
+    size_t additional;  /* ADDL */
+    double amount, rate, interval; /* a rate of -1 or -2 leaves it or the duration to the model */
     double observed;
+    bool made;     /* by pkcov: it shares only the covariates with its row */
     bool blank;    /* a sample before any drug, which tells only of the additive error */
     bool censored; /* a sample that was below the limit, and is not fitted */
     Route route;   /* of a dose, as far as the data state it */
 } Record;
+
+/* Of a record's first dose, with the index 0, or an additional one. */
+double record_dose_time(const Record *dose, size_t index);
 
 /* What becomes of a row. One that gives a dose and a sample has both fates. */
 typedef enum {

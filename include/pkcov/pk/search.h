@@ -62,9 +62,9 @@ typedef struct {
     size_t count;
     const Fit *base; /* the given one, unless a candidate has led to a better optimum of it */
     const Fit *fit;  /* of the model so far */
-    double informed[PK_PARAMETERS]; /* diagnose_informed, of the base model */
-    bool *included;                 /* for each candidate */
-    size_t new_fits;                /* that the store did not have */
+    double informed[MAX_PARAMETERS]; /* diagnose_informed, of the base model */
+    bool *included;                  /* for each candidate */
+    size_t new_fits;                 /* that the store did not have */
     bool finished;
 } Search;
 

@@ -36,7 +36,8 @@ typedef struct {
     double low, high, typical;    /* the window, and the metric of the study's typical subject */
     double seen[MAX_EFFECTS][2];  /* the range that each effect was estimated on */
     double reach[MAX_EFFECTS][2]; /* beyond which each effect would be guesswork */
-    Texts needed;                 /* the columns that all this and the model read */
+    const char **item_names; /* by a control stream's item: the column that gives it, or NULL */
+    Texts needed;            /* the columns that all this and the model read */
 } Treatment;
 
 typedef struct {

@@ -112,8 +112,8 @@ static size_t degrees_of_freedom(const Effect *effect, const PkDesign *design)
     size_t levels = 0;
     for (const Subject *subject = design->subjects; subject < design->subjects + design->count;
          subject++) {
-        for (size_t i = 0; i < (effect->varies ? subject->row_count : 1); i++) {
-            double value = effect->values[subject->first_row + i];
+        for (size_t i = 0; i < (effect->varies ? subject->record_count : 1); i++) {
+            double value = effect->values[subject->records[i].row];
             least = fmin(least, value);
             most = fmax(most, value);
             if (effect->form == FORM_CATEGORICAL && !isnan(value) && !seen[(size_t)value]) {

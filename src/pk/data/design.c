@@ -11,11 +11,7 @@ static bool check_dose(const Record *dose, const Model *model, Error *error)
         return FAIL(error,
                     "this dose is absorbed, but the model has no absorption. Change "
                     "{{absorption}}, or ignore the route with {{map CMT=none}} or ROUTE=none");
-    if (dose->steady == 2 && dose->rate > 0 && dose->amount > 0 && model->lagged && !dose->central)
-        return FAIL(error, "a lagged infusion with SS = 2 is not supported; list the doses with "
-                           "ADDL, or drop {{lag}}");
-    return !(model->bioavailable && dose->rate > 0 && !dose->central) ||
-           FAIL(error, "an infusion into the depot is not supported together with F");
+    return true;
 }
 
 /* `arrival` is the time of the first dose since a reset, or minus infinity if that acts at once. */
@@ -59,7 +55,8 @@ static bool adapt(Record *records, size_t count, const Model *model, size_t *row
     return true;
 }
 
-static PkDesign *subjects_of(Pool *pool, const Records *records, const Record *adapted, bool lagged)
+static PkDesign *subjects_of(Pool *pool, const Records *records, const Record *adapted,
+                             Layout layout)
 {
     Subject *subjects = POOL_NEW(pool, Subject, records->dataset->subject_count);
     size_t count = 0;
@@ -67,7 +64,7 @@ static PkDesign *subjects_of(Pool *pool, const Records *records, const Record *a
         size_t first = records->firsts[i], end = records->firsts[i + 1];
         if (first == end)
             continue;
-        subjects[count] = subject_new(pool, &adapted[first], end - first, lagged);
+        subjects[count] = subject_new(pool, &adapted[first], end - first, layout);
         subjects[count].index = i;
         count += subjects[count].sample_count > 0;
     }
@@ -85,7 +82,7 @@ const PkDesign *design_new(Pool *pool, const Records *records, const Model *mode
             return NULL;
         }
     }
-    PkDesign *design = subjects_of(pool, records, adapted, model->lagged);
+    PkDesign *design = subjects_of(pool, records, adapted, model_layout(model));
     if (isnan(records->limit))
         return design;
     Record *planned = pool_copy(pool, adapted, total, sizeof *planned);
@@ -93,7 +90,7 @@ const PkDesign *design_new(Pool *pool, const Records *records, const Model *mode
         record->observation |= record->censored;
         record->observed = record->censored ? NAN : record->observed;
     }
-    design->planned = subjects_of(pool, records, planned, model->lagged);
+    design->planned = subjects_of(pool, records, planned, model_layout(model));
     design->limit = records->limit;
     return design;
 }

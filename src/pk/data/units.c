@@ -72,8 +72,13 @@ bool units_factor(Units units, const Column *item, double *factor, Error *error)
 
 const char *units_of_parameter(Pool *pool, Units units, Parameter parameter)
 {
-    if (parameter == PK_F || parameter == PK_LAG)
-        return parameter == PK_LAG ? units.time : NULL;
+    if (parameter == PK_F || parameter == PK_KM)
+        return parameter == PK_KM ? units.concentration : NULL;
+    if (parameter == PK_LAG || parameter == PK_D || parameter == PK_MTT)
+        return units.time;
+    if (parameter == PK_VMAX)
+        return units.amount && units.time ? pool_printf(pool, "%s/%s", units.amount, units.time)
+                                          : NULL;
     if (parameter == PK_KA)
         return units.time ? pool_printf(pool, "1/%s", units.time) : NULL;
     if (!units.amount && !units.concentration)

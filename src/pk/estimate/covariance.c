@@ -49,7 +49,7 @@ static double *find_jacobian(Pool *pool, Objective *objective, double *x,
             objective_decode(objective, x);
             for (size_t t = 0; t < covariance->count; t++)
                 jacobian[t * n + i] +=
-                    side * objective->point.model.values[covariance->terms[t].slot];
+                    side * objective->point->model.values[covariance->terms[t].slot];
         }
         for (size_t t = 0; t < covariance->count; t++)
             jacobian[t * n + i] /= 2 * step;
@@ -128,7 +128,8 @@ const Covariance *fit_covariance(Pool *pool, const Fit *fit, const PkDesign *des
 double term_limit(ModelTerm term, double value, double se, int side)
 {
     const double normal_975 = 1.959963984540054;
-    bool positive = term.kind != TERM_COEFFICIENT && term.kind != TERM_COVARIANCE;
+    bool positive = term.kind == TERM_TYPICAL || term.kind == TERM_VARIANCE ||
+                    term.kind == TERM_RESIDUAL || term.kind == TERM_SIGMA;
     double margin = side * normal_975 * se;
     double limit = positive ? value * exp(margin / value) : value + margin;
     return isfinite(limit) ? limit : NAN;

@@ -8,22 +8,13 @@
 #include <math.h>
 #include <string.h>
 
-static void shift_of(const Model *model, const double *etas, Vector shift)
-{
-    memset(shift, 0, sizeof(Vector));
-    for (size_t a = 0; a < model->eta_count; a++)
-        shift[model->etas[a]] = etas[a];
-}
+static const Vector zeros;
 
-static void weigh_residuals(const Predictor *predictor, double *iwres)
+static void weigh_residuals(const Evaluator *evaluator, double *iwres)
 {
-    const Model *model = predictor->model;
-    for (size_t j = 0; j < predictor->subject->sample_count; j++) {
-        double prediction = predictor->values[j], observed = predictor->subject->observed[j];
-        double residual =
-            model->residual == RESIDUAL_LOG ? log(observed / prediction) : observed - prediction;
-        iwres[j] = residual / sqrt(model_variance(model, prediction));
-    }
+    const Predictor *predictor = evaluator->predictor;
+    for (size_t j = 0; j < predictor->subject->sample_count; j++)
+        iwres[j] = (evaluator->observed[j] - predictor->means[j]) / sqrt(predictor->variances[j]);
 }
 
 /* Shrinkage as in NONMEM 7.5.1: both SDs divide by the count, and that of IWRES is about zero. */
@@ -40,12 +31,13 @@ static void summarise(Pool *pool, const Fit *fit, const PkDesign *design, Diagno
                                                  sqrt((1 - 1 / (double)design->count) / variance)
                                        : NAN;
     }
-    result->residual_shrinkage =
-        1 - sqrt(dot(result->iwres, result->iwres, result->count) / (double)result->count);
+    double *iwres = POOL_NEW(pool, double, result->count);
+    size_t weighed = stats_present(result->iwres, result->count, iwres);
+    result->residual_shrinkage = 1 - sqrt(dot(iwres, iwres, weighed) / (double)weighed);
 
     double deviance = fit->ofv;
     for (size_t j = 0; j < result->count && model->residual == RESIDUAL_LOG; j++)
-        deviance += 2 * log(result->observed[j]);
+        deviance += isnan(result->iwres[j]) ? 0 : 2 * log(result->observed[j]);
     double estimated = (double)model_estimated_count(model);
     result->aic = deviance + 2 * estimated;
     result->bic = deviance + estimated * log((double)result->count);
@@ -59,121 +51,96 @@ const Diagnostics *diagnose(Pool *pool, const Fit *fit, const PkDesign *design)
                          &result->population, &result->individual, &result->iwres};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         *arrays[i] = POOL_NEW(pool, double, design->sample_count);
-    Predictor predictor = predictor_new(pool, design);
+    Pool *scratch = pool_new();
+    Evaluator *evaluator = evaluator_new(scratch, model, design);
+    Predictor *predictor = evaluator->predictor;
     for (size_t i = 0; i < design->count; i++) {
         const Subject *subject = &design->subjects[i];
         const double *etas = &fit->etas[i * model->eta_count];
         size_t first = result->count;
         size_t bytes = subject->sample_count * sizeof(double);
-        Vector shift = {0};
-        predictor_set(&predictor, model, subject);
-        predict(&predictor, shift, NULL, 0);
-        memcpy(&result->population[first], predictor.values, bytes);
-        shift_of(model, etas, shift);
-        predict(&predictor, shift, model->etas, model->eta_count);
-        memcpy(&result->individual[first], predictor.values, bytes);
+        evaluator_set(evaluator, subject);
+        predict(predictor, zeros, false);
+        memcpy(&result->population[first], predictor->shown, bytes);
+        predict(predictor, etas, false);
+        memcpy(&result->individual[first], predictor->shown, bytes);
         memcpy(&result->observed[first], subject->observed, bytes);
-        weigh_residuals(&predictor, &result->iwres[first]);
+        weigh_residuals(evaluator, &result->iwres[first]);
         for (size_t j = 0; j < subject->sample_count; j++) {
             result->time[result->count] = subject->samples[j].time;
             result->since_dose[result->count++] = subject->samples[j].since_dose;
         }
     }
-    summarise(pool, fit, design, result);
+    summarise(scratch, fit, design, result);
+    pool_free(scratch);
     return result;
 }
 
-void diagnose_informed(const Fit *fit, const PkDesign *design, double subjects[PK_PARAMETERS])
+void diagnose_informed(const Fit *fit, const PkDesign *design, double subjects[MAX_PARAMETERS])
 {
     Pool *pool = pool_new();
-    Point point = {fit->model};
-    size_t n = point.model.eta_count;
-    model_omega_root(&point.model, point.root);
-    Predictor predictor = predictor_new(pool, design);
+    const Point *point = point_new(pool, &fit->model);
+    const Model *model = &point->model;
+    size_t n = model->eta_count;
+    Evaluator *evaluator = evaluator_new(pool, model, design);
+    Misfit misfit = individuals_new(pool, 1, n)->misfit;
     Vector sums = {0}, squares = {0};
     for (size_t i = 0; i < design->count; i++) {
-        Vector shift;
-        Misfit misfit;
-        Square factor;
-        shift_of(&point.model, &fit->etas[i * n], shift);
-        predictor_set(&predictor, &point.model, &design->subjects[i]);
-        predict(&predictor, shift, point.model.etas, n);
-        misfit_of(&predictor, &misfit);
-        point_project(&point, (const Vector *)misfit.information, 1, factor);
-        bool regular = cholesky_factor(factor[0], n, PK_PARAMETERS);
+        Square factor, spread, conditional;
+        evaluator_set(evaluator, &design->subjects[i]);
+        misfit_at(evaluator, &fit->etas[i * n], &misfit);
+        bool regular = point_condition(point, misfit.information, factor, spread, conditional);
         for (size_t a = 0; a < n && regular; a++) {
-            Vector solved;
-            memcpy(solved, point.root[a], sizeof solved);
-            cholesky_solve(factor[0], n, PK_PARAMETERS, solved);
-            double share = 1 - dot(solved, point.root[a], n) / dot(point.root[a], point.root[a], n);
-            sums[point.model.etas[a]] += share;
-            squares[point.model.etas[a]] += share * share;
+            double share = 1 - conditional[a * n + a] / model_omega(model, a, a);
+            sums[a] += share;
+            squares[a] += share * share;
         }
     }
-    for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++)
-        subjects[parameter] = squares[parameter] > 0
-                                  ? sums[parameter] * sums[parameter] / squares[parameter]
-                                  : INFINITY;
+    for (size_t parameter = 0; parameter < MAX_PARAMETERS; parameter++) {
+        int a = model_has(model, parameter) ? model_eta(model, parameter) : -1;
+        subjects[parameter] = a >= 0 && squares[a] > 0 ? sums[a] * sums[a] / squares[a] : INFINITY;
+    }
     pool_free(pool);
 }
 
 const double *diagnose_cwres(Pool *pool, const Fit *fit, const PkDesign *design)
 {
-    const Model *model = &fit->model;
+    Pool *scratch = pool_new();
+    Point *point = point_new(scratch, &fit->model);
+    point->model.method.typical_variance |= point->model.method.kind == METHOD_FO;
+    point->model.method.kind = METHOD_FOCE;
     double *cwres = POOL_NEW(pool, double, design->sample_count), *next = cwres;
-
-    Predictor predictor = predictor_new(pool, design);
+    Evaluator *evaluator = evaluator_new(scratch, &point->model, design);
     for (size_t i = 0; i < design->count; next += design->subjects[i++].sample_count) {
-        const double *etas = &fit->etas[i * model->eta_count];
-        Vector shift;
-        shift_of(model, etas, shift);
-        predictor_set(&predictor, model, &design->subjects[i]);
-        predict(&predictor, shift, model->etas, model->eta_count);
-        residuals_decorrelate(&predictor, etas, next);
+        const double *etas = &fit->etas[i * point->model.eta_count];
+        evaluator_set(evaluator, &design->subjects[i]);
+        predict(evaluator->predictor, etas, true);
+        residuals_decorrelate(evaluator, point, etas, next);
     }
+    pool_free(scratch);
     return cwres;
 }
 
-void model_draw_etas(const Model *model, const double root[PK_PARAMETERS][PK_PARAMETERS],
-                     Random *random, double etas[PK_PARAMETERS])
+void subject_parameters(const Model *model, const Subject *subject, size_t record,
+                        const double *etas, double parameters[MAX_PARAMETERS])
 {
-    Vector u;
-    memset(etas, 0, sizeof(Vector));
-    for (size_t a = 0; a < model->eta_count; a++) {
-        u[a] = random_normal(random);
-        etas[model->etas[a]] = dot(root[a], u, a + 1);
-    }
+    Pool *pool = pool_new();
+    Predictor *predictor = predictor_new(pool, model, design_of(pool, subject, 1));
+    predictor_set(predictor, subject);
+    predict_parameters(predictor, etas ? etas : zeros, record, parameters);
+    pool_free(pool);
 }
 
-const PkDesign *design_simulate(Pool *pool, const Model *model, const PkDesign *design,
-                                Random *random)
+const double *diagnose_parameters(Pool *pool, const Fit *fit, const PkDesign *design)
 {
-    enum {
-        MOST_DRAWS = 100 /* for a lag within the dosing interval */
-    };
-    PkDesign *copy = pool_copy(pool, design, 1, sizeof *design);
-    Subject *subjects = pool_copy(pool, design->subjects, design->count, sizeof *subjects);
-    double *observed = POOL_NEW(pool, double, design->sample_count);
-    Predictor predictor = predictor_new(pool, design);
-    Square root;
-    model_omega_root(model, root);
-    for (Subject *subject = subjects; subject < subjects + design->count; subject++) {
-        predictor_set(&predictor, model, subject);
-        double sum = NAN;
-        for (int draw = 0; draw < MOST_DRAWS && isnan(sum); draw++) {
-            Vector shift;
-            model_draw_etas(model, (const Vector *)root, random, shift);
-            predict(&predictor, shift, NULL, 0);
-            sum = dot(predictor.values, predictor.values, subject->sample_count);
-        }
-        subject->observed = observed;
-        for (size_t j = 0; j < subject->sample_count; j++) {
-            double prediction = predictor.values[j];
-            double noise = sqrt(model_variance(model, prediction)) * random_normal(random);
-            *observed++ =
-                model->residual == RESIDUAL_LOG ? prediction * exp(noise) : prediction + noise;
-        }
+    Pool *scratch = pool_new();
+    double *parameters = POOL_NEW(pool, double, design->count *MAX_PARAMETERS);
+    Predictor *predictor = predictor_new(scratch, &fit->model, design);
+    for (size_t i = 0; i < design->count; i++) {
+        predictor_set(predictor, &design->subjects[i]);
+        predict_parameters(predictor, &fit->etas[i * fit->model.eta_count], 0,
+                           &parameters[i * MAX_PARAMETERS]);
     }
-    copy->subjects = subjects;
-    return copy;
+    pool_free(scratch);
+    return parameters;
 }

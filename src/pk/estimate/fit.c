@@ -43,12 +43,10 @@ static Fit snapshot(const Minimiser *minimiser, double *etas)
 {
     Objective *objective = minimiser->function.context;
     objective_decode(objective, minimiser->x);
-    const Point *point = &objective->point;
-    size_t n = point->model.eta_count;
-    for (size_t i = 0; i < objective->design->count; i++) {
-        for (size_t a = 0; a < n; a++)
-            etas[i * n + a] = dot(point->root[a], objective->accepted[i].u, n);
-    }
+    const Point *point = objective->point;
+    for (size_t i = 0; i < objective->design->count; i++)
+        point_etas(point, objective->accepted[i].u, &etas[i * point->model.eta_count]);
+
     return (Fit){point->model, minimiser->value, .status = FIT_RUNNING, .etas = etas,
                  .flipped = model_is_flipped(&point->model, objective->design)};
 }
@@ -58,17 +56,18 @@ static bool is_at_boundary(const Minimiser *minimiser, size_t index)
     const double vanished = 0.05, touching = 1e-4; /* in x */
     const double runaway = 1000;                   /* times its start, for a typical value */
     const Objective *objective = minimiser->function.context;
-    const Point *point = &objective->point;
+    const Point *point = objective->point;
     const Unknown *unknown = &objective->unknowns[index];
     ModelTerm term = unknown->term;
     double x = minimiser->x[index];
-    if (term.kind == TERM_RESIDUAL)
+    if (term.kind == TERM_RESIDUAL || term.kind == TERM_SIGMA)
         return x < vanished + unknown->low;
     if (fmin(x - unknown->low, unknown->high - x) < touching)
         return true;
     if (term.kind == TERM_TYPICAL)
         return fabs(model_drift(&point->model, term.parameter)) > log(runaway);
-    return term.kind == TERM_VARIANCE && fabs(point->root[term.first][term.first]) < negligible_sd;
+    return term.kind == TERM_VARIANCE &&
+           fabs(point->root[term.first * (point->model.eta_count + 1)]) < negligible_sd;
 }
 
 static void judge(const Minimiser *minimiser, Fit *fit)
@@ -156,7 +155,7 @@ static void attempt(Attempts *attempts, const Model *start, const double *guesse
     Pool *pool = pool_new();
     Objective *objective = objective_new(pool, start, attempts->design, options->team);
     Minimiser *minimiser = objective_minimiser(pool, objective, start, guesses);
-    if (isfinite(minimiser->value) && model_eta(start, PK_LAG) >= 0 &&
+    if (isfinite(minimiser->value) && objective->evaluators[0]->lag_eta >= 0 &&
         objective_improve_etas(objective, minimiser->x))
         minimiser_begin(minimiser, objective_value(objective, minimiser->x));
     bool hopeless = false;
@@ -181,6 +180,7 @@ static void attempt(Attempts *attempts, const Model *start, const double *guesse
     attempts->iterations += minimiser->iterations;
     if (isfinite(minimiser->value) && !hopeless) {
         Fit fit = snapshot(minimiser, etas);
+
         judge(minimiser, &fit);
 
         bool strayed = !options->evaluate && model_is_wrong_twin(&fit.model, attempts->design);
@@ -200,8 +200,9 @@ static Model loosened(const Model *model, double least_sd)
     model_omega_root(model, root);
     for (size_t a = 0; a < model->eta_count; a++) {
         size_t slot = omega_slot(model->etas[a], model->etas[a]);
-        if (!model->fixed[slot])
-            loose.values[slot] += fmax(0, least_sd * least_sd - root[a][a] * root[a][a]);
+        if (!model->fixed[slot] && model->occasions[a] == 0)
+            loose.values[slot] +=
+                fmax(0, least_sd * least_sd - pow(root[a * (model->eta_count + 1)], 2));
     }
     return loose;
 }
@@ -230,11 +231,26 @@ static void follow_stray(Attempts *attempts)
     rank(attempts, &stray);
 }
 
+/* FO has no etas of its own. As NONMEM's POSTHOC, these are the modes without interaction. */
+static void add_modes(Attempts *attempts)
+{
+    Attempts modes = {attempts->pool,
+                      attempts->design,
+                      {attempts->options.team, .evaluate = true},
+                      .best.ofv = INFINITY,
+                      .best.status = FIT_FAILED};
+    Model model = attempts->best.model;
+    model.method = (Approximation){METHOD_FOCE, true};
+    memset(model.fixed, true, sizeof model.fixed);
+    attempt(&modes, &model, NULL);
+    attempts->best.etas = modes.best.etas ? modes.best.etas : attempts->best.etas;
+}
+
 static void evaluate(Attempts *attempts, const Model *model)
 {
     Model fixed = *model;
     memset(fixed.fixed, true, sizeof fixed.fixed);
-    attempt(attempts, &fixed, NULL);
+    attempt(attempts, &fixed, attempts->options.etas);
     attempts->best.model = *model;
     if (attempts->best.status != FIT_FAILED)
         attempts->best.status = FIT_EVALUATED;
@@ -243,6 +259,8 @@ static void evaluate(Attempts *attempts, const Model *model)
 Fit *fit_copy(Pool *pool, const Fit *fit, const PkDesign *design)
 {
     Fit *copy = pool_copy(pool, fit, 1, sizeof *fit);
+    /* One that was compiled for the fit may not last as long as the copy. */
+    copy->model.program = fit->model.lasting ? fit->model.program : NULL;
     size_t count = design->count * fit->model.eta_count;
     copy->etas = fit->etas ? pool_copy(pool, fit->etas, count, sizeof(double))
                            : POOL_NEW(pool, double, count);
@@ -255,8 +273,12 @@ Fit *fit_copy(Pool *pool, const Fit *fit, const PkDesign *design)
 
 Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOptions options)
 {
-    Attempts attempts = {pool_new(), design, options,
-                         .best = {*model, INFINITY, .status = FIT_FAILED},
+    Model compiled = *model;
+    Pool *scratch = pool_new();
+    compiled.lasting &= model->program != NULL;
+    compiled.program = model_program(scratch, model);
+    model = &compiled;
+    Attempts attempts = {scratch, design, options, .best = {*model, INFINITY, .status = FIT_FAILED},
                          .stray = {.status = FIT_FAILED, .ofv = INFINITY}};
     if (options.incumbent) {
         attempts.best = *options.incumbent;
@@ -278,11 +300,14 @@ Fit *fit_model(Pool *pool, const Model *model, const PkDesign *design, FitOption
         attempt(&attempts, &start, NULL);
     }
     bool sound = fit_succeeded(&attempts.best);
-    if (!options.evaluate && !options.incumbent && model_is_complete(model) && !sound) {
+    if (!options.evaluate && !options.incumbent && model_is_complete(model) && !sound &&
+        !model->declared) {
         Model blank = model_without_values(model);
         attempt_from_data(&attempts, &blank);
         follow_stray(&attempts);
     }
+    if (model->method.kind == METHOD_FO && attempts.best.status != FIT_FAILED)
+        add_modes(&attempts);
     attempts.best.rivals = attempts.rivals;
     attempts.best.rival_count = attempts.rival_count;
     Fit *fit = fit_copy(pool, &attempts.best, design);

@@ -1,5 +1,5 @@
 /*
- * The gradient of a subject's FOCE-I objective, by the adjoint form of Almquist, Leander and
+ * The gradient of a subject's objective, by the adjoint form of Almquist, Leander and
  * Jirstrand's (2015) sensitivities. In the terms of individual.h, for any population value t,
  *
  *     F(t) = P(t, u*) + Q(t, u*),    P = D + u'u,    Q = ln |I + L' J L|,
@@ -13,64 +13,49 @@
  * L)^-1 L', and P_ut is L' times its `gradient`. Both are forward differences of exact first
  * derivatives.
  *
- * A typical value, its random effect and its covariates' coefficients all shift the same log
- * parameter, so the cost is one prediction per parameter however many effects there are. The
- * elements of L need none; see by_root. It assumes that u* is a regular minimum, and falls back on
- * the expected P_uu where it is not. A derivative that is not finite stays so, and ends the
- * minimiser.
+ * A theta or a covariate's coefficient that only moves the etas' centres acts as those etas do, and
+ * needs no prediction of its own. The coefficients on any other parameter share one. The elements
+ * of L need none; see by_root. It assumes that u* is a regular minimum, and falls back on the
+ * expected P_uu where it is not. A derivative that is not finite stays so, and ends the minimiser.
  */
 #include "pk/estimate/individual.h"
 #include "pkcov/numeric/cholesky.h"
 
 #include <assert.h>
-#include <math.h>
-#include <string.h>
-
-/* Near the root of the rounding error, which balances the two errors of a forward difference. */
-static const double nudge = 1e-7;
 
 /* How things change in some direction while u stays. */
 typedef struct {
-    double direct;   /* D + ln |I + L' J L| */
-    Vector gradient; /* D's, by eta */
+    double direct;    /* D + ln |I + L' J L| */
+    double *gradient; /* D's, by eta */
 } Response;
 
 typedef struct {
-    Predictor *predictor;
+    Evaluator *evaluator;
     const Point *point;
     const Individual *individual;
+    double *values;
     size_t n;
-    Vector shift;
-    Square spread;      /* L (I + L' J L)^-1 */
-    Square conditional; /* that times L': the covariance of eta, given the data */
+    double nudge; /* of an eta or a log */
+    Vector etas;
+    Misfit moved;
+    Square spread, conditional; /* see point_condition */
     Vector adjoint_u, adjoint_eta;
-    Vector by_log; /* the objective's derivative by the log of each parameter; NaN until needed */
+    Vector by_eta;                    /* the objective's derivative by each centre */
+    double by_factor[MAX_PARAMETERS]; /* and by the log of each factor; NaN until needed */
+    bool predicted;                   /* the amounts are those at the optimum */
+    bool disturbed;                   /* the evaluator holds other values */
 } Workings;
 
-/* From the predictor's values, which were made a `step` away. */
-static Response respond(const Workings *work, double step)
+/* From the misfit that was found a `step` away. */
+static void respond(const Workings *work, double step, Response *response)
 {
-    const Misfit *base = &work->individual->misfit;
-    Misfit moved;
-    misfit_of(work->predictor, &moved);
-    Response response = {.direct = moved.value - base->value};
-    for (size_t a = 0; a < work->n; a++) {
-        response.gradient[a] = (moved.gradient[a] - base->gradient[a]) / step;
-        for (size_t b = 0; b < work->n; b++)
-            response.direct +=
-                work->conditional[a][b] * (moved.information[a][b] - base->information[a][b]);
-    }
-    response.direct /= step;
-    return response;
-}
-
-static Response respond_to_parameter(const Workings *work, Parameter parameter)
-{
-    Vector shift;
-    memcpy(shift, work->shift, sizeof shift);
-    shift[parameter] += nudge;
-    predict_in_basin(work->predictor, shift);
-    return respond(work, nudge);
+    const Misfit *base = &work->individual->misfit, *moved = &work->moved;
+    response->direct = moved->value - base->value;
+    for (size_t a = 0; a < work->n; a++)
+        response->gradient[a] = (moved->gradient[a] - base->gradient[a]) / step;
+    for (size_t i = 0; i < work->n * work->n; i++)
+        response->direct += work->conditional[i] * (moved->information[i] - base->information[i]);
+    response->direct /= step;
 }
 
 static double total_of(const Workings *work, const Response *response)
@@ -78,141 +63,196 @@ static double total_of(const Workings *work, const Response *response)
     return response->direct - dot(work->adjoint_eta, response->gradient, work->n);
 }
 
-static double by_log(Workings *work, Parameter parameter)
+static double total_after(const Workings *work, double step)
 {
-    if (isnan(work->by_log[parameter])) {
-        Response response = respond_to_parameter(work, parameter);
-        work->by_log[parameter] = total_of(work, &response);
-    }
-    return work->by_log[parameter];
-}
-
-/* For a residual SD, or the coefficient of a covariate that changes with time. */
-static double by_value(const Workings *work, ModelTerm term, double step)
-{
-    Predictor *predictor = work->predictor;
-    Model model = work->point->model;
-    model.values[term.slot] += step;
-    if (term.kind == TERM_RESIDUAL) {
-        predictor->model = &model;
-    } else {
-        predictor_set(predictor, &model, predictor->subject);
-        predict_in_basin(predictor, work->shift);
-    }
-    Response response = respond(work, step);
-    predictor->model = &work->point->model;
-    if (term.kind != TERM_RESIDUAL)
-        predictor_set(predictor, predictor->model, predictor->subject);
+    Vector gradient;
+    Response response = {0, gradient};
+    respond(work, step, &response);
     return total_of(work, &response);
 }
 
-static double by_coefficient(Workings *work, ModelTerm term)
+static void set_again(Workings *work)
 {
-    const Model *model = &work->point->model;
-    const Effect *effect = model->effects[term.first];
-    const Subject *subject = work->predictor->subject;
-    const double *values = &effect->values[subject->first_row];
-    for (size_t i = 1; effect->varies && i < subject->row_count; i++) {
-        if (islessgreater(values[i], values[0])) {
-            /* Towards zero, where the factor is sure to stay positive. */
-            double step = nudge * effect_range(effect, term.second).scale;
-            return by_value(work, term, model->values[term.slot] > 0 ? -step : step);
+    evaluator_use(work->evaluator, &work->point->model, work->values);
+    evaluator_set(work->evaluator, work->evaluator->predictor->subject);
+    work->disturbed = work->predicted = false;
+}
+
+/* By anything that the evaluator reads. */
+static double by_difference(Workings *work, double *input, double step)
+{
+    double before = *input;
+    *input += step;
+    set_again(work);
+    misfit_at(work->evaluator, work->etas, &work->moved);
+    misfit_complete(work->evaluator, work->etas, &work->moved);
+    *input = before;
+    work->disturbed = true;
+    return total_after(work, step);
+}
+
+/* By a value that only the samples read. */
+static double by_error(Workings *work, size_t slot, double step)
+{
+    if (work->disturbed)
+        set_again(work);
+    if (!work->predicted)
+        misfit_at(work->evaluator, work->etas, &work->moved);
+    work->predicted = true;
+    double before = work->values[slot];
+    work->values[slot] += step;
+    misfit_again(work->evaluator, work->etas, &work->moved);
+    work->values[slot] = before;
+    return total_after(work, step);
+}
+
+/* NaN unless the input only moves the centres, and does so alike on all of the subject's records.
+ */
+static double through_centres(const Workings *work, Operation kind, size_t index)
+{
+    Frame *frame = &work->evaluator->centring;
+    const Centres *centres = &work->evaluator->predictor->program->centres;
+    const Subject *subject = work->evaluator->predictor->subject;
+    double sum = 0;
+    bool found = false;
+    for (size_t i = 0; i < centres->count && evaluator_is_centred(work->evaluator); i++) {
+        if (centres->inputs[i].kind != kind || centres->inputs[i].index != index)
+            continue;
+        double slope = frame_root(frame, work->n + i);
+        for (size_t r = frame->epoch_count > 1 ? subject->record_count : 0; r-- > 0;) {
+            if (frame_enter(frame, r) &&
+                fabs(frame_root(frame, work->n + i) - slope) > 1e-10 * fabs(slope))
+                slope = NAN;
         }
+        sum += slope * work->by_eta[centres->inputs[i].eta];
+        found = true;
     }
-    const double *coefficients = &model->values[term.slot - term.second];
-    double slope = effect_log_slope(effect, coefficients, term.second, values[0]);
-    return slope == 0 ? 0 : slope * by_log(work, term.parameter);
+    return found ? sum : NAN;
+}
+
+static double by_value(Workings *work, size_t slot, double step)
+{
+    const Program *program = work->evaluator->predictor->program;
+    double total = through_centres(work, LEAF_VALUE, slot);
+    if (isfinite(total) || slot >= program->slots)
+        return slot < program->slots ? total : 0;
+    bool quick = !program->kinetic[slot] && evaluator_is_centred(work->evaluator) &&
+                 work->evaluator->method.kind == METHOD_FOCE;
+    return quick ? by_error(work, slot, step) : by_difference(work, &work->values[slot], step);
+}
+
+static double by_coefficient(Workings *work, ModelTerm term, double step)
+{
+    const Effect *effect = work->point->model.effects[term.first];
+    Predictor *predictor = work->evaluator->predictor;
+    const Subject *subject = predictor->subject;
+    double value = effect->values[subject->first_row],
+           *by_factor = &work->by_factor[term.parameter];
+    for (size_t r = 1; effect->varies && r < subject->record_count; r++) {
+        if (islessgreater(effect->values[subject->records[r].row], value))
+            return by_difference(work, &work->values[term.slot], step);
+    }
+    double slope =
+        effect_log_slope(effect, &work->values[term.slot - term.second], term.second, value);
+    if (slope != 0 && isnan(*by_factor))
+        *by_factor = through_centres(work, LEAF_FACTOR, term.parameter);
+    if (slope != 0 && !isfinite(*by_factor))
+        *by_factor = by_difference(work, &predictor->boosts[term.parameter], work->nudge);
+    return slope == 0 ? 0 : slope * *by_factor;
 }
 
 /*
- * L[a][b] moves eta[a] by u[b], which acts as its log parameter does. It also stands in Q itself,
- * which gives 2 (J L (I + L' J L)^-1)[a][b], and in P_u = L' D_eta + 2u, which w weighs.
+ * L[a][b] moves eta[a] by u[b]. It also stands in Q itself, which gives
+ * 2 (J L (I + L' J L)^-1)[a][b], and in P_u = L' D_eta + 2u, which w weighs.
  */
-static double by_root(const Workings *work, size_t a, size_t b)
+static double by_element(const Workings *work, size_t a, size_t b)
 {
     const Individual *individual = work->individual;
     double determinant = 0;
     for (size_t k = 0; k < work->n; k++)
-        determinant += 2 * individual->misfit.information[a][k] * work->spread[k][b];
-    return work->by_log[work->point->model.etas[a]] * individual->u[b] + determinant -
+        determinant +=
+            2 * individual->misfit.information[a * work->n + k] * work->spread[k * work->n + b];
+    return work->by_eta[a] * individual->u[b] + determinant -
            work->adjoint_u[b] * individual->misfit.gradient[a];
 }
 
-/* Leaves the factor of the expected Hessian of D + u'u, halved. */
-static void find_conditional(Workings *work, Square factor)
+/* A block that repeats has the element once on each occasion. */
+static double by_root(const Workings *work, ModelTerm term)
 {
-    const Point *point = work->point;
-    point_project(point, work->individual->misfit.information, 1, factor);
-    cholesky_factor(factor[0], work->n, PK_PARAMETERS);
-    for (size_t a = 0; a < work->n; a++) {
-        memcpy(work->spread[a], point->root[a], sizeof(Vector));
-        cholesky_solve(factor[0], work->n, PK_PARAMETERS, work->spread[a]);
-        for (size_t b = 0; b < work->n; b++)
-            work->conditional[a][b] = dot(work->spread[a], point->root[b], b + 1);
+    const Model *model = &work->point->model;
+    double sum = 0;
+    for (size_t a = term.first; a < work->n; a++) {
+        if (model->etas[a] == model->etas[term.first])
+            sum += by_element(work, a, a - term.first + term.second);
     }
+    return sum;
 }
 
 static void find_adjoint(Workings *work, Individual *individual)
 {
     const Point *point = work->point;
     size_t n = work->n;
-    Square expected, exact, curvature;
-    find_conditional(work, expected);
-    Response responses[PK_PARAMETERS];
+    Square expected, exact, curvature, gradients;
+    point_condition(point, individual->misfit.information, expected, work->spread,
+                    work->conditional);
+    Response responses[MAX_ETAS];
     for (size_t a = 0; a < n; a++) {
-        responses[a] = respond_to_parameter(work, point->model.etas[a]);
+        double before = work->etas[a];
+        work->etas[a] += work->nudge;
+        misfit_at(work->evaluator, work->etas, &work->moved);
+        misfit_complete(work->evaluator, work->etas, &work->moved);
+        work->etas[a] = before;
+        responses[a].gradient = &gradients[a * n];
+        respond(work, work->nudge, &responses[a]);
         for (size_t b = 0; b <= a; b++)
-            curvature[a][b] = curvature[b][a] =
-                (responses[a].gradient[b] + responses[b].gradient[a]) / 2;
+            curvature[a * n + b] = curvature[b * n + a] =
+                (gradients[a * n + b] + gradients[b * n + a]) / 2;
     }
-    point_project(point, (const Vector *)curvature, 2, exact);
-    bool is_minimum = cholesky_factor(exact[0], n, PK_PARAMETERS);
+    point_project(point, curvature, 2, exact);
+    bool is_minimum = cholesky_factor(exact, n, n);
     if (is_minimum)
-        memcpy(individual->curvature, curvature, n * sizeof(Vector));
+        memcpy(individual->curvature, curvature, n * n * sizeof(double));
 
     /* At the optimum L' times D's gradient is -2u, so this is the slope of the whole objective. */
     for (size_t b = 0; b < n; b++) {
         double slope = 2 * individual->u[b];
         for (size_t a = b; a < n; a++)
-            slope += point->root[a][b] * responses[a].direct;
+            slope += point->root[a * n + b] * responses[a].direct;
         work->adjoint_u[b] = is_minimum ? slope : slope / 2;
     }
-    cholesky_solve(is_minimum ? exact[0] : expected[0], n, PK_PARAMETERS, work->adjoint_u);
+    cholesky_solve(is_minimum ? exact : expected, n, n, work->adjoint_u);
+    point_etas(point, work->adjoint_u, work->adjoint_eta);
     for (size_t a = 0; a < n; a++)
-        work->adjoint_eta[a] = dot(point->root[a], work->adjoint_u, a + 1);
-    for (size_t a = 0; a < n; a++)
-        work->by_log[point->model.etas[a]] = total_of(work, &responses[a]);
+        work->by_eta[a] = total_of(work, &responses[a]);
 }
 
-void individual_gradient(Predictor *predictor, const Point *point, Individual *individual,
-                         const ModelTerm *terms, size_t count, double *gradient)
+void individual_gradient(Evaluator *evaluator, const Point *point, double *values,
+                         Individual *individual, const ModelTerm *terms, const double *steps,
+                         size_t count, double *gradient)
 {
     assert(isfinite(individual->objective));
+    double numbers[MAX_ETAS + MAX_ETAS * MAX_ETAS];
     Workings work;
-    work.predictor = predictor;
-    predictor->basin = individual->basin;
+    work.evaluator = evaluator;
+    evaluator->basin = individual->basin;
     work.point = point;
     work.individual = individual;
+    work.values = values;
     work.n = point->model.eta_count;
-    for (size_t i = 0; i < PK_PARAMETERS; i++)
-        work.by_log[i] = NAN;
-    point_shift(point, individual->u, work.shift);
+    work.nudge = gradient_nudge(&point->model);
+    work.moved = (Misfit){0, numbers, numbers + work.n};
+    work.predicted = work.disturbed = false;
+    for (size_t p = 0; p < evaluator->predictor->program->facts.parameter_count; p++)
+        work.by_factor[p] = NAN;
+    point_etas(point, individual->u, work.etas);
     find_adjoint(&work, individual);
-
-    bool predicted = false; /* at the optimum; the residual terms come last */
     for (size_t i = 0; i < count; i++) {
-        ModelTerm term = terms[i];
-        if (term.kind == TERM_TYPICAL) {
-            gradient[i] = by_log(&work, term.parameter);
-        } else if (term.kind == TERM_COEFFICIENT) {
-            gradient[i] = by_coefficient(&work, term);
-        } else if (term.kind == TERM_RESIDUAL) {
-            if (!predicted)
-                predict_in_basin(predictor, work.shift);
-            predicted = true;
-            gradient[i] = by_value(&work, term, nudge * point->model.values[term.slot]);
-        } else {
-            gradient[i] = by_root(&work, term.first, term.second);
-        }
+        if (terms[i].kind == TERM_COEFFICIENT)
+            gradient[i] = by_coefficient(&work, terms[i], steps[i]);
+        else if (terms[i].kind == TERM_VARIANCE || terms[i].kind == TERM_COVARIANCE)
+            gradient[i] = by_root(&work, terms[i]);
+        else
+            gradient[i] = by_value(&work, terms[i].slot, steps[i]);
     }
+    evaluator_use(evaluator, &point->model, values);
 }

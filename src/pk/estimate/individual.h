@@ -1,75 +1,69 @@
 /*
- * One subject's share of the FOCE-I objective. With omega = L L' and eta = L u it is
- *     D(u) + u'u + ln |I + L' J L|    at the u that minimises the first two terms,
- * where D = sum [ln R + (y - f)^2 / R] and J = sum g g' [1 / R + (dR/df)^2 / (2 R^2)]. That equals
- * the usual form, and stays regular when a variance is zero or a correlation is one.
- *
- * With a random effect on the lag, D has a corner wherever the lag meets a sampling time, and J
- * jumps there. So u is sought in each basin between two such times, held in by stiff walls, and
- * the basin with the lowest objective counts. That makes the objective continuous in the model.
+ * One subject's share of the objective. With omega = L L', eta = L u, and D and J as in misfit.h,
+ *     D(u) + u'u + ln |I + L' J L|    at the u that minimises the first two terms.
+ * That equals the usual form, and stays regular when a variance is zero or a correlation is one.
+ * Of a lag's basins the one with the lowest objective counts, which keeps that continuous in the
+ * model.
  */
 #ifndef PKCOV_PK_ESTIMATE_INDIVIDUAL_H
 #define PKCOV_PK_ESTIMATE_INDIVIDUAL_H
 
-#include "pk/solve/dual.h"
-#include "pk/solve/predict.h"
-
-typedef Vector Square[PK_PARAMETERS];
-
-/* Times the square of a log lag beyond a wall. It lets the lag past by about a thousandth. */
-#define WALL_STIFFNESS 1e4
-
-/* D, with its gradient and J by eta. */
-typedef struct {
-    double value;
-    Vector gradient;
-    Square information;
-    bool walled; /* the lag presses on a wall, which counts in D and its gradient but not in J */
-} Misfit;
+#include "pk/estimate/misfit.h"
 
 /* A subject at its best random effects. It is also where the next search starts from. */
 typedef struct {
     double objective;
-
-    Vector u;
-    Vector logs; /* of the parameters, by eta */
+    double *u;
+    double *places; /* each eta plus its centre */
     Misfit misfit;
-    Square curvature; /* D's Hessian by eta, as far as it is known */
+    double *curvature; /* D's Hessian by eta, as far as it is known */
     Basin basin;
 } Individual;
 
 /* A model, ready to evaluate. */
 typedef struct {
     Model model;
-    Square root; /* L */
+    double *root; /* L */
 } Point;
 
-/* In these, the predictor has been set to the subject and to the point's model. */
+Point *point_new(Pool *pool, const Model *model);
+Individual *individuals_new(Pool *pool, size_t count, size_t n);
+void individual_copy(Individual *to, const Individual *from, size_t n);
+
+/* In these, the evaluator has been set to the subject and to the point's model. */
 
 /* Searches from a u, in its basin. The objective is infinite if the model cannot predict there. */
-void individual_solve(Predictor *predictor, const Point *point, const Vector start,
+void individual_solve(Evaluator *evaluator, const Point *point, const double *start,
                       Individual *individual);
 /* Searches afresh from zero, and in every basin within reach. */
-void individual_explore(Predictor *predictor, const Point *point, Individual *individual);
+void individual_explore(Evaluator *evaluator, const Point *point, Individual *individual);
 /* Searches from where the solution under a nearby model suggests. */
-void individual_follow(Predictor *predictor, const Point *point, const Individual *before,
+void individual_follow(Evaluator *evaluator, const Point *point, const Individual *before,
                        Individual *individual);
 /*
- * The objective's derivatives by the terms: by the log of a typical value, by an element of L for
- * a variance or covariance, and otherwise by the value. Also refines the curvature.
+ * The objective's derivatives by the terms: by an element of L for a variance or covariance, and
+ * otherwise by the value. `steps` are changes of each that hardly matter, and that it can bear.
+ * `values` is a copy of the model's that the evaluator uses. Also refines the curvature.
  */
-void individual_gradient(Predictor *predictor, const Point *point, Individual *individual,
-                         const ModelTerm *terms, size_t count, double *gradient);
+void individual_gradient(Evaluator *evaluator, const Point *point, double *values,
+                         Individual *individual, const ModelTerm *terms, const double *steps,
+                         size_t count, double *gradient);
 
-/* What the two files of this interface share. */
+/* Near the root of the rounding error, which balances the two errors of a forward difference. */
+static inline double gradient_nudge(const Model *model)
+{
+    return model->method.kind == METHOD_LAPLACE ? 2e-6 : 1e-7;
+}
 
-/* L u, by Parameter. */
-void point_shift(const Point *point, const Vector u, Vector shift);
-/* The values and their slopes by the random effects. Beyond the basin they run on straight. */
-void predict_in_basin(Predictor *predictor, const Vector shift);
-/* From the predictor's values and slopes. */
-void misfit_of(const Predictor *predictor, Misfit *misfit);
+/* L u. */
+void point_etas(const Point *point, const double *u, double *etas);
 /* identity I + L' A L. */
-void point_project(const Point *point, const Vector *a, double identity, Square result);
+void point_project(const Point *point, const double *a, double identity, double *result);
+/*
+ * L (I + L' J L)^-1, and that times L', which is the covariance of the etas given the data. Leaves
+ * the factor of the matrix in brackets. False if that has none.
+ */
+bool point_condition(const Point *point, const double *information, double *factor, double *spread,
+                     double *conditional);
 
 #endif

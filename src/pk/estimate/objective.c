@@ -1,5 +1,6 @@
 #include "pk/estimate/objective.h"
 
+#include "pk/estimate/prior.h"
 #include "pkcov/numeric/cholesky.h"
 
 #include <assert.h>
@@ -33,6 +34,22 @@ static double additive_scale(const PkDesign *design, bool *has_zero)
     return count > 0 ? fmax(lowest * sum / count, fmin(least, highest * sum / count)) : 1;
 }
 
+/* One that cannot be negative mostly acts as a factor. Any other is taken to be of its start's
+ * size. */
+static Unknown unknown_for_theta(ModelTerm term, const Model *model)
+{
+    const double vanishing = 1e-3, least_scale = 0.1;
+    Theta theta = model->declared->thetas[term.slot];
+    double value = model->values[term.slot];
+    if (theta.low >= 0 && value > 0) {
+        double scale = vanishing * theta.size;
+        return (Unknown){term, SCALE_ASINH, scale, asinh(fmax(theta.low / scale, vanishing)),
+                         asinh(theta.high / scale)};
+    }
+    double scale = fmin(fmax(theta.size, least_scale), theta.high - theta.low);
+    return (Unknown){term, SCALE_LINEAR, scale, theta.low / scale, theta.high / scale};
+}
+
 static Unknown unknown_for(ModelTerm term, const Model *model, const PkDesign *design)
 {
     const double leeway = log(1e6); /* past which a typical value has plainly run away */
@@ -40,14 +57,26 @@ static Unknown unknown_for(ModelTerm term, const Model *model, const PkDesign *d
     /* Sizes below which an SD hardly matters, so that x is linear there and logarithmic above. */
     const double small_relative_error = 0.03, small_sd = 0.15;
     const double least_x = 1e-4; /* of a residual SD, which keeps every variance above zero */
-    Unknown unknown = {term, 1, -INFINITY, INFINITY};
+    Unknown unknown = {term, SCALE_ASINH, 1, -INFINITY, INFINITY};
+    if (term.kind == TERM_THETA)
+        return unknown_for_theta(term, model);
+    if (term.kind == TERM_SIGMA)
+        return (Unknown){term, SCALE_SQUARED, 1e-3 * sqrt(model->declared->sigma_sizes[term.first]),
+                         least_x, INFINITY};
+    if (term.kind == TERM_SIGMA_COVARIANCE)
+        return (Unknown){term, SCALE_LINEAR,
+                         sqrt(model->declared->sigma_sizes[term.first] *
+                              model->declared->sigma_sizes[term.second]),
+                         -INFINITY, INFINITY};
     if (term.kind == TERM_TYPICAL) {
+        unknown.scaling = SCALE_LOG;
         double centre = log(model->values[term.slot]) - model_drift(model, term.parameter);
         unknown.low = centre - leeway;
         unknown.high = centre + leeway;
     } else if (term.kind == TERM_COEFFICIENT) {
         CoefficientRange range = effect_range(model->effects[term.first], term.second);
-        unknown = (Unknown){term, range.scale, range.low / range.scale, range.high / range.scale};
+        unknown = (Unknown){term, SCALE_LINEAR, range.scale, range.low / range.scale,
+                            range.high / range.scale};
     } else if (term.kind == TERM_RESIDUAL) {
         bool relative = term.slot == SLOT_PROPORTIONAL || model->residual == RESIDUAL_LOG;
         bool has_zero = false;
@@ -55,9 +84,14 @@ static Unknown unknown_for(ModelTerm term, const Model *model, const PkDesign *d
         /* A zero means too little to measure. Taken as exact, it lowers the OFV without end. */
         unknown.low = has_zero ? asinh(1) : least_x;
     } else {
-        unknown.scale = term.kind == TERM_VARIANCE ? small_sd : 2 * small_sd;
-        unknown.high = term.kind == TERM_VARIANCE ? asinh(widest_sd / unknown.scale)
-                                                  : widest_sd / unknown.scale;
+        /* A control stream's eta may be on any scale. */
+        double size =
+            model->declared ? fmax(1, sqrt(model->declared->omega_sizes[term.parameter])) : 1;
+        double widest = model->declared ? INFINITY : widest_sd;
+        unknown.scaling = term.kind == TERM_VARIANCE ? SCALE_ASINH : SCALE_LINEAR;
+        unknown.scale = size * (term.kind == TERM_VARIANCE ? small_sd : 2 * small_sd);
+        unknown.high =
+            term.kind == TERM_VARIANCE ? asinh(widest / unknown.scale) : widest / unknown.scale;
         unknown.low = -unknown.high;
     }
     return unknown;
@@ -74,33 +108,53 @@ Objective *objective_new(Pool *pool, const Model *model, const PkDesign *design,
         .team = team,
         .unknowns = POOL_NEW(pool, Unknown, term_count),
         .terms = POOL_NEW(pool, ModelTerm, term_count),
-        .point.model = *model,
-        .accepted = POOL_NEW(pool, Individual, design->count),
-        .evaluated = POOL_NEW(pool, Individual, design->count),
+        .point = point_new(pool, model),
+        .steps = POOL_NEW(pool, double, term_count),
+        .accepted = individuals_new(pool, design->count, model->eta_count),
+        .evaluated = individuals_new(pool, design->count, model->eta_count),
         .scores = POOL_NEW(pool, double, design->count *term_count),
-        .predictors = POOL_NEW(pool, Predictor, team_size(team)),
-        .subjects_per_unit = design->event_count < EVENTS_WORTH_THREADS
-                                 ? design->count
-                                 : 1 + EVENTS_PER_UNIT * design->count / design->event_count,
+        .evaluators = POOL_NEW(pool, Evaluator *, team_size(team)),
+        .values = POOL_NEW(pool, double, team_size(team) * MODEL_SLOTS),
     };
-    if (isnan(model->origin[PK_CL]))
-        model_log_typical(model, 0, objective->point.model.origin);
-    model_omega_root(model, objective->point.root);
+    /* About what an event costs, beside one in closed form. */
+    const Program *program = objective->point->model.program;
+    size_t events = design->event_count *
+                    (program->star.modes > 0 || program->compartments == 0 ? 1 : 20) *
+                    (model->eta_count > 4 ? model->eta_count : 1);
+    objective->subjects_per_unit = events < EVENTS_WORTH_THREADS
+                                       ? design->count
+                                       : 1 + EVENTS_PER_UNIT * design->count / events;
+    if (!model->declared && isnan(model->origin[PK_CL]))
+        model_log_typical(model, 0, objective->point->model.origin);
     for (size_t i = 0; i < term_count; i++) {
         if (model->fixed[terms[i].slot])
             continue;
         objective->terms[objective->count] = terms[i];
         objective->unknowns[objective->count++] =
-            unknown_for(terms[i], &objective->point.model, design);
+            unknown_for(terms[i], &objective->point->model, design);
     }
-    for (size_t i = 0; i < team_size(team); i++)
-        objective->predictors[i] = predictor_new(pool, design);
+    for (size_t i = 0; i < team_size(team); i++) {
+        objective->evaluators[i] = evaluator_new(pool, &objective->point->model, design);
+        objective->evaluators[i]->predictor->team = team;
+    }
     return objective;
 }
 
-static bool is_sd(const Unknown *unknown)
+static double value_at(const Unknown *unknown, double x)
 {
-    return unknown->term.kind == TERM_VARIANCE || unknown->term.kind == TERM_RESIDUAL;
+    double value = unknown->scale * (unknown->scaling == SCALE_LINEAR ? x
+                                     : unknown->scaling == SCALE_LOG  ? exp(x)
+                                                                      : sinh(x));
+    return unknown->scaling == SCALE_SQUARED ? value * value : value;
+}
+
+/* The value's derivative by x. */
+static double stretch_at(const Unknown *unknown, double x)
+{
+    double slope = unknown->scale * (unknown->scaling == SCALE_LINEAR ? 1
+                                     : unknown->scaling == SCALE_LOG  ? exp(x)
+                                                                      : cosh(x));
+    return unknown->scaling == SCALE_SQUARED ? 2 * unknown->scale * sinh(x) * slope : slope;
 }
 
 static bool is_in_root(const Unknown *unknown)
@@ -115,32 +169,36 @@ void objective_encode(const Objective *objective, const Model *model, double *x)
     for (size_t i = 0; i < objective->count; i++) {
         const Unknown *unknown = &objective->unknowns[i];
         ModelTerm term = unknown->term;
-        double value =
-            is_in_root(unknown) ? root[term.first][term.second] : model->values[term.slot];
-        value /= unknown->scale;
-        if (term.kind == TERM_TYPICAL)
-            value = log(value);
-        x[i] = fmax(unknown->low, fmin(is_sd(unknown) ? asinh(value) : value, unknown->high));
+        double value = is_in_root(unknown) ? root[term.first * model->eta_count + term.second]
+                                           : model->values[term.slot];
+        value = (unknown->scaling == SCALE_SQUARED ? sqrt(value) : value) / unknown->scale;
+        value = unknown->scaling == SCALE_LINEAR ? value
+                : unknown->scaling == SCALE_LOG  ? log(value)
+                                                 : asinh(value);
+        x[i] = fmax(unknown->low, fmin(value, unknown->high));
     }
 }
 
 void objective_decode(Objective *objective, const double *x)
 {
-    Point *point = &objective->point;
+    Point *point = objective->point;
+    size_t n = point->model.eta_count;
     for (size_t i = 0; i < objective->count; i++) {
         const Unknown *unknown = &objective->unknowns[i];
         ModelTerm term = unknown->term;
-        double value = unknown->scale * (is_sd(unknown) ? sinh(x[i]) : x[i]);
-        if (is_in_root(unknown))
-            point->root[term.first][term.second] = value;
-        else
-            point->model.values[term.slot] = term.kind == TERM_TYPICAL ? exp(value) : value;
+        double value = value_at(unknown, x[i]);
+        if (!is_in_root(unknown))
+            point->model.values[term.slot] = value;
+        for (size_t a = term.first; is_in_root(unknown) && a < n; a++) {
+            if (point->model.etas[a] == term.parameter)
+                point->root[a * n + a - term.first + term.second] = value;
+        }
     }
     for (size_t i = 0; i < objective->count; i++) {
         ModelTerm term = objective->terms[i];
         if (is_in_root(&objective->unknowns[i]))
             point->model.values[term.slot] =
-                dot(point->root[term.first], point->root[term.second], PK_PARAMETERS);
+                dot(&point->root[term.first * n], &point->root[term.second * n], n);
     }
 }
 
@@ -148,7 +206,7 @@ void objective_decode(Objective *objective, const double *x)
 typedef struct Sweep Sweep;
 struct Sweep {
     Objective *objective;
-    void (*visit)(const Sweep *sweep, Predictor *predictor, size_t subject);
+    void (*visit)(const Sweep *sweep, size_t worker, size_t subject);
     const double *etas;
 };
 
@@ -156,12 +214,15 @@ static void sweep_unit(void *context, size_t unit, size_t worker)
 {
     const Sweep *sweep = context;
     const Objective *objective = sweep->objective;
-    Predictor predictor = objective->predictors[worker];
+    const Model *model = &objective->point->model;
+    double *values = &objective->values[worker * MODEL_SLOTS];
+    memcpy(values, model->values, sizeof model->values);
+    evaluator_use(objective->evaluators[worker], model, values);
     size_t first = unit * objective->subjects_per_unit;
     for (size_t i = first; i < first + objective->subjects_per_unit && i < objective->design->count;
          i++) {
-        predictor_set(&predictor, &objective->point.model, &objective->design->subjects[i]);
-        sweep->visit(sweep, &predictor, i);
+        evaluator_set(objective->evaluators[worker], &objective->design->subjects[i]);
+        sweep->visit(sweep, worker, i);
     }
 }
 
@@ -174,7 +235,7 @@ static bool run_sweep(Sweep sweep)
 
 static double total(const Objective *objective)
 {
-    double sum = 0;
+    double sum = prior_penalty(&objective->point->model);
     for (size_t i = 0; i < objective->design->count; i++)
         sum += objective->evaluated[i].objective;
     return isfinite(sum) ? sum : INFINITY;
@@ -187,17 +248,19 @@ static void accept(Objective *objective)
     objective->evaluated = spare;
 }
 
-static void visit_start(const Sweep *sweep, Predictor *predictor, size_t subject)
+static void visit_start(const Sweep *sweep, size_t worker, size_t subject)
 {
-    const Point *point = &sweep->objective->point;
+    const Point *point = sweep->objective->point;
     size_t n = point->model.eta_count;
     const double vanished = 1e-6; /* an SD that leaves eta no say in u */
     Vector u = {0};
     for (size_t a = 0; sweep->etas && a < n; a++) {
-        double rest = sweep->etas[subject * n + a] - dot(point->root[a], u, a);
-        u[a] = fabs(point->root[a][a]) > vanished ? rest / point->root[a][a] : 0;
+        const double *row = &point->root[a * n];
+        u[a] =
+            fabs(row[a]) > vanished ? (sweep->etas[subject * n + a] - dot(row, u, a)) / row[a] : 0;
     }
-    individual_solve(predictor, point, u, &sweep->objective->evaluated[subject]);
+    individual_solve(sweep->objective->evaluators[worker], point, u,
+                     &sweep->objective->evaluated[subject]);
 }
 
 double objective_start(Objective *objective, const double *x, const double *etas)
@@ -206,11 +269,11 @@ double objective_start(Objective *objective, const double *x, const double *etas
     return run_sweep((Sweep){objective, visit_start, etas}) ? total(objective) : INFINITY;
 }
 
-static void visit_value(const Sweep *sweep, Predictor *predictor, size_t subject)
+static void visit_value(const Sweep *sweep, size_t worker, size_t subject)
 {
     const Objective *objective = sweep->objective;
-    individual_follow(predictor, &objective->point, &objective->accepted[subject],
-                      &objective->evaluated[subject]);
+    individual_follow(objective->evaluators[worker], objective->point,
+                      &objective->accepted[subject], &objective->evaluated[subject]);
 }
 
 double objective_value(void *objective, const double *x)
@@ -219,32 +282,57 @@ double objective_value(void *objective, const double *x)
     return run_sweep((Sweep){objective, visit_value}) ? total(objective) : INFINITY;
 }
 
-static void visit_gradient(const Sweep *sweep, Predictor *predictor, size_t subject)
+static void visit_gradient(const Sweep *sweep, size_t worker, size_t subject)
 {
     const Objective *objective = sweep->objective;
-    individual_gradient(predictor, &objective->point, &objective->accepted[subject],
-                        objective->terms, objective->count,
+    individual_gradient(objective->evaluators[worker], objective->point,
+                        &objective->values[worker * MODEL_SLOTS], &objective->accepted[subject],
+                        objective->terms, objective->steps, objective->count,
                         &objective->scores[subject * objective->count]);
+}
+
+static void add_prior_slopes(Objective *objective, const double *x, double *gradient)
+{
+    const double step = 1e-5;
+    double moved[MODEL_SLOTS];
+    memcpy(moved, x, objective->count * sizeof *x);
+    for (size_t j = 0; j < objective->count; moved[j] = x[j], j++) {
+        for (int side = -1; side <= 1; side += 2) {
+            moved[j] = x[j] + side * step;
+            objective_decode(objective, moved);
+            gradient[j] += side * prior_penalty(&objective->point->model) / (2 * step);
+        }
+    }
+    objective_decode(objective, x);
 }
 
 void objective_gradient(void *context, const double *x, double *gradient)
 {
     Objective *objective = context;
+    const Model *model = &objective->point->model;
     accept(objective);
-    run_sweep((Sweep){objective, visit_gradient});
     for (size_t j = 0; j < objective->count; j++) {
         const Unknown *unknown = &objective->unknowns[j];
-        double stretch = unknown->scale * (is_sd(unknown) ? cosh(x[j]) : 1);
+        /* Away from the nearer bound. */
+        double step = gradient_nudge(model) * (unknown->high - x[j] < x[j] - unknown->low ? -1 : 1);
+        objective->steps[j] = value_at(unknown, x[j] + step) - value_at(unknown, x[j]);
+    }
+    run_sweep((Sweep){objective, visit_gradient});
+    for (size_t j = 0; j < objective->count; j++) {
+        double stretch = stretch_at(&objective->unknowns[j], x[j]);
         gradient[j] = 0;
         for (size_t i = 0; i < objective->design->count; i++)
             gradient[j] += objective->scores[i * objective->count + j] *= stretch;
     }
+    if (model->declared && model->declared->prior)
+        add_prior_slopes(objective, x, gradient);
 }
 
-static void visit_afresh(const Sweep *sweep, Predictor *predictor, size_t subject)
+static void visit_afresh(const Sweep *sweep, size_t worker, size_t subject)
 {
     const Objective *objective = sweep->objective;
-    individual_explore(predictor, &objective->point, &objective->evaluated[subject]);
+    individual_explore(objective->evaluators[worker], objective->point,
+                       &objective->evaluated[subject]);
 }
 
 bool objective_improve_etas(Objective *objective, const double *x)
@@ -256,7 +344,8 @@ bool objective_improve_etas(Objective *objective, const double *x)
         return false;
     for (size_t i = 0; i < objective->design->count; i++) {
         if (objective->evaluated[i].objective < objective->accepted[i].objective - gain) {
-            objective->accepted[i] = objective->evaluated[i];
+            individual_copy(&objective->accepted[i], &objective->evaluated[i],
+                            objective->point->model.eta_count);
             improved = true;
         }
     }

@@ -5,9 +5,17 @@
 #include "pk/estimate/individual.h"
 #include "pkcov/numeric/minimiser.h"
 
-/* Typical values go by their logs, SDs by asinh(SD / scale), and the rest by value / scale. */
+/* What x is of a value, or for omega of an element of its root. */
+typedef enum {
+    SCALE_LINEAR, /* value / scale */
+    SCALE_LOG,
+    SCALE_ASINH,   /* asinh(value / scale): linear below the scale and logarithmic above */
+    SCALE_SQUARED, /* the same of the value's square root */
+} Scaling;
+
 typedef struct {
     ModelTerm term;
+    Scaling scaling;
     double scale;
     double low, high; /* of x */
 } Unknown;
@@ -18,11 +26,13 @@ typedef struct {
     Unknown *unknowns;
     ModelTerm *terms; /* of the unknowns */
     size_t count;
-    Point point;           /* last evaluated */
-    Individual *accepted;  /* where the searches for random effects start from */
-    Individual *evaluated; /* at `point` */
-    double *scores;        /* each subject's gradient */
-    Predictor *predictors; /* for each worker */
+    Point *point;           /* last evaluated */
+    double *steps;          /* for the gradient's differences, by unknown */
+    Individual *accepted;   /* where the searches for random effects start from */
+    Individual *evaluated;  /* at `point` */
+    double *scores;         /* each subject's gradient */
+    Evaluator **evaluators; /* for each worker */
+    double *values;         /* for each worker, the point's to disturb */
     size_t subjects_per_unit;
 } Objective;
 

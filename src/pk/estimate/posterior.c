@@ -6,12 +6,12 @@
 #include "pkcov/pk/posterior.h"
 
 #include "pk/estimate/individual.h"
-#include "pkcov/numeric/cholesky.h"
+#include "pkcov/numeric/factor.h"
 
 #include <math.h>
 #include <string.h>
 
-static Subject with_first_samples(Pool *pool, const Subject *subject, size_t samples, bool lagged)
+static Subject with_first_samples(Pool *pool, const Subject *subject, size_t samples)
 {
     Record *records = pool_copy(pool, subject->records, subject->record_count, sizeof *records);
     size_t seen = 0;
@@ -19,39 +19,35 @@ static Subject with_first_samples(Pool *pool, const Subject *subject, size_t sam
         if (record->observation && seen++ >= samples)
             record->observation = false;
     }
-    return subject_new(pool, records, subject->record_count, lagged);
+    return subject_new(pool, records, subject->record_count, subject->layout);
 }
 
-Model subject_posterior(const Model *model, const Subject *subject, size_t samples)
+Posterior subject_posterior(Pool *pool, const Model *model, const Subject *subject, size_t samples)
 {
     size_t n = model->eta_count;
-    Model own = *model;
+    double *etas = POOL_NEW(pool, double, n), *root = POOL_NEW(pool, double, n *n);
+    model_omega_root(model, root);
     if (samples == 0 || n == 0)
-        return own;
-    Pool *pool = pool_new();
-    Subject seen = with_first_samples(pool, subject, samples, model->lagged);
-    Point point = {*model};
-    model_omega_root(model, point.root);
-    Predictor predictor = predictor_new(pool, design_of(pool, &seen, 1));
-    predictor_set(&predictor, &point.model, &seen);
-    Individual individual = {0};
-    individual_explore(&predictor, &point, &individual);
-
-    Vector shift;
-    Square factor;
-    point_shift(&point, individual.u, shift);
-    point_project(&point, (const Vector *)individual.misfit.information, 1, factor);
-    bool regular = isfinite(individual.objective) && cholesky_factor(factor[0], n, PK_PARAMETERS);
-    for (size_t a = 0; a < n && regular; a++) {
-        Parameter parameter = model->etas[a];
-        Vector solved;
-        memcpy(solved, point.root[a], sizeof solved);
-        cholesky_solve(factor[0], n, PK_PARAMETERS, solved);
-        own.values[parameter] *= exp(shift[parameter]);
-        own.blocks[parameter] = 1;
-        for (size_t b = 0; b <= a; b++)
-            own.values[omega_slot(parameter, model->etas[b])] = dot(solved, point.root[b], n);
+        return (Posterior){etas, root};
+    Pool *scratch = pool_new();
+    Subject seen = with_first_samples(scratch, subject, samples);
+    Point *point = point_new(scratch, model);
+    point->model.method.typical_variance |= point->model.method.kind == METHOD_FO;
+    point->model.method.kind = METHOD_FOCE;
+    Evaluator *evaluator = evaluator_new(scratch, &point->model, design_of(scratch, &seen, 1));
+    evaluator_set(evaluator, &seen);
+    Individual *individual = individuals_new(scratch, 1, n);
+    individual_explore(evaluator, point, individual);
+    Square spare, spread, conditional;
+    if (isfinite(individual->objective) &&
+        point_condition(point, individual->misfit.information, spare, spread, conditional)) {
+        point_etas(point, individual->u, etas);
+        Factor factor = {spare};
+        for (size_t a = 0; a < n; a++) {
+            factor_append(&factor, &conditional[a * n]);
+            memcpy(&root[a * n], spare + packed_row(a), (a + 1) * sizeof(double));
+        }
     }
-    pool_free(pool);
-    return own;
+    pool_free(scratch);
+    return (Posterior){etas, root};
 }

@@ -54,6 +54,7 @@ static size_t fixed_count(const Model *model)
 static bool simplify(const Model *model, Part part, Model *simpler)
 {
     *simpler = *model;
+    simpler->program = NULL;
     simpler->lagged &= part != PART_LAG;
     simpler->compartments -= part == PART_COMPARTMENT && model->compartments > 1;
     if (part == PART_BLOCKS)
@@ -69,8 +70,10 @@ static bool simplify(const Model *model, Part part, Model *simpler)
     }
     simpler->eta_count = 0;
     for (size_t a = 0; a < model->eta_count; a++) {
-        if (!is_lost(simpler, part, model->etas[a]))
-            model_add_eta(simpler, model->etas[a]);
+        if (is_lost(simpler, part, model->etas[a] % PK_PARAMETERS))
+            continue;
+        simpler->etas[simpler->eta_count] = model->etas[a];
+        simpler->occasions[simpler->eta_count++] = model->occasions[a];
     }
     return model_estimated_count(simpler) < model_estimated_count(model) &&
            fixed_count(simpler) == fixed_count(model);
@@ -112,7 +115,8 @@ static const double *enlarged_etas(const Family *family, const Model *larger, co
     size_t fewer = simpler->model.eta_count;
     double *etas = POOL_NEW(family->pool, double, family->design->count *n);
     for (size_t a = 0; a < fewer; a++) {
-        size_t place = (size_t)model_eta(larger, simpler->model.etas[a]);
+        size_t place =
+            (size_t)model_eta(larger, simpler->model.etas[a]) + simpler->model.occasions[a];
         for (size_t i = 0; i < family->design->count; i++)
             etas[i * n + place] = simpler->etas[i * fewer + a];
     }
@@ -196,10 +200,11 @@ static bool is_delicate(const Fit *fit, const PkDesign *design)
              (sparse || parameters > 4 || fit->status != FIT_CONVERGED)));
 }
 
-/* The same structure with its estimates scattered, and no variance left near zero. */
-static Model shaken(const Model *model, Random *random)
+/* The same structure with its estimates scattered, and no variance left near zero. A lag's corners
+ * also make optima that lie close together, which only a gentle shake finds. */
+static Model shaken(const Model *model, bool gently, Random *random)
 {
-    const double scatter = 0.6, runaway = 3; /* on the log scale */
+    const double scatter = gently ? 0.25 : 0.6, runaway = 3; /* on the log scale */
     const double usual_variance = 0.1;
     Model start = *model;
     ModelTerm terms[MODEL_SLOTS];
@@ -213,7 +218,7 @@ static Model shaken(const Model *model, Random *random)
                                                  ? model_drift(model, term->parameter)
                                                  : 0));
         else if (term->kind == TERM_VARIANCE)
-            *value = usual_variance * exp(noise);
+            *value = (gently ? fmax(*value, usual_variance / 4) : usual_variance) * exp(noise);
         else if (term->kind == TERM_COVARIANCE)
             *value = 0;
     }
@@ -226,13 +231,16 @@ static Fit *shake(const Family *family, Fit *best, FitOptions options)
     const double progress = 0.1; /* in OFV */
     Random random;
     random_start(&random, 0, "restarts", 0);
+    size_t kinds = model_eta(&best->model, PK_LAG) >= 0 ? 2 : 1;
     for (size_t idle = 0, turn = 0;
-         idle < PATIENCE && turn < MOST_SHAKES && !team_cancelled(options.team); turn++) {
-        size_t index = turn % (best->rival_count + 1);
+         idle < kinds * PATIENCE && turn < kinds * MOST_SHAKES && !team_cancelled(options.team);
+         turn++) {
+        bool gently = turn % kinds;
+        size_t index = gently ? 0 : turn / kinds % (best->rival_count + 1);
         const Model *model = index ? &best->rivals[index - 1].model : &best->model;
-        Model start = shaken(model, &random);
+        Model start = shaken(model, gently, &random);
         /* Absorption can also swap with distribution, and there the OFV decides. */
-        if (model->absorbed && model->compartments > 1 && turn % 3 == 1)
+        if (model->absorbed && model->compartments > 1 && !gently && turn / kinds % 3 == 1)
             start = model_twin(&start, family->design);
         if (model_is_wrong_twin(&start, family->design))
             start = model_twin(&start, family->design);
@@ -260,7 +268,7 @@ static Fit *fit_from_data(Pool *pool, const Model *blank, const PkDesign *design
 
 Fit *fit_thoroughly(Pool *pool, const Fit *fit, const PkDesign *design, FitOptions options)
 {
-    if (!may_be_local(fit, design))
+    if (fit->model.declared || !may_be_local(fit, design))
         return fit_copy(pool, fit, design);
     Model blank = model_without_values(&fit->model);
     options.incumbent = fit;
@@ -292,7 +300,7 @@ static bool has_given_values(const Model *model, const Model *blank)
 
 Fit *fit_from_given(Pool *pool, const Model *model, const PkDesign *design, FitOptions options)
 {
-    if (options.evaluate)
+    if (options.evaluate || model->declared)
         return fit_model(pool, model, design, options);
     Model given = *model, blank = model_without_values(model);
     Fit *fit = fit_from_data(pool, &blank, design, options);

@@ -28,26 +28,28 @@ static const double floor_share = 0.05; /* of the median concentration */
 static const double as_good = 1.5;      /* times the least sum of squares */
 static const double apart = 0.3;        /* squared distance in logs: a factor of 1.7 in one value */
 
+typedef double Logs[PK_PARAMETERS], Normal[PK_PARAMETERS][PK_PARAMETERS];
+
 typedef struct {
-    Model model; /* with typical values of 1, so that a curve's logs act as a shift */
+    Model model; /* with typical values of 1 and an eta on each, which are then a curve's logs */
     const Model *given;
     const PkDesign *design;
-    Predictor predictor;
+    Predictor *predictor;
     Parameter free[PK_PARAMETERS];
     size_t free_count;
     double floor;       /* added to concentrations before their logs are compared */
     double early, late; /* times after a dose that the samples span */
     double first;       /* the earliest that drug was seen */
     double middle;      /* the median concentration */
-    Vector offset;      /* the mean log factor of the fixed effects */
+    Logs offset;        /* the mean log factor of the fixed effects */
 } Pooled;
 
 typedef struct {
-    Vector logs;
-    double squares;  /* of the residuals */
-    double mean;     /* residual */
-    Vector gradient; /* half that of the squares, by free parameter */
-    Square normal;
+    Logs logs;
+    double squares; /* of the residuals */
+    double mean;    /* residual */
+    Logs gradient;  /* half that of the squares, by free parameter */
+    Normal normal;
 } Curve;
 
 static void survey(Pool *pool, const PkDesign *design, Pooled *pooled)
@@ -68,7 +70,7 @@ static void survey(Pool *pool, const PkDesign *design, Pooled *pooled)
                 pooled->first = fmin(pooled->first, time);
             }
         }
-        Vector logs;
+        Logs logs;
         model_log_typical(&pooled->model, subject->first_row, logs);
         for (size_t i = 0; i < PK_PARAMETERS; i++)
             pooled->offset[i] += logs[i] / (double)design->count;
@@ -83,24 +85,30 @@ static void survey(Pool *pool, const PkDesign *design, Pooled *pooled)
 
 static void evaluate(Pooled *pooled, Curve *curve, size_t n)
 {
-    Predictor *predictor = &pooled->predictor;
+    Predictor *predictor = pooled->predictor;
+    const Model *model = &pooled->model;
+    Logs etas;
+    size_t places[PK_PARAMETERS];
+    for (size_t a = 0; a < model->eta_count; a++)
+        etas[places[model->etas[a]] = a] = curve->logs[model->etas[a]];
     curve->squares = curve->mean = 0;
     memset(curve->gradient, 0, sizeof curve->gradient);
     memset(curve->normal, 0, sizeof curve->normal);
     for (size_t i = 0; i < pooled->design->count; i++) {
         const Subject *subject = &pooled->design->subjects[i];
-        predictor_set(predictor, &pooled->model, subject);
-        predict(predictor, curve->logs, pooled->free, n);
+        predictor_set(predictor, subject);
+        predict(predictor, etas, n > 0);
         for (size_t j = 0; j < subject->sample_count; j++) {
-            double weight = 1 / (predictor->values[j] + pooled->floor);
+            const double *slopes = &predictor->slopes[j * model->eta_count];
+            double weight = 1 / (predictor->means[j] + pooled->floor);
             double residual = log((fmax(subject->observed[j], 0) + pooled->floor) * weight);
             curve->squares += residual * residual;
             curve->mean += residual / (double)pooled->design->sample_count;
             for (size_t a = 0; a < n; a++) {
-                double slope = predictor->slopes[j][a] * weight;
+                double slope = slopes[places[pooled->free[a]]] * weight;
                 curve->gradient[a] -= residual * slope;
                 for (size_t b = 0; b <= a; b++)
-                    curve->normal[a][b] += slope * predictor->slopes[j][b] * weight;
+                    curve->normal[a][b] += slope * slopes[places[pooled->free[b]]] * weight;
             }
         }
     }
@@ -109,7 +117,7 @@ static void evaluate(Pooled *pooled, Curve *curve, size_t n)
 }
 
 /* Takes the values that were given, and keeps a lag where every error model can predict. */
-static void constrain(const Pooled *pooled, Vector logs)
+static void constrain(const Pooled *pooled, Logs logs)
 {
     const Model *given = pooled->given;
     bool needs_drug = given->residual == RESIDUAL_PROPORTIONAL || given->residual == RESIDUAL_LOG;
@@ -132,7 +140,7 @@ static void level(Pooled *pooled, Curve *curve, int passes)
     }
 }
 
-static double distance_squared(const Pooled *pooled, const Vector a, const Vector b)
+static double distance_squared(const Pooled *pooled, const Logs a, const Logs b)
 {
     double sum = 0;
     for (size_t i = 0; i < pooled->free_count; i++)
@@ -153,8 +161,8 @@ static void refine(Pooled *pooled, Curve *curve)
     for (int count = 0; count < MOST_STEPS && isfinite(curve->squares); count++) {
         double variance = curve->squares / (double)pooled->design->sample_count + least_variance;
         double pull = variance / prior_variance;
-        Square factor;
-        Vector step;
+        Normal factor;
+        Logs step;
         memcpy(factor, curve->normal, sizeof factor);
         for (size_t a = 0; a < n; a++) {
             Parameter parameter = pooled->free[a];
@@ -190,14 +198,14 @@ static Curve first_curve(Pooled *pooled)
         double rate = slowest * pow(1 / (pooled->early * slowest), i / (RATE_TRIALS - 1.0));
         Curve curve = best;
         double volume = i == 0 ? log(pooled->model.scale) : best.logs[PK_V] + pooled->offset[PK_V];
-        Vector logs = {volume + log(rate),
-                       volume,
-                       volume + log(rate) - 3,
-                       volume - 2,
-                       volume + log(rate) - 4,
-                       volume - 2,
-                       log(fmax(0.7 / pooled->early, 3 * rate)),
-                       log(pooled->first / 2)};
+        Logs logs = {volume + log(rate),
+                     volume,
+                     volume + log(rate) - 3,
+                     volume - 2,
+                     volume + log(rate) - 4,
+                     volume - 2,
+                     log(fmax(0.7 / pooled->early, 3 * rate)),
+                     log(pooled->first / 2)};
         for (size_t k = 0; k < PK_PARAMETERS; k++)
             curve.logs[k] = logs[k] - pooled->offset[k];
         level(pooled, &curve, i == 0 ? 6 : 1);
@@ -232,16 +240,16 @@ static size_t make_seeds(Pooled *pooled, Curve seeds[MAX_SEEDS])
         size_t absorption = i / shapes % absorptions;
         bool long_lag = i / shapes / absorptions;
         double v = absorption == 1 ? clearance - ka : volume; /* 1 is the flip-flop */
-        Vector logs = {clearance,
-                       model->compartments > 1 ? v - shape[0] : v,
-                       clearance + shape[1],
-                       v + shape[2],
-                       clearance + shape[3],
-                       v + shape[4],
-                       absorption == 0   ? ka
-                       : absorption == 1 ? rate
-                                         : (ka + rate) / 2,
-                       log(long_lag ? 1.5 * pooled->early : 0.6 * pooled->first)};
+        Logs logs = {clearance,
+                     model->compartments > 1 ? v - shape[0] : v,
+                     clearance + shape[1],
+                     v + shape[2],
+                     clearance + shape[3],
+                     v + shape[4],
+                     absorption == 0   ? ka
+                     : absorption == 1 ? rate
+                                       : (ka + rate) / 2,
+                     log(long_lag ? 1.5 * pooled->early : 0.6 * pooled->first)};
         for (size_t k = 0; k < PK_PARAMETERS; k++)
             seeds[i].logs[k] = logs[k] - offset[k];
         level(pooled, &seeds[i], 1);
@@ -268,8 +276,8 @@ static Model complete(const Pooled *pooled, const Curve *curve)
     bool both = model_combines_errors(&model);
     for (size_t i = 0; i < pooled->free_count; i++)
         fill(&model, pooled->free[i], exp(curve->logs[pooled->free[i]]));
-    for (Parameter a = 0; a < PK_PARAMETERS; a++) {
-        for (Parameter b = 0; b <= a; b++)
+    for (size_t a = 0; a < MAX_OMEGAS; a++) {
+        for (size_t b = 0; b <= a; b++)
             fill(&model, omega_slot(a, b),
                  a == b ? pow(fmax(least_sd, fmin(scatter, most_sd)), 2) : 0);
     }
@@ -285,12 +293,17 @@ static void prepare(Pool *pool, const Model *model, const PkDesign *design, Pool
     size_t enough = POOLED_SUBJECTS + POOLED_SAMPLES * design->count / design->sample_count;
     *pooled =
         (Pooled){.model = *model, .given = model, .design = design_thinned(pool, design, enough)};
-    pooled->predictor = predictor_new(pool, design);
+    pooled->model.eta_count = 0;
+    pooled->model.residual = RESIDUAL_ADDITIVE;
+    pooled->model.censors = false;
     for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
         if (model_has(model, parameter) && isnan(model->values[parameter]))
             pooled->free[pooled->free_count++] = parameter;
+        if (model_has(model, parameter))
+            model_add_eta(&pooled->model, parameter);
         pooled->model.values[parameter] = 1;
     }
+    pooled->predictor = predictor_new(pool, &pooled->model, design);
     survey(pool, design, pooled);
 }
 

@@ -8,15 +8,20 @@
 #include <math.h>
 #include <string.h>
 
-const char *const parameter_names[] = {"CL", "V", "Q", "V2", "Q3", "V3", "KA", "LAG", "F", NULL};
+const char *const parameter_names[] = {"CL",  "V", "Q", "V2",  "Q3",   "V3", "KA",
+                                       "LAG", "F", "D", "MTT", "VMAX", "KM", NULL};
 const char *const form_names[] = {"linear", "hockey", "exponential", "power", "categorical", NULL};
 
-bool parameter_parse(const char *text, Parameter *parameter, Error *error)
+bool parameter_parse(const char *text, Texts names, Parameter *parameter, Error *error)
 {
-    int index = texts_find(texts_of(parameter_names), text);
-    if (index < 0)
-        return FAIL_USAGE(error, "'%s' is not a parameter; use CL, V, Q, V2, Q3, V3, KA, LAG or F",
-                          text);
+    int index = *text ? texts_find(names, text) : -1;
+    if (index < 0) {
+        Pool *pool = pool_new();
+        error_set(error, true, "'%s' is not a parameter; use one of %s", text,
+                  texts_join(pool, text_split(pool, texts_join(pool, names, " "), " "), ", "));
+        pool_free(pool);
+        return false;
+    }
     *parameter = (Parameter)index;
     return true;
 }
@@ -203,17 +208,18 @@ static bool categorise(Pool *pool, Effect *effect, double *values, const char *r
     return index_levels(pool, effect, &distinct, values, dataset->records->rows, error);
 }
 
-Effect *effect_new(Pool *pool, Parameter parameter, const Column *column, Form form,
-                   const char *reference, const Dataset *dataset, Error *error)
+Effect *effect_new(Pool *pool, Parameter parameter, Texts parameters, const Column *column,
+                   Form form, const char *reference, const Dataset *dataset, Error *error)
 {
     double *values = read_values(pool, column, form, dataset->records->rows, error);
     if (!values)
         return NULL;
     Effect *effect = POOL_NEW(pool, Effect, 1);
     *effect = (Effect){
-        .name = pool_printf(pool, "%s:%s:%s", parameter_names[parameter],
+        .name = pool_printf(pool, "%s:%s:%s", parameters.items[parameter],
                             column_name_in_list(pool, column), form_names[form]),
         .parameter = parameter,
+        .parameter_name = pool_strdup(pool, parameters.items[parameter]),
         .form = form,
         .column = column,
         .values = values,
@@ -247,8 +253,8 @@ static bool parse_fixed(Pool *pool, Effect *effect, const char *text, Error *err
     return true;
 }
 
-static bool parse_effect(Pool *pool, const char *text, const Dataset *dataset, Effect **effect,
-                         Error *error)
+static bool parse_effect(Pool *pool, const char *text, Texts parameters, const Dataset *dataset,
+                         Effect **effect, Error *error)
 {
     const char *equals = strrchr(text, '=');
     if (equals && (equals == text || strchr("<>:", equals[-1])))
@@ -258,7 +264,7 @@ static bool parse_effect(Pool *pool, const char *text, const Dataset *dataset, E
     if (parts.count < 2 || parts.count > 4)
         return FAIL_USAGE(error, "write PARAM:COV:FORM[:REFERENCE][=FIXED], as in CL:WT:power:70");
     Parameter parameter;
-    if (!parameter_parse(parts.items[0], &parameter, error))
+    if (!parameter_parse(parts.items[0], parameters, &parameter, error))
         return false;
     int form = parts.count > 2 ? texts_find(texts_of(form_names), parts.items[2]) : FORM_LINEAR;
     if (form < 0)
@@ -269,15 +275,16 @@ static bool parse_effect(Pool *pool, const char *text, const Dataset *dataset, E
         return false;
     if (parts.count == 2 && column->role == ROLE_CATEGORICAL)
         form = FORM_CATEGORICAL;
-    *effect = effect_new(pool, parameter, column, (Form)form,
+    *effect = effect_new(pool, parameter, parameters, column, (Form)form,
                          parts.count > 3 ? parts.items[3] : NULL, dataset, error);
     return *effect && (!equals || parse_fixed(pool, *effect, equals + 1, error));
 }
 
-Effect *effect_parse(Pool *pool, const char *text, const Dataset *dataset, Error *error)
+Effect *effect_parse(Pool *pool, const char *text, Texts parameters, const Dataset *dataset,
+                     Error *error)
 {
     Effect *effect = NULL;
-    if (parse_effect(pool, text, dataset, &effect, error))
+    if (parse_effect(pool, text, parameters, dataset, &effect, error))
         return effect;
     error_prefix(error, "%s: ", text);
     return NULL;

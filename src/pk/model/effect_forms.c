@@ -71,7 +71,7 @@ CoefficientRange effect_range(const Effect *effect, size_t index)
 const char *effect_coefficient_name(Pool *pool, const Effect *effect, size_t index)
 {
     if (effect->form == FORM_CATEGORICAL)
-        return pool_printf(pool, "%s:%s=%s", parameter_names[effect->parameter],
+        return pool_printf(pool, "%s:%s=%s", effect->parameter_name,
                            column_name_in_list(pool, effect->column),
                            effect->levels.items[index + 1]);
     if (effect->form == FORM_HOCKEY)

@@ -29,7 +29,12 @@ static Rates rates_of(const Model *model, const PkDesign *design)
     }
     Rates rates = {.ka = exp(means[PK_KA].value),
                    .elimination = exp(means[PK_CL].value - means[PK_V].value)};
-    kinetics_start(&rates.kinetics, model, means);
+    Dual constants[STAR_RATES] = {[STAR_K10] = dual(rates.elimination), [STAR_KA] = dual(rates.ka)};
+    for (size_t i = 0; i + 1 < (size_t)model->compartments; i++) {
+        constants[STAR_K12 + 2 * i] = dual_exp(dual_sub(means[PK_Q + 2 * i], means[PK_V]));
+        constants[STAR_K21 + 2 * i] = dual_exp(dual_sub(means[PK_Q + 2 * i], means[PK_V2 + 2 * i]));
+    }
+    kinetics_start(&rates.kinetics, (size_t)model->compartments, constants);
     rates.partner = rates.elimination;
     for (size_t m = 0; m < rates.kinetics.count; m++) {
         double lambda = rates.kinetics.modes[m].rate.value;
@@ -44,7 +49,7 @@ static Rates rates_of(const Model *model, const PkDesign *design)
 
 bool model_is_flipped(const Model *model, const PkDesign *design)
 {
-    if (!model->absorbed)
+    if (!model->absorbed || model->saturable)
         return false;
     Rates rates = rates_of(model, design);
     return rates.ka < rates.partner && rates.ka < rates.elimination;

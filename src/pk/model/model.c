@@ -21,13 +21,14 @@ Model model_new(int compartments, bool absorbed, bool lagged, Residual residual)
     size_t count = model_terms(&model, terms);
     for (size_t i = 0; i < count; i++)
         model.values[terms[i].slot] = NAN;
-    for (size_t slot = SLOT_OMEGA; slot < SLOT_COEFFICIENTS; slot++)
+    for (size_t slot = SLOT_OMEGA; slot < SLOT_SIGMA; slot++)
         model.values[slot] = NAN;
     return model;
 }
 
 void model_add_bioavailability(Model *model)
 {
+    model->program = NULL;
     model->bioavailable = true;
     model->pace = PACE_EITHER;
     model->values[PK_F] = NAN;
@@ -35,13 +36,17 @@ void model_add_bioavailability(Model *model)
 
 bool model_has(const Model *model, Parameter parameter)
 {
-    if (parameter == PK_F)
-        return model->bioavailable;
-    if (parameter == PK_KA)
-        return model->absorbed;
-    if (parameter == PK_LAG)
-        return model->lagged;
-    return (int)parameter < 2 * model->compartments;
+    const bool has[PK_PARAMETERS] = {
+        [PK_CL] = !model->saturable,       [PK_V] = true,
+        [PK_Q] = model->compartments > 1,  [PK_V2] = model->compartments > 1,
+        [PK_Q3] = model->compartments > 2, [PK_V3] = model->compartments > 2,
+        [PK_KA] = model->absorbed,         [PK_LAG] = model->lagged,
+        [PK_F] = model->bioavailable,      [PK_D] = model->zero_order,
+        [PK_MTT] = model->transits > 0,    [PK_VMAX] = model->saturable,
+        [PK_KM] = model->saturable,
+    };
+    return model->declared ? parameter < program_facts(model->program)->parameter_count
+                           : parameter < PK_PARAMETERS && has[parameter];
 }
 
 bool model_combines_errors(const Model *model)
@@ -51,6 +56,8 @@ bool model_combines_errors(const Model *model)
 
 int model_eta(const Model *model, Parameter parameter)
 {
+    if (model->declared)
+        return program_facts(model->program)->parameters[parameter].eta;
     for (size_t i = 0; i < model->eta_count; i++) {
         if (model->etas[i] == parameter)
             return (int)i;
@@ -63,9 +70,22 @@ void model_add_eta(Model *model, Parameter parameter)
     if (model_eta(model, parameter) >= 0)
         return;
     size_t place = model->eta_count++;
-    for (; place > 0 && model->etas[place - 1] > parameter; place--)
+    for (; place > 0 && model->etas[place - 1] > parameter; place--) {
         model->etas[place] = model->etas[place - 1];
-    model->etas[place] = parameter;
+        model->occasions[place] = model->occasions[place - 1];
+    }
+    model->etas[place] = (uint8_t)parameter;
+    model->occasions[place] = 0;
+    model->program = NULL;
+}
+
+void model_add_kappa(Model *model, Parameter parameter, size_t occasions)
+{
+    for (size_t k = 0; k < occasions; k++) {
+        model->etas[model->eta_count] = (uint8_t)kappa_of(parameter);
+        model->occasions[model->eta_count++] = (uint8_t)k;
+    }
+    model->program = NULL;
 }
 
 size_t model_effect_slot(const Model *model, size_t index)
@@ -111,20 +131,54 @@ int model_find_effect(const Model *model, Parameter parameter, const char *covar
     return -1;
 }
 
-size_t omega_slot(Parameter a, Parameter b)
+size_t omega_slot(size_t a, size_t b)
 {
-    return a < b ? omega_slot(b, a) : SLOT_OMEGA + (size_t)a * (a + 1) / 2 + b;
+    return a < b ? omega_slot(b, a) : SLOT_OMEGA + a * (a + 1) / 2 + b;
 }
 
-static bool are_correlated(const Model *model, Parameter a, Parameter b)
+size_t sigma_slot(size_t a, size_t b)
 {
-    return model->blocks[a] > 0 && model->blocks[a] == model->blocks[b];
+    return omega_slot(a, b) - SLOT_OMEGA + SLOT_SIGMA;
+}
+
+static bool are_correlated(const Model *model, size_t a, size_t b)
+{
+    int block = model->blocks[model->etas[a]];
+    return block > 0 && block == model->blocks[model->etas[b]] &&
+           model->occasions[a] == model->occasions[b];
+}
+
+double model_omega(const Model *model, size_t a, size_t b)
+{
+    return a == b || are_correlated(model, a, b)
+               ? model->values[omega_slot(model->etas[a], model->etas[b])]
+               : 0;
+}
+
+static size_t add_residual_terms(const Model *model, ModelTerm *terms, size_t count)
+{
+    const Declarations *declared = model->declared;
+    for (size_t i = 0; declared && i < declared->sigma_count; i++) {
+        for (size_t j = 0; j <= i; j++) {
+            if (j == i || (declared->sigma_blocks[i] > 0 &&
+                           declared->sigma_blocks[i] == declared->sigma_blocks[j]))
+                terms[count++] = (ModelTerm){j == i ? TERM_SIGMA : TERM_SIGMA_COVARIANCE, 0,
+                                             sigma_slot(i, j), i, j};
+        }
+    }
+    if (!declared && model->residual != RESIDUAL_PROPORTIONAL)
+        terms[count++] = (ModelTerm){TERM_RESIDUAL, .slot = SLOT_ADDITIVE};
+    if (!declared && model->residual != RESIDUAL_ADDITIVE && model->residual != RESIDUAL_LOG)
+        terms[count++] = (ModelTerm){TERM_RESIDUAL, .slot = SLOT_PROPORTIONAL};
+    return count;
 }
 
 size_t model_terms(const Model *model, ModelTerm terms[MODEL_SLOTS])
 {
     size_t count = 0;
-    for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
+    for (size_t i = 0; model->declared && i < model->declared->theta_count; i++)
+        terms[count++] = (ModelTerm){TERM_THETA, .slot = i};
+    for (Parameter parameter = 0; !model->declared && parameter < PK_PARAMETERS; parameter++) {
         if (model_has(model, parameter))
             terms[count++] = (ModelTerm){TERM_TYPICAL, parameter, parameter};
     }
@@ -135,34 +189,80 @@ size_t model_terms(const Model *model, ModelTerm terms[MODEL_SLOTS])
                 (ModelTerm){TERM_COEFFICIENT, model->effects[i]->parameter, slot++, i, j};
     }
     for (size_t i = 0; i < model->eta_count; i++) {
-        Parameter a = model->etas[i];
-        for (size_t j = 0; j < i; j++) {
-            if (are_correlated(model, a, model->etas[j]))
+        for (size_t j = 0; j <= i && model->occasions[i] == 0; j++) {
+            if (j == i || are_correlated(model, i, j))
                 terms[count++] =
-                    (ModelTerm){TERM_COVARIANCE, a, omega_slot(a, model->etas[j]), i, j};
+                    (ModelTerm){j == i ? TERM_VARIANCE : TERM_COVARIANCE, model->etas[i],
+                                omega_slot(model->etas[i], model->etas[j]), i, j};
         }
-        terms[count++] = (ModelTerm){TERM_VARIANCE, a, omega_slot(a, a), i, i};
     }
-    if (model->residual != RESIDUAL_PROPORTIONAL)
-        terms[count++] = (ModelTerm){TERM_RESIDUAL, .slot = SLOT_ADDITIVE};
-    if (model->residual != RESIDUAL_ADDITIVE && model->residual != RESIDUAL_LOG)
-        terms[count++] = (ModelTerm){TERM_RESIDUAL, .slot = SLOT_PROPORTIONAL};
-    return count;
+    return add_residual_terms(model, terms, count);
+}
+
+const char *model_omega_name(const Model *model, size_t eta)
+{
+    size_t row = model->etas[eta];
+    return model->declared ? model->declared->omega_names[row]
+                           : parameter_names[row % PK_PARAMETERS];
+}
+
+bool model_eta_repeats(const Model *model, size_t eta)
+{
+    for (size_t a = 0; a < model->eta_count; a++) {
+        if (model->etas[a] == model->etas[eta] && model->occasions[a] > 0)
+            return true;
+    }
+    return !model->declared && model->etas[eta] >= PK_PARAMETERS;
+}
+
+const char *model_eta_name(Pool *pool, const Model *model, size_t eta)
+{
+    const char *name = model_omega_name(model, eta);
+    return model_eta_repeats(model, eta)
+               ? pool_printf(pool, "%s_%d", name, model->occasions[eta] + 1)
+               : name;
+}
+
+const char *model_parameter_name(const Model *model, Parameter parameter)
+{
+    return model->declared ? program_facts(model->program)->parameters[parameter].name
+                           : parameter_names[parameter];
+}
+
+Texts model_parameters(Pool *pool, const Model *model)
+{
+    if (!model->declared)
+        return texts_of(parameter_names);
+    Texts names = {0};
+    const ProgramFacts *facts = program_facts(model->program);
+    for (size_t p = 0; p < facts->parameter_count; p++)
+        texts_add(pool, &names, facts->parameters[p].line ? facts->parameters[p].name : "");
+    return names;
 }
 
 const char *term_name(Pool *pool, const Model *model, ModelTerm term)
 {
-    const char *parameter = parameter_names[term.parameter];
+    const char *matrix = term.kind >= TERM_VARIANCE && term.kind <= TERM_COVARIANCE &&
+                                 model_eta_repeats(model, term.first)
+                             ? "kappa"
+                             : "omega";
     switch (term.kind) {
     case TERM_TYPICAL:
-        return parameter;
+        return parameter_names[term.parameter];
+    case TERM_THETA:
+        return model->declared->thetas[term.slot].name;
     case TERM_COEFFICIENT:
         return effect_coefficient_name(pool, model->effects[term.first], term.second);
     case TERM_VARIANCE:
-        return pool_printf(pool, "omega2_%s", parameter);
+        return pool_printf(pool, "%s2_%s", matrix, model_omega_name(model, term.first));
     case TERM_COVARIANCE:
-        return pool_printf(pool, "omega_%s_%s", parameter_names[model->etas[term.second]],
-                           parameter);
+        return pool_printf(pool, "%s_%s_%s", matrix, model_omega_name(model, term.second),
+                           model_omega_name(model, term.first));
+    case TERM_SIGMA:
+        return pool_printf(pool, "sigma2_%s", model->declared->sigma_names[term.first]);
+    case TERM_SIGMA_COVARIANCE:
+        return pool_printf(pool, "sigma_%s_%s", model->declared->sigma_names[term.second],
+                           model->declared->sigma_names[term.first]);
     case TERM_RESIDUAL:
         break;
     }
@@ -232,22 +332,20 @@ double model_drift(const Model *model, Parameter parameter)
     return logs[parameter] - model->origin[parameter];
 }
 
-bool model_omega_root(const Model *model, double root[PK_PARAMETERS][PK_PARAMETERS])
+bool model_omega_root(const Model *model, double *root)
 {
     const double rounding = 1e-7; /* a saved model has ten digits */
-    double rows[PK_PARAMETERS * PK_PARAMETERS];
+    size_t n = model->eta_count;
+    double rows[MAX_ETAS * (MAX_ETAS + 1) / 2];
     Factor factor = {rows};
-    memset(root, 0, PK_PARAMETERS * sizeof root[0]);
-    for (size_t i = 0; i < model->eta_count; i++) {
-        double omega[PK_PARAMETERS];
-        Parameter a = model->etas[i];
+    memset(root, 0, n * n * sizeof *root);
+    for (size_t i = 0; i < n; i++) {
+        double omega[MAX_ETAS], *row = &root[i * n];
         for (size_t j = 0; j <= i; j++)
-            omega[j] = j == i || are_correlated(model, a, model->etas[j])
-                           ? model->values[omega_slot(a, model->etas[j])]
-                           : 0;
+            omega[j] = model_omega(model, i, j);
         factor_append(&factor, omega);
-        memcpy(root[i], rows + packed_row(i), (i + 1) * sizeof(double));
-        if (!(dot(root[i], root[i], i) <= (1 + rounding) * omega[i]) ||
+        memcpy(row, rows + packed_row(i), (i + 1) * sizeof(double));
+        if (!(dot(row, row, i) <= (1 + rounding) * omega[i]) ||
             (omega[i] == 0 && dot(omega, omega, i) > 0))
             return false;
     }

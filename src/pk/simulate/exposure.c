@@ -1,159 +1,218 @@
-#include "pkcov/pk/exposure.h"
+/*
+ * A regimen is spelt out as records, with a grid of samples over the last interval. Where the
+ * closed form serves and the parameters stay the same, that gives the exposure exactly. Otherwise
+ * the area is by trapezoids, which are logarithmic where the level falls.
+ */
+#include "pk/simulate/cycle.h"
 
-#include "pk/solve/kinetics.h"
-#include "pkcov/numeric/stats.h"
+#include <stdlib.h>
 
-/* From the arrival of one dose to that of the next. */
-typedef struct {
-    const Kinetics *kinetics;
-    bool depot;
-    Record dose; /* of amount 0 before the first */
-    Amounts start;
-} Cycle;
+enum {
+    EVEN_STEPS = 192,
+    EARLY_STEPS = 64, /* which crowd towards the dose, where the level changes fastest */
+    MOST_SAMPLES = EVEN_STEPS + EARLY_STEPS + 2,
+    DOSE_ROW = 0,
+    SAMPLE_ROW,
+    ROWS,
+};
 
-static Amounts amounts_at(const Cycle *cycle, double phase)
+struct Dosage {
+    Regimen regimen;
+    Record *records;
+    size_t dose_count;
+    Subject subject;
+    double *cells;   /* the subject's items */
+    double *columns; /* by item and row */
+    double (*covariates)[ROWS];
+    Predictor *predictor;
+    size_t even[EVEN_STEPS + 1]; /* the samples on the even grid */
+};
+
+static const double zeros[MAX_ETAS];
+
+static int by_size(const void *a, const void *b)
 {
-    Amounts amounts = cycle->start;
-    kinetics_dose(cycle->kinetics, &amounts, cycle->depot, &cycle->dose, dual(phase));
-    return amounts;
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double concentration_at(const Cycle *cycle, double phase)
+static size_t list_phases(struct Dosage *dosage, double phases[MOST_SAMPLES])
 {
-    Amounts amounts = amounts_at(cycle, phase);
-    return kinetics_concentration(cycle->kinetics, &amounts, cycle->kinetics->count).value;
+    double interval = dosage->regimen.interval;
+    size_t count = 0;
+    for (size_t i = 0; i <= EVEN_STEPS; i++)
+        phases[count++] = interval * ((double)i / EVEN_STEPS);
+    for (size_t i = 1; i < EARLY_STEPS; i++)
+        phases[count++] = interval * pow((double)i / EARLY_STEPS, 3) / 3;
+    phases[count++] = dosage->regimen.duration;
+    qsort(phases, count, sizeof *phases, by_size);
+    for (size_t i = 0, j = 0; i <= EVEN_STEPS; dosage->even[i++] = j) {
+        while (phases[j] < interval * ((double)i / EVEN_STEPS))
+            j++;
+    }
+    return count;
 }
 
-/* By mass balance: what has entered a mode and is no longer there has left at the mode's rate. */
-static double area_until(const Cycle *cycle, double phase)
+static Layout own_layout(Pool *pool, Recipient *recipient)
 {
-    const Record *dose = &cycle->dose;
-    Amounts end = amounts_at(cycle, phase);
-    double given = dose->rate > 0 ? fmin(dose->rate * phase, dose->amount) : dose->amount;
-    double entered = given + cycle->start.depot.value - end.depot.value;
-    double area = 0;
-    for (size_t m = 0; m < cycle->kinetics->count; m++) {
-        const Mode *mode = &cycle->kinetics->modes[m];
-        area += (mode->share.value * entered + cycle->start.modes[m].value - end.modes[m].value) /
-                mode->rate.value;
+    Layout layout = model_layout(&recipient->model);
+    Item *items = POOL_NEW(pool, Item, layout.item_count);
+    double *columns = recipient->dosage->columns = POOL_NEW(pool, double, ROWS *layout.item_count);
+    recipient->items = POOL_NEW(pool, double, layout.item_count);
+    for (size_t i = 0; i < layout.item_count; i++) {
+        items[i] = layout.items[i];
+        items[i].values = &columns[ROWS * i];
+        recipient->items[i] =
+            recipient->model.declared ? recipient->model.declared->habit.items[i] : 1;
     }
-    return area * cycle->kinetics->per_volume.value;
+    layout.items = items;
+    return layout;
 }
 
-/* A cycle has one peak: where the input ends, or for an absorbed dose where a golden section finds
- * it. */
-static double peak_between(const Cycle *cycle, double low, double high)
+static void lay_out(Pool *pool, Recipient *recipient)
 {
-    const double golden = 0.381966011250105;
-    if (!cycle->depot) {
-        double duration = cycle->dose.rate > 0 ? cycle->dose.amount / cycle->dose.rate : 0;
-        return concentration_at(cycle, fmax(low, fmin(duration, high)));
-    }
-    double ends = fmax(concentration_at(cycle, low), concentration_at(cycle, high));
-    /* The curve is flat at its peak, so this finds Cmax to eight digits. */
-    double tolerance = 1e-4 * fmin(high - low, 1 / cycle->kinetics->ka.value) + 1e-12 * high;
-    double best = low + golden * (high - low);
-    double peak = concentration_at(cycle, best);
-    while (high - low > tolerance) {
-        bool right = high - best > best - low;
-        double probe = best + golden * ((right ? high : low) - best);
-        double value = concentration_at(cycle, probe);
-        if (right ? value > peak : value >= peak) {
-            *(right ? &low : &high) = best;
-            best = probe;
-            peak = value;
-        } else {
-            *(right ? &high : &low) = probe;
-        }
-    }
-    return fmax(peak, ends);
+    struct Dosage *dosage = recipient->dosage;
+    Regimen regimen = dosage->regimen;
+    const Model *model = &recipient->model;
+    Habit habit =
+        model->declared ? model->declared->habit : (Habit){.rate = model->zero_order ? -2 : 0};
+    double phases[MOST_SAMPLES];
+    size_t samples = list_phases(dosage, phases),
+           doses = dosage->dose_count = regimen.doses ? regimen.doses : 1;
+    Record *records = dosage->records = POOL_NEW(pool, Record, doses + samples);
+    for (size_t i = 0; i < doses; i++)
+        records[i] = (Record){(double)i * regimen.interval,
+                              DOSE_ROW,
+                              .dose = true,
+                              .made = true,
+                              .compartment = habit.dosed,
+                              .steady = regimen.doses == 0,
+                              .rate = habit.rate,
+                              .interval = regimen.doses ? 0 : regimen.interval};
+    for (size_t j = 0; j < samples; j++)
+        records[doses + j] = (Record){records[doses - 1].time + phases[j],
+                                      SAMPLE_ROW,
+                                      SAMPLE_ROW,
+                                      .observation = true,
+                                      .made = true,
+                                      .compartment = habit.sampled};
+    dosage->subject = subject_new(pool, records, doses + samples, own_layout(pool, recipient));
+    dosage->cells = POOL_NEW(pool, double, (doses + samples) * dosage->subject.layout.item_count);
 }
 
-Exposure exposure_of(const Model *model, const double logs[PK_PARAMETERS], const Regimen *regimen,
-                     double *curve, size_t points)
+Recipient *recipient_new(Pool *pool, const Model *model, Regimen regimen)
 {
-    Dual duals[PK_PARAMETERS];
-    for (size_t i = 0; i < PK_PARAMETERS; i++)
-        duals[i] = dual(logs[i]);
-    Kinetics kinetics;
-    kinetics_start(&kinetics, model, duals);
-    double interval = regimen->interval;
-    /* F is the same as a smaller dose, also for an infusion. */
-    double amount = kinetics.available.value;
-    kinetics.available = dual(1);
-    Record dose = {.amount = amount,
-                   .rate = regimen->duration > 0 ? amount / regimen->duration : 0,
-                   .interval = interval};
+    Recipient *recipient = POOL_NEW(pool, Recipient, 1);
+    struct Dosage *dosage = recipient->dosage = POOL_NEW(pool, struct Dosage, 1);
+    *dosage =
+        (struct Dosage){regimen, .covariates = pool_alloc(pool, MAX_EFFECTS, sizeof(double[ROWS]))};
+    recipient->model = *model;
+    for (size_t i = 0; i < model->effect_count; i++) {
+        Effect *own = pool_copy(pool, model->effects[i], 1, sizeof *own);
+        own->values = dosage->covariates[i];
+        own->varies = false;
+        recipient->model.effects[i] = own;
+        recipient->effects[i] = NAN;
+    }
+    lay_out(pool, recipient);
+    dosage->predictor =
+        predictor_new(pool, &recipient->model, design_of(pool, &dosage->subject, 1));
+    return recipient;
+}
 
-    /* With a lag, the interval begins in the cycle before the last. */
-    Cycle last = {&kinetics, model->absorbed};
-    Cycle before = last;
-    if (regimen->doses == 0) {
-        last.dose = dose;
-        last.start = kinetics_steady(&kinetics, last.depot, &dose, dual(interval));
-        before = last;
+void recipient_resemble(Recipient *recipient, const Model *model, const Subject *subject,
+                        size_t record)
+{
+    for (size_t i = 0; i < model->effect_count; i++)
+        recipient->effects[i] = model->effects[i]->values[subject->records[record].row];
+    for (size_t i = 0; i < subject->layout.item_count; i++)
+        recipient->items[i] = subject->items[record * subject->layout.item_count + i];
+}
+
+static void prepare(Recipient *recipient, double dose)
+{
+    struct Dosage *dosage = recipient->dosage;
+    const Declarations *declared = recipient->model.declared;
+    for (size_t i = 0; i < dosage->dose_count; i++) {
+        dosage->records[i].amount = dose;
+        dosage->records[i].rate = dosage->regimen.duration > 0 ? dose / dosage->regimen.duration
+                                                               : dosage->records[i].rate;
     }
-    for (size_t i = 0; (double)i + floor(kinetics.lag.value / interval) < (double)regimen->doses;
-         i++) {
-        before = last;
-        last.start = amounts_at(&before, interval);
-        last.dose = dose;
+    for (size_t i = 0; i < recipient->model.effect_count; i++)
+        dosage->covariates[i][DOSE_ROW] = dosage->covariates[i][SAMPLE_ROW] = recipient->effects[i];
+    Layout layout = dosage->subject.layout;
+    for (size_t i = 0; i < layout.item_count; i++) {
+        double value = declared && declared->habit.dose_item == (int)i ? dose : recipient->items[i];
+        dosage->columns[ROWS * i + SAMPLE_ROW] = value;
+        dosage->columns[ROWS * i + DOSE_ROW] =
+            layout.items[i].selects ? declared->habit.dose_items[i] : value;
     }
-    double lag = fmod(kinetics.lag.value, interval);
-    double rest = interval - lag;
-    for (size_t i = 0; i < points; i++) {
-        double time = interval * (double)i / (double)(points - 1);
-        curve[i] = time < lag ? concentration_at(&before, rest + time)
-                              : concentration_at(&last, time - lag);
+    if (layout.item_count > 0)
+        subject_list_items(&dosage->subject, dosage->cells);
+    predictor_use(dosage->predictor, &recipient->model, recipient->model.values);
+    predictor_set(dosage->predictor, &dosage->subject);
+}
+
+static bool expose_exactly(struct Dosage *dosage, const double *etas, Exposure *exposure,
+                           double *curve, size_t points)
+{
+    Predictor *predictor = dosage->predictor;
+    const Program *program = predictor->program;
+    Record dose = dosage->records[0];
+    dose.interval = dosage->regimen.interval;
+    ClosedForm form;
+    if (predictor->kinetics != &predictor->star || predictor->star.epoch_count > 1 ||
+        predictor->sampling.epoch_count > 1 || !program->sampling.proportional ||
+        !walk_closed_form(predictor, etas, &dose, &form) ||
+        form.input.duration.value > dose.interval * (1 + 1e-12))
+        return false;
+    double factor =
+        predict_per_amount(predictor, etas) * (program->facts.reads_level ? form.per_scale : 1);
+    *exposure = cycle_exposure(&form, dosage->regimen.doses, curve, points);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        exposure->metrics[metric] *= factor;
+    for (size_t i = 0; i < points; i++)
+        curve[i] *= factor;
+    return true;
+}
+
+static Exposure expose_on_grid(struct Dosage *dosage, const double *etas, double *curve,
+                               size_t points)
+{
+    predict(dosage->predictor, etas, false);
+    const double *levels = dosage->predictor->levels;
+    const PkSample *samples = dosage->subject.samples;
+    size_t count = dosage->subject.sample_count;
+    Exposure exposure = {{0, levels[0], levels[count - 1]}};
+    for (size_t j = 1; j < count; j++) {
+        double before = levels[j - 1], level = levels[j];
+        double mean = level > 0 && level < 0.999 * before ? (before - level) / log(before / level)
+                                                          : (before + level) / 2;
+        exposure.metrics[METRIC_AUC] += mean * (samples[j].time - samples[j - 1].time);
+        exposure.metrics[METRIC_CMAX] = fmax(exposure.metrics[METRIC_CMAX], level);
     }
-    Exposure exposure = {
-        {area_until(&last, rest), peak_between(&last, 0, rest), concentration_at(&last, rest)}};
-    if (lag > 0) {
-        exposure.metrics[METRIC_AUC] += area_until(&before, interval) - area_until(&before, rest);
-        exposure.metrics[METRIC_CMAX] =
-            fmax(exposure.metrics[METRIC_CMAX], peak_between(&before, rest, interval));
-    }
+    for (size_t i = 0; i < points; i++)
+        curve[i] = levels[dosage->even[i * EVEN_STEPS / (points - 1)]];
     return exposure;
 }
 
-typedef struct {
-    double *items;
-    size_t count;
-} Numbers;
-
-static double median_or(Numbers numbers, double otherwise)
+Exposure recipient_expose(Recipient *recipient, double dose, const double *etas, double *curve,
+                          size_t points)
 {
-    return numbers.count > 0 ? stats_quantile(numbers.items, numbers.count, 0.5) : otherwise;
+    Exposure exposure;
+    etas = etas ? etas : zeros;
+    prepare(recipient, dose);
+    if (!expose_exactly(recipient->dosage, etas, &exposure, curve, points))
+        exposure = expose_on_grid(recipient->dosage, etas, curve, points);
+    if (isfinite(exposure.metrics[METRIC_AUC] + exposure.metrics[METRIC_CMAX] +
+                 exposure.metrics[METRIC_TROUGH]))
+        return exposure;
+    for (size_t i = 0; i < points; i++)
+        curve[i] = NAN;
+    return (Exposure){{NAN, NAN, NAN}};
 }
 
-Regimen regimen_of(const PkDesign *design, double *amount)
+void recipient_parameters(Recipient *recipient, double dose, double parameters[MAX_PARAMETERS])
 {
-    Pool *pool = pool_new();
-    Numbers amounts = {0}, durations = {0}, intervals = {0}, spans = {0};
-    for (size_t i = 0; i < design->count; i++) {
-        const Subject *subject = &design->subjects[i];
-        double last_dose = NAN;
-        for (size_t j = 0; j < subject->record_count; j++) {
-            const Record *record = &subject->records[j];
-            if (!record->dose || record->amount == 0 || record->central)
-                continue;
-            double gap = record->reset ? NAN : record->time - last_dose;
-            double interval = record->steady || record->additional ? record->interval : gap;
-            PUSH(pool, amounts.items, amounts.count) = record->amount;
-            PUSH(pool, durations.items, durations.count) =
-                record->rate > 0 ? record->amount / record->rate : 0;
-            if (interval > 0)
-                PUSH(pool, intervals.items, intervals.count) = interval;
-            last_dose = record->time;
-        }
-        double span = subject->samples[subject->sample_count - 1].since_dose;
-        if (span > 0)
-            PUSH(pool, spans.items, spans.count) = span;
-    }
-    Regimen regimen = {.interval = median_or(intervals, median_or(spans, 24)),
-                       .doses = intervals.count == 0};
-    regimen.duration = fmin(median_or(durations, 0), regimen.interval);
-    *amount = median_or(amounts, 1);
-    pool_free(pool);
-    return regimen;
+    prepare(recipient, dose);
+    predict_parameters(recipient->dosage->predictor, zeros, 0, parameters);
 }

@@ -58,19 +58,16 @@ static int effect_outside(const double limits[][2], const Model *model, size_t r
     return outside;
 }
 
-/* The kinetics are linear, so the exposure to a unit dose is scaled. */
-static void expose(const Model *model, const double *logs, const Regimen *regimen, Treated *treated,
-                   double *curve)
+/* The columns that a control stream's items stand for; NULL for those that keep the study's value.
+ */
+static const Column **item_columns(Pool *pool, const Treatment *treatment, Layout layout,
+                                   const Table *block)
 {
-    size_t points = curve ? CURVE_POINTS : 0;
-    treated->exposure = exposure_of(model, logs, regimen, curve, points);
-    double *metrics = treated->exposure.metrics;
-    double sum = metrics[METRIC_AUC] + metrics[METRIC_CMAX] + metrics[METRIC_TROUGH];
-    double factor = isfinite(sum) ? treated->dose : NAN;
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        metrics[metric] *= factor;
-    for (size_t i = 0; i < points; i++)
-        curve[i] *= factor;
+    const Column **columns = POOL_NEW(pool, const Column *, layout.item_count);
+    for (size_t i = 0; treatment->item_names && i < layout.item_count; i++)
+        columns[i] =
+            treatment->item_names[i] ? table_find(block, treatment->item_names[i], NULL) : NULL;
+    return columns;
 }
 
 bool treatment_apply(Pool *pool, const Treatment *treatment, const Model *model, const Table *block,
@@ -83,17 +80,23 @@ bool treatment_apply(Pool *pool, const Treatment *treatment, const Model *model,
     }
     assign_doses(pool, treatment, block, treated);
     assign_groups(pool, treatment, block, treated);
-    double root[PK_PARAMETERS][PK_PARAMETERS];
+    double *root = POOL_NEW(pool, double, model->eta_count * model->eta_count);
     model_omega_root(model, root);
+    Recipient *recipient = recipient_new(pool, &bound, treatment->regimen);
+    Layout layout = model_layout(model);
+    const Column **columns = item_columns(pool, treatment, layout, block);
     for (size_t row = 0; row < block->rows; row++) {
-        double logs[PK_PARAMETERS], etas[PK_PARAMETERS];
-        model_log_typical(&bound, row, logs);
-        model_draw_etas(model, (const double(*)[PK_PARAMETERS])root, random, etas);
-        for (size_t i = 0; i < PK_PARAMETERS; i++)
-            logs[i] += etas[i];
+        double etas[MAX_ETAS];
+        draw_etas(model->eta_count, root, random, etas);
+        for (size_t i = 0; i < model->effect_count; i++)
+            recipient->effects[i] = bound.effects[i]->values[row];
+        for (size_t i = 0; i < layout.item_count; i++)
+            recipient->items[i] = columns[i] ? column_number(columns[i], row) : recipient->items[i];
         treated[row].unseen = effect_outside(treatment->seen, &bound, row);
         treated[row].beyond = effect_outside(treatment->reach, &bound, row);
-        expose(model, logs, &treatment->regimen, &treated[row], curves ? curves[row] : NULL);
+        treated[row].exposure =
+            recipient_expose(recipient, treated[row].dose, etas, curves ? curves[row] : NULL,
+                             curves ? CURVE_POINTS : 0);
     }
     return true;
 }

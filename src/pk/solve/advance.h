@@ -53,21 +53,22 @@ SPECIALISED void span_pass(const Span *span, const Kinetics *kinetics, Amounts *
                            size_t modes, bool depot)
 {
     Dual excess = amounts->depot; /* over the level that an infusion into the depot leads to */
-    if (depot && amounts->depot_rate != 0) {
-        Dual level = dual_div(dual(amounts->depot_rate), kinetics->ka);
+    if (depot && amounts->depot_rate.value != 0) {
+        Dual level = dual_div(amounts->depot_rate, kinetics->ka);
         excess = dual_sub(excess, level);
         amounts->depot = dual_add(level, dual_mul(excess, span->depot_decay));
     } else if (depot) {
         amounts->depot = dual_mul(excess, span->depot_decay);
     }
-    double inflow = amounts->central_rate + amounts->depot_rate;
+    bool infused = amounts->central_rate.value != 0 || amounts->depot_rate.value != 0;
     for (size_t m = 0; m < modes; m++) {
         const Mode *mode = &kinetics->modes[m];
         Dual decay = span->decays[m];
         Dual amount = dual_mul(amounts->modes[m], decay);
-        if (inflow != 0) {
+        if (infused) {
+            Dual inflow = dual_add(amounts->central_rate, amounts->depot_rate);
             Dual rise = rise_over(mode->rate, span->time, decay);
-            amount = dual_add(amount, dual_scale(dual_mul(mode->plateau, rise), inflow));
+            amount = dual_add(amount, dual_mul(dual_mul(mode->plateau, rise), inflow));
         }
         if (depot) {
             Dual share = absorbed_into(mode, kinetics->ka, span->time, decay, span->depot_decay);

@@ -56,28 +56,25 @@ static Dual share_of(const Kinetics *kinetics, size_t m)
     return share;
 }
 
-void kinetics_start(Kinetics *kinetics, const Model *model, const Dual logs[PK_PARAMETERS])
+void kinetics_start(Kinetics *kinetics, size_t modes, const Dual rates[STAR_RATES])
 {
-    kinetics->count = (size_t)model->compartments;
-    kinetics->per_volume = dual_scale(dual_exp(dual_scale(logs[PK_V], -1)), model->scale);
-    kinetics->available = model->bioavailable ? dual_exp(logs[PK_F]) : dual(1);
-    kinetics->ka = model->absorbed ? dual_exp(logs[PK_KA]) : dual(0);
-    kinetics->lag = model->lagged ? dual_exp(logs[PK_LAG]) : dual(0);
-    for (size_t i = 0; i + 1 < kinetics->count; i++) {
-        kinetics->outward[i] = dual_exp(dual_sub(logs[PK_Q + 2 * i], logs[PK_V]));
-        kinetics->inward[i] = dual_exp(dual_sub(logs[PK_Q + 2 * i], logs[PK_V2 + 2 * i]));
+    kinetics->count = modes;
+    kinetics->ka = rates[STAR_KA];
+    for (size_t i = 0; i + 1 < modes; i++) {
+        kinetics->outward[i] = rates[STAR_K12 + 2 * i];
+        kinetics->inward[i] = rates[STAR_K21 + 2 * i];
     }
     /* Two peripheral compartments with one rate would hide a mode from kinetics_convert. */
     if (kinetics->count == 3 &&
         fabs(kinetics->inward[1].value / kinetics->inward[0].value - 1) < 1e-8)
         kinetics->inward[1] = dual_scale(kinetics->inward[1], 1 + 1e-7);
-    find_rates(kinetics, dual_exp(dual_sub(logs[PK_CL], logs[PK_V])));
+    find_rates(kinetics, rates[STAR_K10]);
 
     for (size_t m = 0; m < kinetics->count; m++) {
         Mode *mode = &kinetics->modes[m];
         mode->share = share_of(kinetics, m);
         mode->plateau = dual_div(mode->share, mode->rate);
-        if (model->absorbed)
+        if (kinetics->ka.value != 0)
             mode->transfer =
                 dual_div(dual_mul(mode->share, kinetics->ka), dual_sub(kinetics->ka, mode->rate));
     }
@@ -107,61 +104,54 @@ void kinetics_convert(const Kinetics *from, const Kinetics *to, Amounts *amounts
 
 static void kinetics_advance(const Kinetics *kinetics, Amounts *amounts, Dual time)
 {
-    bool absorbing = amounts->depot.value != 0 || amounts->depot_rate != 0;
+    bool absorbing = amounts->depot.value != 0 || amounts->depot_rate.value != 0;
     Span span;
     span_set(&span, kinetics, time, kinetics->count, absorbing);
     span_pass(&span, kinetics, amounts, kinetics->count, absorbing);
 }
 
-void kinetics_change_rate(Amounts *amounts, bool depot, double change)
+void rate_change(Dual *rate, Dual change)
 {
-    double *rate = depot ? &amounts->depot_rate : &amounts->central_rate;
-    *rate += change;
-    if (fabs(*rate) < 1e-10 * fabs(change)) /* what rounding leaves when an infusion ends */
-        *rate = 0;                          /* what rounding leaves when the last infusion stops */
+    *rate = dual_add(*rate, change);
+    if (fabs(rate->value) < 1e-10 * fabs(change.value))
+        *rate = dual(0); /* what rounding leaves when the last infusion stops */
 }
 
-double dose_overlaps(const Record *dose)
-{
-    return floor(dose->amount / dose->rate / dose->interval);
-}
-
-void kinetics_dose(const Kinetics *kinetics, Amounts *amounts, bool depot, const Record *dose,
+void kinetics_dose(const Kinetics *kinetics, Amounts *amounts, bool depot, const Input *input,
                    Dual time)
 {
-    double background = 0;
-    if (dose->rate > 0) {
-        double overlaps = dose_overlaps(dose);
-        double duration = dose->amount / dose->rate - overlaps * dose->interval;
-        Dual running = time.value < duration ? time : dual(duration);
-        background = overlaps * dose->rate;
-        kinetics_change_rate(amounts, depot, background + dose->rate);
+    Dual *rate = depot ? &amounts->depot_rate : &amounts->central_rate;
+    if (input->rate.value > 0) {
+        double overlaps = input_overlaps(input);
+        Dual duration = dual_sub(input->duration, dual(overlaps * input->interval));
+        Dual running = time.value < duration.value ? time : duration;
+        *rate = dual_scale(input->rate, overlaps + 1);
         kinetics_advance(kinetics, amounts, running);
-        kinetics_change_rate(amounts, depot, -dose->rate);
+        *rate = dual_scale(input->rate, overlaps);
         time = dual_sub(time, running);
     } else {
-        kinetics_bolus(kinetics, amounts, kinetics->count, depot, dose->amount);
+        kinetics_bolus(kinetics, amounts, kinetics->count, depot, input->amount);
     }
     kinetics_advance(kinetics, amounts, time);
-    kinetics_change_rate(amounts, depot, -background);
+    *rate = dual(0);
 }
 
-static Amounts constant_infusion(const Kinetics *kinetics, bool depot, double rate)
+static Amounts constant_infusion(const Kinetics *kinetics, bool depot, Dual rate)
 {
-    Amounts amounts = {.depot = depot ? dual_div(dual(rate), kinetics->ka) : dual(0)};
+    Amounts amounts = {.depot = depot ? dual_div(rate, kinetics->ka) : dual(0)};
     for (size_t m = 0; m < kinetics->count; m++)
-        amounts.modes[m] = dual_scale(kinetics->modes[m].plateau, rate);
+        amounts.modes[m] = dual_mul(kinetics->modes[m].plateau, rate);
     return amounts;
 }
 
 /* Sums the geometric series of what one interval leaves. */
-Amounts kinetics_steady(const Kinetics *kinetics, bool depot, const Record *dose, Dual phase)
+Amounts kinetics_steady(const Kinetics *kinetics, bool depot, const Input *input)
 {
-    if (dose->amount == 0)
-        return constant_infusion(kinetics, depot, dose->rate);
-    Dual interval = dual(dose->interval);
+    if (input->amount.value == 0)
+        return constant_infusion(kinetics, depot, input->rate);
+    Dual interval = dual(input->interval);
     Amounts trough = {0};
-    kinetics_dose(kinetics, &trough, depot, dose, interval);
+    kinetics_dose(kinetics, &trough, depot, input, interval);
     Amounts carried = {0}; /* what the depot's trough adds to the modes within an interval */
     if (depot) {
         Dual decay = decay_over(kinetics->ka, interval);
@@ -174,8 +164,7 @@ Amounts kinetics_steady(const Kinetics *kinetics, bool depot, const Record *dose
         trough.modes[m] = dual_div(dual_add(trough.modes[m], carried.modes[m]),
                                    rise_over(rate, interval, decay_over(rate, interval)));
     }
-    if (phase.value < dose->interval)
-        kinetics_dose(kinetics, &trough, depot, dose, phase);
+
     return trough;
 }
 
@@ -187,11 +176,11 @@ void amounts_add(Amounts *amounts, const Amounts *other, size_t modes, double fa
 }
 
 /* Endless doses, less the endless ones that came before these. */
-Amounts kinetics_run(const Kinetics *kinetics, bool depot, const Record *dose, double count)
+Amounts kinetics_run(const Kinetics *kinetics, bool depot, const Input *input, double count)
 {
-    Amounts trough = kinetics_steady(kinetics, depot, dose, dual(dose->interval));
+    Amounts trough = kinetics_steady(kinetics, depot, input);
     Amounts earlier = trough;
-    Dual span = dual(count * dose->interval);
+    Dual span = dual(count * input->interval);
     kinetics_advance(kinetics, &earlier, span);
     amounts_add(&trough, &earlier, kinetics->count, -1);
     return trough;

@@ -5,8 +5,8 @@
 #ifndef PKCOV_PK_SOLVE_KINETICS_H
 #define PKCOV_PK_SOLVE_KINETICS_H
 
+#include "pk/code/compiled.h"
 #include "pk/solve/dual.h"
-#include "pkcov/pk/design.h"
 
 enum {
     MAX_MODES = 3
@@ -23,53 +23,59 @@ typedef struct {
     size_t count;
     Mode modes[MAX_MODES];
     Dual outward[MAX_MODES - 1], inward[MAX_MODES - 1]; /* k12, k13 and k21, k31 */
-    Dual per_volume, ka, lag;
-    Dual available; /* F */
+    Dual ka;                                            /* 0 without a depot */
 } Kinetics;
 
 typedef struct {
     Dual modes[MAX_MODES];
     Dual depot;
-    double central_rate, depot_rate; /* of running infusions */
+    Dual central_rate, depot_rate; /* of running infusions */
 } Amounts;
 
-/* From the logs of the parameters. */
-void kinetics_start(Kinetics *kinetics, const Model *model, const Dual logs[PK_PARAMETERS]);
+/* A dose as it enters. Without an amount it is an endless infusion, and without a rate a bolus. */
+typedef struct {
+    Dual amount, rate, duration;
+    double interval;
+} Input;
+
+void kinetics_start(Kinetics *kinetics, size_t modes, const Dual rates[STAR_RATES]);
 /* Keeps the amount in each compartment while the parameters change. */
 void kinetics_convert(const Kinetics *from, const Kinetics *to, Amounts *amounts);
 
-void kinetics_change_rate(Amounts *amounts, bool depot, double change);
+void rate_change(Dual *rate, Dual change);
 /* Gives a dose and advances by `time`. No infusion is left running. */
-void kinetics_dose(const Kinetics *kinetics, Amounts *amounts, bool depot, const Record *dose,
+void kinetics_dose(const Kinetics *kinetics, Amounts *amounts, bool depot, const Input *input,
                    Dual time);
-/* What is left, `phase` after the last of endless doses, which a phase of II makes the trough. */
-Amounts kinetics_steady(const Kinetics *kinetics, bool depot, const Record *dose, Dual phase);
-/* What is left an interval after the last of `count` doses, which must not overlap. */
-Amounts kinetics_run(const Kinetics *kinetics, bool depot, const Record *dose, double count);
+/* What is left an interval after the last of endless doses. */
+Amounts kinetics_steady(const Kinetics *kinetics, bool depot, const Input *input);
+/* The same after the last of `count` doses, which must not overlap. */
+Amounts kinetics_run(const Kinetics *kinetics, bool depot, const Input *input, double count);
 /* Leaves the running infusions as they are. */
 void amounts_add(Amounts *amounts, const Amounts *other, size_t modes, double factor);
 
 /* How many whole intervals an infusion outlasts: that many earlier ones never stop running. */
-double dose_overlaps(const Record *dose);
+static inline double input_overlaps(const Input *input)
+{
+    return floor(input->duration.value / input->interval);
+}
 
 /* These two take the number of modes, so that a caller can make it a constant. */
 SPECIALISED void kinetics_bolus(const Kinetics *kinetics, Amounts *amounts, size_t modes,
-                                bool depot, double amount)
+                                bool depot, Dual amount)
 {
     if (depot)
-        amounts->depot = dual_add(amounts->depot, dual_scale(kinetics->available, amount));
+        amounts->depot = dual_add(amounts->depot, amount);
     for (size_t m = 0; m < modes && !depot; m++)
-        amounts->modes[m] =
-            dual_add(amounts->modes[m], dual_scale(kinetics->modes[m].share, amount));
+        amounts->modes[m] = dual_add(
+            amounts->modes[m], modes == 1 ? amount : dual_mul(kinetics->modes[m].share, amount));
 }
 
-SPECIALISED Dual kinetics_concentration(const Kinetics *kinetics, const Amounts *amounts,
-                                        size_t modes)
+SPECIALISED Dual amounts_central(const Amounts *amounts, size_t modes)
 {
     Dual central = amounts->modes[0];
     for (size_t m = 1; m < modes; m++)
         central = dual_add(central, amounts->modes[m]);
-    return dual_mul(central, kinetics->per_volume);
+    return central;
 }
 
 #endif

@@ -1,236 +1,240 @@
 #include "pk/solve/predict.h"
 
-#include "pk/data/events.h"
-#include "pk/solve/advance.h"
-
 #include <string.h>
 
-Predictor predictor_new(Pool *pool, const PkDesign *design)
+Predictor *predictor_new(Pool *pool, const Model *model, const PkDesign *design)
 {
-    return (Predictor){
-        .typical = POOL_NEW(pool, Vector, design->most_rows),
-        .values = POOL_NEW(pool, double, design->most_samples),
-        .slopes = POOL_NEW(pool, Slopes, design->most_samples),
-        .basin = NO_BASIN,
+    const Program *program = model_program(pool, model);
+    size_t samples = design->most_samples, records = design->most_records;
+    size_t passes = program->lane_count > 0 ? (program->lane_count - 1) / DUAL_SLOPES + 1 : 1;
+    Predictor *predictor = POOL_NEW(pool, Predictor, 1);
+    *predictor = (Predictor){
+        pool,
+        program,
+        .means = POOL_NEW(pool, double, samples),
+        .variances = POOL_NEW(pool, double, samples),
+        .slopes = POOL_NEW(pool, double, samples * program->etas + DUAL_SLOPES),
+        .variance_slopes = POOL_NEW(pool, double, samples * program->etas + DUAL_SLOPES),
+        .shown = POOL_NEW(pool, double, samples),
+        .levels = POOL_NEW(pool, double, samples),
+        .factors.values = POOL_NEW(pool, double, records * program->facts.parameter_count),
+        .general = frame_new(pool, &program->general.routine, records),
+        .sampling = frame_new(pool, &program->sampling.routine, records),
+        .amounts = POOL_NEW(pool, Dual, samples * passes * program->sampling.read_count),
+        .passes = passes,
     };
+    for (size_t lane = 0; lane < program->lane_count; lane++) {
+        Lanes *lanes = &predictor->lanes[lane / DUAL_SLOPES];
+        lanes->offsets[lane % DUAL_SLOPES] = 1 + program->lanes[lane];
+        (*(lane % DUAL_SLOPES < 2 ? &lanes->low : &lanes->high))[lane % 2] = 1;
+    }
+    if (program->star.modes > 0)
+        predictor->star = frame_new(pool, &program->star.routine, records);
+    predictor_use(predictor, model, model->values);
+    return predictor;
 }
 
-double model_variance(const Model *model, double prediction)
+void predictor_use(Predictor *predictor, const Model *model, const double *values)
 {
-    return residual_variance(model->residual, model->values[SLOT_ADDITIVE],
-                             model->values[SLOT_PROPORTIONAL], prediction)
-        .value;
+    predictor->model = model;
+    predictor->values = values;
+    predictor->kinetics = NULL;
+    frame_use(&predictor->sampling, values);
 }
 
-static bool covariates_change(const Model *model, size_t row)
+static bool covariates_change(const Model *model, size_t row, size_t before)
 {
     for (size_t i = 0; i < model->effect_count; i++) {
         const Effect *effect = model->effects[i];
-        if (effect->varies && islessgreater(effect->values[row], effect->values[row - 1]))
+        if (effect->varies && islessgreater(effect->values[row], effect->values[before]))
             return true;
     }
     return false;
 }
 
-void predictor_set(Predictor *predictor, const Model *model, const Subject *subject)
+static void find_factors(const Predictor *predictor, size_t row, double *factors)
 {
-    predictor->model = model;
-    predictor->subject = subject;
-    predictor->varies = false;
-    model_log_typical(model, subject->first_row, predictor->typical[0]);
+    const Model *model = predictor->model;
+    size_t count = predictor->program->facts.parameter_count;
+    memcpy(factors, predictor->boosts, count * sizeof *factors);
+    const double *coefficients = &predictor->values[SLOT_COEFFICIENTS];
+    for (size_t i = 0; i < model->effect_count; coefficients += model->effects[i++]->size)
+        factors[model->effects[i]->parameter] +=
+            effect_log_factor(model->effects[i], coefficients, model->effects[i]->values[row]);
+    for (size_t p = 0; p < count; p++)
+        factors[p] = factors[p] == 0 ? 1 : exp(factors[p]);
+}
+
+static void set_factors(Predictor *predictor)
+{
+    const Model *model = predictor->model;
+    const Record *records = predictor->subject->records;
+    size_t count = predictor->program->facts.parameter_count;
+    Factors *factors = &predictor->factors;
     bool may_vary = false;
     for (size_t i = 0; i < model->effect_count; i++)
         may_vary |= model->effects[i]->varies;
-    for (size_t i = 1; may_vary && i < subject->row_count; i++) {
-        if (covariates_change(model, subject->first_row + i)) {
-            model_log_typical(model, subject->first_row + i, predictor->typical[i]);
-            predictor->varies = true;
+    factors->stride = 0;
+    find_factors(predictor, records->row, factors->values);
+    for (size_t r = 1; may_vary && r < predictor->subject->record_count; r++) {
+        double *own = &factors->values[r * count];
+        if (covariates_change(model, records[r].row, records[r - 1].row)) {
+            find_factors(predictor, records[r].row, own);
+            factors->stride = count;
         } else {
-            memcpy(predictor->typical[i], predictor->typical[i - 1], sizeof(Vector));
+            memcpy(own, own - count, count * sizeof *own);
         }
     }
 }
 
-/* A pass through the subject's events, for up to DUAL_SLOPES derivatives. */
-typedef struct {
-    const Predictor *predictor;
-    Dual shift[PK_PARAMETERS];
-    const double *typical; /* that `kinetics` was made from */
-    Kinetics kinetics;
-    Amounts amounts;
-    Dual now;
-    Span span; /* the last, which regular doses and samples repeat */
-    size_t sample, first_slope;
-} Pass;
-
-static const double *typical_at(const Predictor *predictor, size_t row)
+/* Whether the subject's doses and samples keep to the compartments that the closed form follows. */
+static bool suits_star(const Program *program, const Subject *subject)
 {
-    return predictor->typical[predictor->varies ? row - predictor->subject->first_row : 0];
+    const Star *star = &program->star;
+    const ProgramSource *source = &program->facts.source;
+    uint64_t dosed = subject->dosed >> 1 | (subject->dosed & 1) << (source->default_dose - 1);
+    uint64_t sampled = subject->sampled >> 1 | (subject->sampled & 1)
+                                                   << (source->default_observation - 1);
+    uint64_t central = 1ULL << star->central, depot = star->depot < 0 ? 0 : 1ULL << star->depot;
+    return !subject->switches && !(dosed & ~(central | depot)) &&
+           !(program->facts.reads_level && sampled & ~central);
 }
 
-static void start_kinetics(Pass *pass, const double *typical)
+static void set_kinetics(Predictor *predictor, Frame *frame)
 {
-    Dual logs[PK_PARAMETERS];
-    for (size_t i = 0; i < PK_PARAMETERS; i++)
-        logs[i] = dual_add(pass->shift[i], dual(typical[i]));
-    pass->typical = typical;
-    pass->span.time.value = NAN;
-    kinetics_start(&pass->kinetics, pass->predictor->model, logs);
+    if (frame != predictor->kinetics)
+        frame_use(frame, predictor->values);
+    predictor->kinetics = frame;
+    frame_set(frame, predictor->subject, predictor->factors, false);
 }
 
-static void take_covariates(Pass *pass, size_t row)
+void predictor_set(Predictor *predictor, const Subject *subject)
 {
-    const double *typical = typical_at(pass->predictor, row);
-    bool same = true;
-    for (size_t i = 0; i < PK_PARAMETERS; i++)
-        same &= typical[i] == pass->typical[i];
-    if (same)
-        return;
-    Kinetics before = pass->kinetics;
-    start_kinetics(pass, typical);
-    kinetics_convert(&before, &pass->kinetics, &pass->amounts);
+    const Program *program = predictor->program;
+    predictor->subject = subject;
+    set_factors(predictor);
+    frame_set(&predictor->sampling, subject, predictor->factors, true);
+    bool closed = program->star.modes > 0 && suits_star(program, subject);
+    if (closed)
+        set_kinetics(predictor, &predictor->star);
+    if (program->compartments > 0 &&
+        (!closed || (program->star.leaks && predictor->star.epoch_count > 1)))
+        set_kinetics(predictor, &predictor->general);
 }
 
-static Dual lag_of(const Pass *pass, const Record *dose)
+/* The chain rule, from the amounts' slopes and the output's own derivatives. */
+static inline void chain(const Predictor *predictor, const Register *output, const Dual *amounts,
+                         double *slopes)
 {
-    if (!pass->predictor->varies || !pass->predictor->model->lagged)
-        return pass->kinetics.lag;
-    return dual_exp(
-        dual_add(pass->shift[PK_LAG], dual(typical_at(pass->predictor, dose->row)[PK_LAG])));
-}
-
-/* The constants for which a pass is specialised. */
-typedef struct {
-    size_t modes;
-    bool absorbed;
-} Shape;
-
-SPECIALISED void advance_to(Pass *pass, Dual time, Shape shape)
-{
-    if (time.value <= pass->now.value)
-        return;
-    Dual step = dual_sub(time, pass->now);
-    /* With a lag, steps of one length can differ in their slopes. */
-    if (step.value != pass->span.time.value || pass->predictor->model->lagged)
-        span_set(&pass->span, &pass->kinetics, step, shape.modes, shape.absorbed);
-    span_pass(&pass->span, &pass->kinetics, &pass->amounts, shape.modes, shape.absorbed);
-    pass->now = time;
-}
-
-static void add_steady_state(Pass *pass, const Record *dose, bool depot)
-{
-    bool repeated = dose->amount > 0;
-    Dual lag = repeated && !dose->central ? pass->kinetics.lag : dual(0);
-    Dual phase = dual_sub(dual(dose->interval), lag);
-    Amounts left = kinetics_steady(&pass->kinetics, depot, dose, phase);
-    if (phase.value < 0)
-        left.modes[0].value = NAN;
-    amounts_add(&pass->amounts, &left, pass->kinetics.count, 1);
-    if (repeated && dose->rate > 0)
-        kinetics_change_rate(&pass->amounts, depot, (dose_overlaps(dose) + 1) * dose->rate);
-}
-
-static void add_run(Pass *pass, const Event *run, bool depot)
-{
-    Amounts left = kinetics_run(&pass->kinetics, depot, run->record, run->amount);
-    amounts_add(&pass->amounts, &left, pass->kinetics.count, 1);
-}
-
-SPECIALISED void observe(Pass *pass, Shape shape)
-{
-    Dual concentration = kinetics_concentration(&pass->kinetics, &pass->amounts, shape.modes);
-    double *slopes = &pass->predictor->slopes[pass->sample][pass->first_slope];
-    memcpy(slopes, &concentration.low, sizeof(Pair));
-    memcpy(slopes + 2, &concentration.high, sizeof(Pair));
-    pass->predictor->values[pass->sample++] = concentration.value;
-}
-
-SPECIALISED void apply(Pass *pass, const Event *event, Shape shape)
-{
-    bool depot = shape.absorbed && !event->record->central;
-    switch (event->kind) {
-    case EVENT_OBSERVATION:
-        observe(pass, shape);
-        break;
-    case EVENT_BOLUS:
-        kinetics_bolus(&pass->kinetics, &pass->amounts, shape.modes, depot, event->amount);
-        break;
-    case EVENT_RATE:
-        kinetics_change_rate(&pass->amounts, depot, event->amount);
-        break;
-    case EVENT_STEADY:
-        add_steady_state(pass, event->record, depot);
-        break;
-    case EVENT_RUN:
-        add_run(pass, event, depot);
-        break;
-    case EVENT_COVARIATES:
-        break;
+    const Program *program = predictor->program;
+    const double *registers = predictor->sampling.registers;
+    size_t reads = program->sampling.read_count;
+    for (size_t a = 0; a < program->etas; a++)
+        slopes[a] = registers[output[1 + reads + a]];
+    for (size_t lane = 0; lane < program->lane_count; amounts += reads) {
+        Pair sums[2] = {0};
+        for (size_t k = 0; k < reads; k++) {
+            sums[0] += registers[output[1 + k]] * amounts[k].low;
+            sums[1] += registers[output[1 + k]] * amounts[k].high;
+        }
+        for (size_t i = 0; i < DUAL_SLOPES && lane < program->lane_count; i++)
+            slopes[program->lanes[lane++]] += sums[i / 2][i % 2];
     }
 }
 
-/* Applies the delayed inputs that arrive by the time of `next`, and returns the first other one. */
-static size_t deliver(Pass *pass, const Period *period, size_t waiting, const Event *next)
+/* The same where the etas act through one amount alone, in their own order. It writes a whole
+ * Dual's. */
+static inline void scale_slopes(double factor, const Dual *amount, double *slopes)
 {
-    const double rounding = 1e-12;
-    Shape shape = {pass->kinetics.count, pass->predictor->model->absorbed};
-    for (; waiting < period->delayed_count; waiting++) {
-        const Event *input = &period->delayed[waiting];
-        Dual arrival = dual_add(dual(input->time), lag_of(pass, input->record));
-        if (arrival.value > next->time + rounding)
-            break;
-        advance_to(pass, arrival, shape);
-        apply(pass, input, shape);
-    }
-    return waiting;
+    Pair low = factor * amount->low, high = factor * amount->high;
+    memcpy(slopes, &low, sizeof low);
+    memcpy(slopes + 2, &high, sizeof high);
 }
 
-SPECIALISED void run_shaped(Pass *pass, const Period *period, Shape shape)
+SPECIALISED void observe_as(Predictor *predictor, bool sloped, bool simple)
 {
-    pass->amounts = (Amounts){0};
-    pass->now = dual(period->events[0].time);
-    size_t waiting = 0;
-    for (size_t i = 0; i < period->event_count; i++) {
-        const Event *event = &period->events[i];
-        if (pass->predictor->varies)
-            take_covariates(pass, event->row);
-        if (waiting < period->delayed_count)
-            waiting = deliver(pass, period, waiting, event);
-        advance_to(pass, dual(event->time), shape);
-        apply(pass, event, shape);
+    const Program *program = predictor->program;
+    const Subject *subject = predictor->subject;
+    Frame *frame = &predictor->sampling;
+    const Routine *routine = frame->routine;
+    size_t n = program->etas, reads = simple ? 1 : program->sampling.read_count,
+           stride = 1 + reads + n;
+    const Register *mean = routine->roots, *variance = mean + stride, *shown = variance + stride;
+    double *registers = frame->registers;
+    const Load *loads = routine->loads[LEAF_AMOUNT].items;
+    for (size_t j = 0; j < subject->sample_count; j++) {
+        const Dual *amounts = &predictor->amounts[simple ? j : j * predictor->passes * reads];
+        if (j == 0 || frame->epoch_count > 1)
+            frame_enter(frame, subject->samples[j].record);
+        for (size_t k = 0; k < reads; k++)
+            registers[loads[k].to] = amounts[simple ? 0 : loads[k].from].value;
+        if (!simple)
+            routine_load(routine, LEAF_TIME, &subject->samples[j].time, registers);
+        routine_run(routine, STAGE_AMOUNT, registers);
+        predictor->means[j] = registers[*mean];
+        predictor->variances[j] = registers[*variance];
+        if (!sloped) {
+            predictor->shown[j] = registers[shown[0]];
+            predictor->levels[j] = registers[shown[1]];
+        } else if (simple) {
+            scale_slopes(registers[mean[1]], amounts, &predictor->slopes[j * n]);
+            scale_slopes(registers[variance[1]], amounts, &predictor->variance_slopes[j * n]);
+        } else {
+            chain(predictor, mean, amounts, &predictor->slopes[j * n]);
+            if (program->facts.interacts)
+                chain(predictor, variance, amounts, &predictor->variance_slopes[j * n]);
+        }
     }
 }
 
-static void run_period(Pass *pass, const Period *period)
+static void observe(Predictor *predictor, const double *etas, bool sloped)
 {
-    size_t modes = pass->kinetics.count;
-    bool absorbed = pass->predictor->model->absorbed;
-    if (modes == 1 && !absorbed)
-        run_shaped(pass, period, (Shape){1, false});
-    else if (modes == 1)
-        run_shaped(pass, period, (Shape){1, true});
-    else if (modes == 2 && !absorbed)
-        run_shaped(pass, period, (Shape){2, false});
+    const Program *program = predictor->program;
+    frame_vary(&predictor->sampling, etas);
+    if (sloped && program->sampling.read_count == 1 && !program->sampling.direct &&
+        program->lane_count == program->etas && predictor->passes == 1)
+        observe_as(predictor, true, true);
     else
-        run_shaped(pass, period, (Shape){modes, absorbed});
+        observe_as(predictor, sloped, false);
 }
 
-void predict(Predictor *predictor, const Vector shift, const Parameter *by, size_t count)
+void predict(Predictor *predictor, const double *etas, bool sloped)
 {
-    Pass pass;
-    pass.predictor = predictor;
-    pass.first_slope = 0;
-    do {
-        for (size_t i = 0; i < PK_PARAMETERS; i++)
-            pass.shift[i] = dual(shift[i]);
-        for (size_t i = 0; i < DUAL_SLOPES && pass.first_slope + i < count; i++) {
-            Parameter parameter = by[pass.first_slope + i];
-            pass.shift[parameter] = dual_variable(shift[parameter], i);
-        }
-        pass.sample = 0;
-        start_kinetics(&pass, predictor->typical[0]);
-        for (size_t i = 0; i < predictor->subject->period_count; i++)
-            run_period(&pass, &predictor->subject->periods[i]);
-        pass.first_slope += DUAL_SLOPES;
-    } while (pass.first_slope < count);
+    if (predictor->program->sampling.read_count > 0) {
+        frame_vary(predictor->kinetics, etas);
+        for (size_t pass = 0; pass < (sloped ? predictor->passes : 1); pass++)
+            walk_records(predictor, pass, sloped);
+    }
+    observe(predictor, etas, sloped);
+}
+
+void predict_again(Predictor *predictor, const double *etas)
+{
+    frame_use(&predictor->sampling, predictor->values);
+    frame_set(&predictor->sampling, predictor->subject, predictor->factors, true);
+    observe(predictor, etas, true);
+}
+
+double predict_per_amount(Predictor *predictor, const double *etas)
+{
+    Frame *frame = &predictor->sampling;
+    frame_vary(frame, etas);
+    frame_enter(frame, predictor->subject->samples->record);
+    routine_load(frame->routine, LEAF_AMOUNT, &(double){1}, frame->registers);
+    routine_run(frame->routine, STAGE_AMOUNT, frame->registers);
+    return frame_root(frame, SAMPLE_OUTPUTS * (2 + predictor->program->etas) + 1);
+}
+
+void predict_parameters(Predictor *predictor, const double *etas, size_t record, double *parameters)
+{
+    Pool *pool = pool_new();
+    Frame frame =
+        frame_new(pool, &predictor->program->parameters, predictor->subject->record_count);
+    frame_use(&frame, predictor->values);
+    frame_set(&frame, predictor->subject, predictor->factors, false);
+    frame_vary(&frame, etas);
+    frame_enter(&frame, record);
+    for (size_t p = 0; p < predictor->program->facts.parameter_count; p++)
+        parameters[p] = frame_root(&frame, p);
+    pool_free(pool);
 }

@@ -1,58 +1,77 @@
-/* One subject's concentrations, and their derivatives by the logs of the parameters. */
+/* One subject's predictions under any model, with their derivatives by the etas. */
 #ifndef PKCOV_PK_SOLVE_PREDICT_H
 #define PKCOV_PK_SOLVE_PREDICT_H
 
-#include "pkcov/pk/design.h"
+#include "pk/code/compiled.h"
+#include "pk/solve/dual.h"
+#include "pk/solve/frame.h"
+#include "pkcov/base/team.h"
 
-#include <math.h>
-
-typedef double Vector[PK_PARAMETERS];
-
-/* Slopes come four at a time. */
-typedef double Slopes[(PK_PARAMETERS + 3) / 4 * 4];
-
-/* The logs of the lags between two sampling times, where predictions are smooth in the lag. */
+/* Which of a routine's slopes the directions of a Dual are. */
 typedef struct {
-    double low, high;
-} Basin;
+    size_t offsets[DUAL_SLOPES];
+    Pair low, high; /* 1 for a direction that is in use, else 0 */
+} Lanes;
 
-#define NO_BASIN ((Basin){-INFINITY, INFINITY})
+typedef struct Solver Solver;
+typedef struct Pending Pending;
 
-/* A subject under a model, with room for the predictions of any subject of a design. */
+/* It has room for any subject of a design. Whatever cannot be predicted is NaN. */
 typedef struct {
+    Pool *pool;
+    const Program *program;
     const Model *model;
     const Subject *subject;
-    bool varies;     /* the typical values change from record to record */
-    Vector *typical; /* their logs: for each row if they vary, else once */
-    double *values;  /* for each sample */
-    Slopes *slopes;  /* for each sample */
-    Basin basin;
-    double excess; /* of the log of the lag beyond that, in the last prediction */
+    const Team *team;              /* whose cancellation ends a long solution; or NULL */
+    const double *values;          /* the model's, unless a caller has its own */
+    double boosts[MAX_PARAMETERS]; /* added to the logs of the parameters' factors */
+
+    /* For each sample. A slope has a value for each eta. */
+    double *means, *variances; /* see SAMPLE_MEAN and SAMPLE_VARIANCE */
+    double *slopes, *variance_slopes;
+    double *shown;  /* the prediction on the scale of DV, also where Y is a likelihood */
+    double *levels; /* the same, but never as a logarithm */
+
+    /* The rest is for the files of this folder. */
+    Factors factors;
+    Frame star, general, sampling;
+    Frame *kinetics; /* whichever of the first two serves this subject */
+    Dual *amounts;   /* by sample, pass and amount read */
+    size_t passes;
+    Lanes lanes[MAX_ETAS / DUAL_SLOPES]; /* by pass */
+    Solver *solver;                      /* made when it is first needed */
+    Pending *queue;
+    size_t queue_room;
 } Predictor;
 
-Predictor predictor_new(Pool *pool, const PkDesign *design);
-/* Works out the subject's typical values. */
-void predictor_set(Predictor *predictor, const Model *model, const Subject *subject);
-/*
- * `shift` adds to the logs of the parameters, as random effects do. Fills the values, and the
- * slopes by the `count` listed parameters. They are NaN if a lag exceeds a steady-state interval.
- */
-void predict(Predictor *predictor, const Vector shift, const Parameter *by, size_t count);
+/* It is not to be copied. The model must outlive its use. */
+Predictor *predictor_new(Pool *pool, const Model *model, const PkDesign *design);
+/* Takes a model of the same structure, or the changes in `values`. predictor_set must follow. */
+void predictor_use(Predictor *predictor, const Model *model, const double *values);
+void predictor_set(Predictor *predictor, const Subject *subject);
+/* Fills the means and variances, and either their slopes or what is shown and the levels. */
+void predict(Predictor *predictor, const double *etas, bool sloped);
+/* The same from the last amounts, after a change of values that do not act on those. */
+void predict_again(Predictor *predictor, const double *etas);
+/* The program's parameters at one of the subject's records. */
+void predict_parameters(Predictor *predictor, const double *etas, size_t record,
+                        double *parameters);
 
-/* The variance of an observation about a prediction, and its derivative by that prediction. */
-typedef struct {
-    double value, slope;
-} Variance;
-
-static inline Variance residual_variance(Residual residual, double additive, double proportional,
-                                         double prediction)
+/* From 0. */
+static inline size_t compartment_of(const Program *program, const Record *record)
 {
-    if (residual == RESIDUAL_COMBINED_SD) {
-        double sd = additive + proportional * prediction;
-        return (Variance){sd * sd, 2 * sd * proportional};
-    }
-    double half_slope = proportional * proportional * prediction;
-    return (Variance){additive * additive + half_slope * prediction, 2 * half_slope};
+    const ProgramSource *source = &program->facts.source;
+    return (record->compartment                ? record->compartment
+            : record->dose && !record->central ? source->default_dose
+                                               : source->default_observation) -
+           1;
 }
+
+/* The prediction's multiple of the one amount that it reads, if the program says that it is one. */
+double predict_per_amount(Predictor *predictor, const double *etas);
+
+/* walk.c: fills the amounts of one pass, with the slopes by up to DUAL_SLOPES of the program's
+ * lanes. */
+void walk_records(Predictor *predictor, size_t pass, bool sloped);
 
 #endif

@@ -50,7 +50,7 @@ static bool complete_typed(Pool *pool, Model *model, Error *error)
                         term_name(pool, model, *term));
         model->values[term->slot] = 0;
     }
-    double root[PK_PARAMETERS][PK_PARAMETERS];
+    double *root = POOL_NEW(pool, double, model->eta_count * model->eta_count);
     return model_omega_root(model, root) ||
            FAIL_USAGE(error, "the given omega values imply a correlation beyond 1");
 }

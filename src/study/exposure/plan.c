@@ -127,17 +127,17 @@ static bool plan_rules(Pool *pool, Texts texts, const Table *subjects, Treatment
     return true;
 }
 
-/* Per unit dose, in a subject with the study's median covariates. */
-static double typical_metric(const ExposureState *state, const Regimen *regimen)
+/* In a subject with the study's median covariates. */
+static double typical_metric(Pool *pool, const ExposureState *state, Regimen regimen, double dose)
 {
     const Model *model = &state->studied;
-    double values[MAX_EFFECTS], logs[PK_PARAMETERS];
+    Recipient *recipient = recipient_new(pool, model, regimen);
     for (size_t i = 0; i < model->effect_count; i++) {
         const Fact *range = origin_range(state->origin, model->effects[i]->column->name);
-        values[i] = range && model->effects[i]->form != FORM_CATEGORICAL ? range->numbers[1] : NAN;
+        recipient->effects[i] =
+            range && model->effects[i]->form != FORM_CATEGORICAL ? range->numbers[1] : NAN;
     }
-    model_log_at(model, values, logs);
-    return exposure_of(model, logs, regimen, NULL, 0).metrics[state->treatment.metric];
+    return recipient_expose(recipient, dose, NULL, NULL, 0).metrics[state->treatment.metric];
 }
 
 static bool plan_window(const TreatmentSettings *settings, Treatment *treatment, Error *error)
@@ -212,7 +212,7 @@ static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, Exposure
             "this model takes its doses in %s already; give {{dose}} in that unit, without {{per}}",
             dosed_in);
     /* The default window stays where it is while the regimen or a value is changed. */
-    treatment->typical = known ? amount * typical_metric(state, &usual) : NAN;
+    treatment->typical = known ? typical_metric(pool, state, usual, amount) : NAN;
     return plan_window(settings, treatment, error);
 }
 

@@ -8,12 +8,15 @@
 
 static const char *term_label(Pool *pool, const Model *model, ModelTerm term)
 {
-    const char *parameter = parameter_names[term.parameter];
     if (term.kind == TERM_VARIANCE)
-        return pool_printf(pool, "variance %s", parameter);
+        return pool_printf(pool, "%s %s",
+                           model_eta_repeats(model, term.first) ? "occasion var." : "variance",
+                           model_omega_name(model, term.first));
     if (term.kind == TERM_COVARIANCE)
-        return pool_printf(pool, "cov. %s, %s", parameter_names[model->etas[term.second]],
-                           parameter);
+        return pool_printf(pool, "cov. %s, %s", model_omega_name(model, term.second),
+                           model_omega_name(model, term.first));
+    if (term.kind == TERM_SIGMA)
+        return pool_printf(pool, "error var. %s", model->declared->sigma_names[term.first]);
     if (term.kind == TERM_RESIDUAL)
         return model->residual == RESIDUAL_LOG ? "log error"
                : term.slot == SLOT_ADDITIVE    ? "add. error"
@@ -33,8 +36,22 @@ static const char *term_meaning(Pool *pool, const Model *model, ModelTerm term)
         "rate constant of absorption",
         "delay before a dose starts to act",
         "share of an absorbed dose that reaches the blood",
+        "time over which a dose enters the blood",
+        "time that a dose takes through the transit compartments",
+        "highest rate of elimination",
+        "concentration at which elimination runs at half that rate",
     };
-    const char *parameter = parameter_names[term.parameter];
+    bool random = term.kind == TERM_VARIANCE || term.kind == TERM_COVARIANCE;
+    if (model->declared && term.kind != TERM_COEFFICIENT)
+        return term.kind == TERM_THETA
+                   ? pool_printf(pool, "THETA(%zu) of the control stream.", term.slot + 1)
+                   : pool_printf(pool, "%s(%zu,%zu) of the control stream.",
+                                 random ? "OMEGA" : "SIGMA", term.first + 1, term.second + 1);
+    const char *parameter =
+        random ? model_omega_name(model, term.first) : model_parameter_name(model, term.parameter);
+    if (term.kind == TERM_VARIANCE && model_eta_repeats(model, term.first))
+        return pool_printf(pool, "The variance of log %s between a subject's occasions.",
+                           parameter);
     if (term.kind == TERM_TYPICAL)
         return pool_printf(pool, "The typical %s.", typical[term.parameter]);
     if (term.kind == TERM_VARIANCE)
@@ -44,7 +61,7 @@ static const char *term_meaning(Pool *pool, const Model *model, ModelTerm term)
                            parameter);
     if (term.kind == TERM_COVARIANCE)
         return pool_printf(pool, "The covariance of log %s and log %s between subjects.",
-                           parameter_names[model->etas[term.second]], parameter);
+                           model_omega_name(model, term.second), parameter);
     if (term.kind == TERM_RESIDUAL)
         return term.slot == SLOT_ADDITIVE && model->residual != RESIDUAL_LOG
                    ? "The SD of an observation about the subject's curve, in units of "
@@ -84,6 +101,8 @@ static const char *term_reference(Pool *pool, const Model *model, ModelTerm term
 static const char *term_unit(Pool *pool, const Analysis *analysis, ModelTerm term)
 {
     const Model *model = &analysis->fit->model;
+    if (term.kind == TERM_THETA)
+        return model->declared->thetas[term.slot].unit;
     if (term.kind == TERM_TYPICAL)
         return units_of_parameter(pool, analysis->units, term.parameter);
     if (term.kind == TERM_RESIDUAL && term.slot == SLOT_ADDITIVE && model->residual != RESIDUAL_LOG)
@@ -105,14 +124,20 @@ static Cell term_remark(Pool *pool, const Fit *fit, const Diagnostics *diagnosti
     const char *reference = term_reference(pool, model, term);
     if (reference)
         remark = pool_printf(pool, "%sreference %s", remark ? "fixed; " : "", reference);
+    /* A control stream's eta need not be that of a logarithm. */
+    if (!remark && term.kind == TERM_VARIANCE && model->declared &&
+        isfinite(diagnostics->eta_shrinkage[term.first]))
+        remark = pool_printf(pool, "SD %s; shrinkage %.0f%%", number_text(pool, sqrt(value), 2),
+                             fmax(0, 100 * diagnostics->eta_shrinkage[term.first]));
+    if (!remark && term.kind == TERM_SIGMA)
+        remark = pool_printf(pool, "SD %s", number_text(pool, sqrt(value), 2));
     if (!remark && term.kind == TERM_VARIANCE && isfinite(diagnostics->eta_shrinkage[term.first]))
         remark = pool_printf(pool, "CV %s%%; shrinkage %.0f%%",
                              number_text(pool, 100 * sqrt(expm1(fmin(value, 100))), 2),
                              fmax(0, 100 * diagnostics->eta_shrinkage[term.first]));
     if (!remark && term.kind == TERM_COVARIANCE && value != 0) {
-        Parameter other = model->etas[term.second];
-        double product = model->values[omega_slot(term.parameter, term.parameter)] *
-                         model->values[omega_slot(other, other)];
+        double product = model_omega(model, term.first, term.first) *
+                         model_omega(model, term.second, term.second);
         remark = pool_printf(pool, "correlation %.2f", value / sqrt(product));
     }
     if (!remark && term.kind == TERM_RESIDUAL && isfinite(diagnostics->residual_shrinkage))
@@ -227,25 +252,21 @@ void individuals_build(const void *state, Figure *figure)
     grid->frozen = 1;
     grid_add_heading(grid, "ID", NULL);
     for (size_t a = 0; a < model->eta_count; a++)
-        grid_add_heading(grid, pool_printf(pool, "eta_%s", parameter_names[model->etas[a]]), NULL)
-            ->label = pool_printf(pool, "eta %s", parameter_names[model->etas[a]]);
-    for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
-        if (model_has(model, parameter))
-            grid_add_heading(grid, parameter_names[parameter], NULL);
+        grid_add_heading(grid, pool_printf(pool, "eta_%s", model_eta_name(pool, model, a)), NULL)
+            ->label = pool_printf(pool, "eta %s", model_eta_name(pool, model, a));
+    for (size_t p = 0; p < MAX_PARAMETERS; p++) {
+        if (model_has(model, p))
+            grid_add_heading(grid, model_parameter_name(model, p), NULL);
     }
+    const double *parameters = diagnose_parameters(pool, analysis->fit, analysis->design);
     for (size_t i = 0; i < analysis->design->count; i++) {
-        const Subject *subject = &analysis->design->subjects[i];
-        double logs[PK_PARAMETERS];
-        model_log_typical(model, subject->first_row, logs);
-        grid_add(grid, cell_text(analysis_subject_name(pool, analysis, subject)));
-        for (size_t a = 0; a < model->eta_count; a++) {
-            double eta = analysis->fit->etas[i * model->eta_count + a];
-            logs[model->etas[a]] += eta;
-            grid_add(grid, cell_rounded(eta, 3));
-        }
-        for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
-            if (model_has(model, parameter))
-                grid_add(grid, cell_number(exp(logs[parameter]), 4));
+        grid_add(grid,
+                 cell_text(analysis_subject_name(pool, analysis, &analysis->design->subjects[i])));
+        for (size_t a = 0; a < model->eta_count; a++)
+            grid_add(grid, cell_rounded(analysis->fit->etas[i * model->eta_count + a], 3));
+        for (size_t p = 0; p < MAX_PARAMETERS; p++) {
+            if (model_has(model, p))
+                grid_add(grid, cell_number(parameters[i * MAX_PARAMETERS + p], 4));
         }
     }
 }

@@ -136,8 +136,7 @@ void etas_build(const void *state, Figure *figure)
     figure_plot(figure, pool_printf(pool, "Random effects against %s", column->name));
     for (size_t eta = 0; eta < model->eta_count; eta++) {
         const double *etas = etas_of(pool, analysis, eta);
-        figure_add_plot_facet(figure,
-                              pool_printf(pool, "eta %s", parameter_names[model->etas[eta]]),
+        figure_add_plot_facet(figure, pool_printf(pool, "eta %s", model_eta_name(pool, model, eta)),
                               covariate_axis(figure, column), (Axis){0});
         figure_add_series(figure,
                           (Series){SERIES_HORIZONTAL, INK_MUTED, NULL, 1, .y = &(double){0}});
@@ -160,7 +159,7 @@ void eta_correlations_build(const void *state, Figure *figure)
     Pool *pool = figure->pool;
     Texts rows = {0};
     for (size_t eta = 0; eta < model->eta_count; eta++)
-        texts_add(pool, &rows, parameter_names[model->etas[eta]]);
+        texts_add(pool, &rows, model_eta_name(pool, model, eta));
     Heat *heat =
         figure_heat(figure, "Correlation of etas and covariates", rows, analysis->covariates);
     heat->keys[0] = (HeatKey){INK_NEGATIVE, "negative"};

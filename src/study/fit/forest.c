@@ -10,16 +10,19 @@ static const double band_high = 1.25;
 
 static Forest forest_for(Pool *pool, const Analysis *analysis, Regimen *regimen)
 {
-    double amount;
-    *regimen = regimen_of(analysis->design, &amount);
-    return forest_of(pool, &analysis->fit->model, analysis->covariance, analysis->design, regimen);
+    ForestPlan plan = {&analysis->fit->model, analysis->covariance,  analysis->design,
+                       analysis->coded,       analysis->coded_count, analysis->places,
+                       analysis->place_count};
+    *regimen = plan.regimen = regimen_of(analysis->design, &plan.dose);
+    return forest_of(pool, &plan);
 }
 
-static const char *quantity_name(const ForestRow *row)
+static const char *quantity_name(const Analysis *analysis, const ForestRow *row)
 {
-    return row->quantity == QUANTITY_AUC    ? "AUC"
-           : row->quantity == QUANTITY_CMAX ? "Cmax"
-                                            : parameter_names[row->quantity];
+    return row->quantity == QUANTITY_AUC ? "AUC"
+           : row->quantity == QUANTITY_CMAX
+               ? "Cmax"
+               : model_parameter_name(&analysis->fit->model, row->quantity);
 }
 
 static const char *place_label(Pool *pool, ForestPlace place)
@@ -33,8 +36,8 @@ static Bar bar_of(Pool *pool, const ForestRow *row)
     double low = known ? row->low : row->ratio;
     double high = known ? row->high : row->ratio;
     return (Bar){
-        .label = pool_printf(pool, "%s %s vs %s", row->at.effect->column->name,
-                             place_label(pool, row->at), place_label(pool, row->reference)),
+        .label = pool_printf(pool, "%s %s vs %s", row->at.column->name, place_label(pool, row->at),
+                             place_label(pool, row->reference)),
         .value = row->ratio,
         .low = low,
         .high = high,
@@ -65,7 +68,7 @@ void forest_build(const void *state, Figure *figure)
     bars->band_high = band_high;
     for (const ForestRow *row = forest.rows; row < forest.rows + forest.count; row++) {
         if (row == forest.rows || row->quantity != row[-1].quantity)
-            figure_add_bar(figure, (Bar){quantity_name(row), NAN});
+            figure_add_bar(figure, (Bar){quantity_name(state, row), NAN});
         if (isfinite(row->ratio))
             figure_add_bar(figure, bar_of(pool, row));
     }
@@ -75,7 +78,7 @@ void forest_build(const void *state, Figure *figure)
     if (isfinite(largest->ratio))
         figure->finding =
             pool_printf(pool, "The largest effect: %s is %.2f times as high at %s.",
-                        quantity_name(largest), largest->ratio, bar_of(pool, largest).label);
+                        quantity_name(state, largest), largest->ratio, bar_of(pool, largest).label);
     figure->caption =
         pool_printf(pool,
                     "Green lies within 0.8 to 1.25, red outside, blue across. At the 5th and 95th "
@@ -92,10 +95,10 @@ void forest_table_build(const void *state, Figure *figure)
     Grid *grid = figure_table(figure, "Covariate effects as ratios, with 90% intervals",
                               "quantity,covariate,at,percentile,reference,ratio,low,high");
     for (const ForestRow *row = forest.rows; row < forest.rows + forest.count; row++) {
-        grid_add(grid, cell_text(quantity_name(row)));
-        grid_add(grid, cell_text(row->at.effect->column->name));
+        grid_add(grid, cell_text(quantity_name(state, row)));
+        grid_add(grid, cell_text(row->at.column->name));
         grid_add(grid, cell_text(place_label(figure->pool, row->at)));
-        grid_add(grid, row->at.level
+        grid_add(grid, row->at.percent == 0
                            ? cell_blank()
                            : cell_text(pool_printf(figure->pool, "%d%%", row->at.percent)));
         grid_add(grid, cell_text(place_label(figure->pool, row->reference)));

@@ -315,7 +315,7 @@ static bool check_estimable(Pool *pool, const Analysis *analysis, Error *error)
         if (effect->fixed && !isfinite(effect_log_factor(effect, effect->fixed, effect->min) +
                                        effect_log_factor(effect, effect->fixed, effect->max)))
             return FAIL(error, "the fixed value of %s takes %s to zero or below for some subjects",
-                        effect->name, parameter_names[effect->parameter]);
+                        effect->name, effect->parameter_name);
         if (effect->min == effect->max && !effect->fixed && !analysis->evaluate)
             return FAIL(error, "%s is the same for everyone, so %s cannot be estimated",
                         effect->column->name, effect->name);
@@ -325,7 +325,7 @@ static bool check_estimable(Pool *pool, const Analysis *analysis, Error *error)
             error,
             "%zu observations cannot determine %zu values; choose a simpler model, or {{fix}} some",
             design->sample_count, model_estimated_count(model));
-    double root[PK_PARAMETERS][PK_PARAMETERS];
+    double *root = POOL_NEW(pool, double, model->eta_count * model->eta_count);
     return !model_is_complete(model) || model_omega_root(model, root) ||
            FAIL_USAGE(error, "the given omega values imply a correlation beyond 1");
 }
@@ -407,6 +407,16 @@ Texts analysis_facts(Pool *pool, const Analysis *analysis, const Model *model)
     if (analysis->evaluate && analysis->facts.count > 0)
         return analysis->facts;
     return origin_describe(pool, analysis->dataset, analysis->design, model, analysis->units);
+}
+
+const char *analysis_parameter_unit(Pool *pool, const Analysis *analysis, Parameter parameter)
+{
+    const Declarations *declared = analysis->model->declared;
+    for (size_t i = 0; declared && i < declared->theta_count; i++) {
+        if (text_same(declared->thetas[i].name, model_parameter_name(analysis->model, parameter)))
+            return declared->thetas[i].unit;
+    }
+    return declared ? NULL : units_of_parameter(pool, analysis->units, parameter);
 }
 
 const char *analysis_subject_name(Pool *pool, const Analysis *analysis, const Subject *subject)

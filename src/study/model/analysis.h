@@ -2,6 +2,7 @@
 #ifndef PKCOV_STUDY_MODEL_ANALYSIS_H
 #define PKCOV_STUDY_MODEL_ANALYSIS_H
 
+#include "pkcov/pk/forest.h"
 #include "study/model/origin.h"
 #include "study/model/settings.h"
 
@@ -24,6 +25,11 @@ typedef struct {
     const char *text;    /* of a model that was carried over from a study, or NULL */
     const void *built;   /* the value of the stage that built the model */
     Options *options;    /* with what a saved model adds for reading the data */
+
+    const Column **coded; /* the covariates that a control stream's code reads */
+    size_t coded_count;
+    ForestPlace *places; /* where the user wants the forest plot */
+    size_t place_count;
 
     const Fit *fit;
     const Covariance *covariance; /* NULL unless it was asked for */
@@ -54,6 +60,8 @@ Texts analysis_facts(Pool *pool, const Analysis *analysis, const Model *model);
 /* Such as "OFV 586.276, converged". */
 const char *analysis_verdict(Pool *pool, const Analysis *analysis);
 const char *analysis_status(const Analysis *analysis);
+/* NULL if it is not known. */
+const char *analysis_parameter_unit(Pool *pool, const Analysis *analysis, Parameter parameter);
 const char *fit_status_name(FitStatus status);
 const char *analysis_subject_name(Pool *pool, const Analysis *analysis, const Subject *subject);
 

@@ -84,7 +84,7 @@ static bool add_etas(Model *model, Texts names, int block, Error *error)
 {
     for (size_t i = 0; i < names.count; i++) {
         Parameter parameter;
-        if (!parameter_parse(names.items[i], &parameter, error) ||
+        if (!parameter_parse(names.items[i], texts_of(parameter_names), &parameter, error) ||
             !check_parameter(model, parameter, error))
             return false;
         if (block > 0 && model->blocks[parameter] > 0)
@@ -125,7 +125,7 @@ static bool choose_etas(Pool *pool, const ModelSettings *settings, const Outline
 static bool add_effect(Pool *pool, const char *text, const Dataset *dataset, Model *model,
                        Error *error)
 {
-    const Effect *effect = effect_parse(pool, text, dataset, error);
+    const Effect *effect = effect_parse(pool, text, model_parameters(pool, model), dataset, error);
     if (!effect || !check_parameter(model, effect->parameter, error))
         return false;
     for (size_t i = 0; i < model->effect_count; i++) {
@@ -135,7 +135,7 @@ static bool add_effect(Pool *pool, const char *text, const Dataset *dataset, Mod
                            dataset->records->rows * sizeof(double)) == 0;
         if (other->parameter == effect->parameter && (other->column == effect->column || copy))
             return FAIL_USAGE(error, "%s: %s already acts on %s; keep one form", text,
-                              other->column->name, parameter_names[effect->parameter]);
+                              other->column->name, effect->parameter_name);
     }
     size_t slot = model_effect_slot(model, model->effect_count);
     if (!model_add_effect(model, effect, error))
@@ -231,5 +231,7 @@ bool model_build(Pool *pool, const ModelSettings *settings, const Outline *outli
     model->pace = outline->both_routes || model->fixed[PK_KA] || model->fixed[PK_V] ? PACE_EITHER
                   : settings->flip_flop                                             ? PACE_SLOWER
                                                                                     : PACE_FASTER;
+    model->program = model_program(pool, model);
+    model->lasting = true;
     return true;
 }

@@ -42,7 +42,8 @@ static Texts recall_study(Job *job, const Options *saved, const ModelSettings *m
     Model outline =
         model_new(1, model->absorption == ABSORPTION_FIRST_ORDER, false, RESIDUAL_COMBINED);
     for (size_t i = 0; i < model->effects.count; i++) {
-        const Effect *effect = effect_parse(pool, model->effects.items[i], dataset, &ignored);
+        const Effect *effect = effect_parse(pool, model->effects.items[i],
+                                            texts_of(parameter_names), dataset, &ignored);
         if (effect)
             model_add_effect(&outline, effect, NULL);
     }

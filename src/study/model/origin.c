@@ -90,10 +90,10 @@ Texts origin_describe(Pool *pool, const Dataset *dataset, const PkDesign *design
     const Table *table = dataset->records;
     for (size_t i = 0; design && i < table->width && lines.count < MOST_FACTS; i++) {
         const Column *column = &table->columns[i];
-        const Effect *effect =
-            column->used && column->role == ROLE_CONTINUOUS && !column->fault
-                ? effect_new(pool, PK_CL, column, FORM_LINEAR, NULL, dataset, NULL)
-                : NULL;
+        const Effect *effect = column->used && column->role == ROLE_CONTINUOUS && !column->fault
+                                   ? effect_new(pool, PK_CL, texts_of(parameter_names), column,
+                                                FORM_LINEAR, NULL, dataset, NULL)
+                                   : NULL;
         if (effect)
             add_range(pool, &lines, effect, design);
     }

@@ -32,8 +32,10 @@ void playground_curves(const void *state, Figure *figure)
     Model model = playground_model(playground, playground->weight);
     double end = playground->interval * (double)playground->doses;
     Subject subject = playground_subject(pool, playground, &end, 1);
-    CourseSpread spread = subject_spread(pool, &model, &subject, COURSE_POINTS, playground->seed);
-    TimeCourse course = spread.typical;
+    CourseSpread spread =
+        subject_spread(pool, &model, &subject, subject_posterior(pool, &model, &subject, 0),
+                       COURSE_POINTS, playground->seed);
+    TimeCourse course = spread.middle;
     bool windowed = playground->doses > 1; /* the window is about a regimen */
     double top = windowed ? playground->high : 0;
     for (size_t j = 0; j < course.count; j++)
@@ -82,31 +84,25 @@ void playground_diagram(const void *state, Figure *figure)
                         number_with_unit(pool, playground_half_life(&model), "h"));
 }
 
-static Exposure exposure_after(const Playground *playground, const Model *model, const double *etas,
+static Exposure exposure_after(Pool *pool, const Playground *playground, const Model *model,
                                size_t doses)
 {
-    double logs[PK_PARAMETERS];
-    model_log_typical(model, 0, logs);
-    for (Parameter parameter = 0; etas && parameter < PK_PARAMETERS; parameter++)
-        logs[parameter] += etas[parameter];
-    Regimen regimen = playground_regimen(playground, doses);
-    Exposure exposure = exposure_of(model, logs, &regimen, NULL, 0);
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        exposure.metrics[metric] *= playground->dose;
-    return exposure;
+    return recipient_expose(recipient_new(pool, model, playground_regimen(playground, doses)),
+                            playground->dose, NULL, NULL, 0);
 }
 
 /* The percentage whose peak and trough at steady state both lie in the window. */
-static double within_window(const Playground *playground, const Model *model)
+static double within_window(Pool *pool, const Playground *playground, const Model *model)
 {
-    double root[PK_PARAMETERS][PK_PARAMETERS], within = 0;
+    Recipient *recipient = recipient_new(pool, model, playground_regimen(playground, 0));
+    double root[PK_PARAMETERS * PK_PARAMETERS], within = 0;
     model_omega_root(model, root);
     Random random;
     random_start(&random, playground->seed, "window", 0);
     for (size_t i = 0; i < WINDOW_SUBJECTS; i++) {
         double etas[PK_PARAMETERS];
-        model_draw_etas(model, (const double(*)[PK_PARAMETERS])root, &random, etas);
-        const Exposure own = exposure_after(playground, model, etas, 0);
+        draw_etas(model->eta_count, root, &random, etas);
+        const Exposure own = recipient_expose(recipient, playground->dose, etas, NULL, 0);
         within += own.metrics[METRIC_TROUGH] >= playground->low &&
                   own.metrics[METRIC_CMAX] <= playground->high;
     }
@@ -117,8 +113,8 @@ static double within_window(const Playground *playground, const Model *model)
 static void add_numbers(const Playground *playground, Figure *figure, size_t most)
 {
     Model model = playground_model(playground, playground->weight);
-    Exposure first = exposure_after(playground, &model, NULL, 1),
-             steady = exposure_after(playground, &model, NULL, 0);
+    Exposure first = exposure_after(figure->pool, playground, &model, 1),
+             steady = exposure_after(figure->pool, playground, &model, 0);
     const struct {
         const char *name, *label;
         double value;
@@ -127,7 +123,7 @@ static void add_numbers(const Playground *playground, Figure *figure, size_t mos
         {"accumulation", "accumulation", steady.metrics[METRIC_AUC] / first.metrics[METRIC_AUC]},
         {"peak", "peak, mg/L", steady.metrics[METRIC_CMAX]},
         {"trough", "trough, mg/L", steady.metrics[METRIC_TROUGH]},
-        {"within", "in window, %", within_window(playground, &model)},
+        {"within", "in window, %", within_window(figure->pool, playground, &model)},
         {"half-life", "half-life, h", playground_half_life(&model)},
         {"mean", "mean, mg/L", steady.metrics[METRIC_AUC] / playground->interval},
         {"auc", "AUC, h*mg/L", steady.metrics[METRIC_AUC]},
@@ -154,13 +150,13 @@ void playground_steady(const void *state, Figure *figure)
 const char *playground_headline(Pool *pool, const Playground *playground)
 {
     Model model = playground_model(playground, playground->weight);
-    Exposure steady = exposure_after(playground, &model, NULL, 0);
+    Exposure steady = exposure_after(pool, playground, &model, 0);
     return pool_printf(
         pool, "At steady state: %s to %s, and %s times the first dose's AUC.",
         number_text(pool, steady.metrics[METRIC_TROUGH], 3),
         number_with_unit(pool, steady.metrics[METRIC_CMAX], "mg/L"),
         number_text(pool,
                     steady.metrics[METRIC_AUC] /
-                        exposure_after(playground, &model, NULL, 1).metrics[METRIC_AUC],
+                        exposure_after(pool, playground, &model, 1).metrics[METRIC_AUC],
                     3));
 }

@@ -64,7 +64,7 @@ Subject playground_subject(Pool *pool, const Playground *playground, const doubl
             doses++;
         }
     }
-    return subject_new(pool, records, count + regimen.doses, false);
+    return subject_new(pool, records, count + regimen.doses, (Layout){0});
 }
 
 size_t playground_sampling(const Playground *playground, double times[MOST_SAMPLES])

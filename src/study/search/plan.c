@@ -18,7 +18,7 @@ typedef struct {
 
 const char *relation_name(Pool *pool, const Effect *effect)
 {
-    return pool_printf(pool, "%s:%s", parameter_names[effect->parameter],
+    return pool_printf(pool, "%s:%s", effect->parameter_name,
                        column_name_in_list(pool, effect->column));
 }
 
@@ -39,12 +39,12 @@ static void add_candidate(Candidates *list, const Effect *effect, bool decoy)
 static bool add_named(Candidates *list, const char *text, Error *error)
 {
     const Analysis *analysis = list->analysis;
-    const Effect *effect = effect_parse(list->pool, text, analysis->dataset, error);
+    const Effect *effect = effect_parse(
+        list->pool, text, model_parameters(list->pool, analysis->model), analysis->dataset, error);
     if (!effect)
         return false;
     if (!model_has(analysis->model, effect->parameter))
-        return FAIL_USAGE(error, "%s: this model has no %s", text,
-                          parameter_names[effect->parameter]);
+        return FAIL_USAGE(error, "%s: this model has no %s", text, effect->parameter_name);
     if (effect->fixed)
         return FAIL_USAGE(error, "%s: a fixed effect cannot be tested; give it with {{effect}}",
                           text);
@@ -64,12 +64,15 @@ static bool add_everywhere(Candidates *list, const Column *column, unsigned form
     if (forms & 1U << FORM_POWER &&
         stats_moments(column->values, analysis->dataset->records->rows).min <= 0)
         forms = (forms & ~(1U << FORM_POWER)) | 1U << FORM_EXPONENTIAL;
-    for (size_t a = 0; a < analysis->model->eta_count; a++) {
+    Texts parameters = model_parameters(list->pool, analysis->model);
+    for (Parameter parameter = 0; parameter < parameters.count; parameter++) {
+        if (!*parameters.items[parameter] || model_eta(analysis->model, parameter) < 0)
+            continue;
         for (Form form = 0; form <= FORM_CATEGORICAL && list->count <= MAX_CANDIDATES; form++) {
             if (!(forms & 1U << form))
                 continue;
-            const Effect *effect = effect_new(list->pool, analysis->model->etas[a], column, form,
-                                              NULL, analysis->dataset, error);
+            const Effect *effect = effect_new(list->pool, parameter, parameters, column, form, NULL,
+                                              analysis->dataset, error);
             if (!effect)
                 return FAIL_WITHIN(
                     error, "%s is a candidate unless {{exclude}} names it, but: ", column->name);

@@ -166,12 +166,13 @@ static void note_mishaps(const SearchState *state, Result *result)
         for (size_t j = 0; j < step->count && step->direction != DIRECTION_FORCED; j++)
             failures += step->trials[j].fit && isnan(step->trials[j].gain);
     }
-    for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
+    for (size_t parameter = 0; parameter < MAX_PARAMETERS; parameter++) {
         if (is_discounted(state, parameter))
             texts_printf(
                 result->pool, &result->notes,
                 "Only about %.0f subjects tell of %s, so its tests have a small-sample correction.",
-                state->search->informed[parameter], parameter_names[parameter]);
+                state->search->informed[parameter],
+                model_parameter_name(state->analysis.model, parameter));
     }
     if (failures > 0)
         texts_printf(result->pool, &result->notes,

@@ -203,11 +203,11 @@ void drops_build(const void *data, Figure *figure)
     Texts rows = {0}, columns = {0};
     size_t *places = POOL_NEW(pool, size_t, plan->count);
     for (size_t i = 0; i < plan->count; i++)
-        place_of(pool, &columns, parameter_names[plan->candidates[i].effect->parameter]);
+        place_of(pool, &columns, plan->candidates[i].effect->parameter_name);
     for (size_t i = 0; i < plan->count; i++) {
         const Effect *effect = plan->candidates[i].effect;
         places[i] = place_of(pool, &rows, row_label(pool, plan, effect)) * columns.count +
-                    place_of(pool, &columns, parameter_names[effect->parameter]);
+                    place_of(pool, &columns, effect->parameter_name);
     }
     const SearchStep *last = &search->steps[search->count - 1];
     Heat *heat =
