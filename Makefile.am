@@ -22,9 +22,10 @@ check_LIBRARIES = libsupport.a
 LDADD = libsupport.a $(CORE_LIBS) $(TEST_LIBS)
 TESTS = $(check_PROGRAMS)
 AM_TESTS_ENVIRONMENT = export PKCOV_SOURCE='$(abs_srcdir)' \
-	LSAN_OPTIONS='print_suppressions=0:suppressions=$(abs_srcdir)/tests/leaks.supp';
+	LSAN_OPTIONS='print_suppressions=0:suppressions=$(abs_srcdir)/tests/sanitizers/leak.supp' \
+	TSAN_OPTIONS='halt_on_error=1:suppressions=$(abs_srcdir)/tests/sanitizers/thread.supp';
 
-EXTRA_DIST = CHANGELOG.md README.md docs scripts tests/leaks.supp
+EXTRA_DIST = CHANGELOG.md README.md docs scripts tests/sanitizers
 CLEANFILES = $(EXTRA_PROGRAMS)
 
 include src/sources.am
