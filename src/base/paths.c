@@ -11,6 +11,17 @@ bool file_exists(const char *path)
     return stat(path, &status) == 0;
 }
 
+Texts file_stamp(Pool *pool, const char *path)
+{
+    struct stat status = {0};
+    if (!file_is_regular(path) || stat(path, &status) != 0)
+        status = (struct stat){0};
+    Texts stamp = {0};
+    texts_printf(pool, &stamp, "%s %zu %zu %zu.%ld", path, (size_t)status.st_ino,
+                 (size_t)status.st_size, (size_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+    return stamp;
+}
+
 bool file_is_regular(const char *path)
 {
     struct stat status;

@@ -83,7 +83,7 @@ TEST(faulty_and_unsupported_records_are_named_by_line)
         {"ID,TIME,AMT,DV,CENS\n1,0,100,.,0\n1,5,.,3,1\n", "",
          "line 3: CENS marks a censored value"},
         {"ID,TIME,AMT,DV\n1,0,100,.\n1,5,.,3\n1,6,.,2\n1,9,.,BLQ\n", "",
-         "ensored values are not modelled"},
+         "fit censored values by M3"},
         {"ID,TIME,AMT,DV,DVID\n1,0,100,.,.\n1,5,.,3,1\n1,5,.,80,2\n", "",
          "line 4: DVID shows several endpoints"},
         {"ID,TIME,AMT,DV,CMT\n1,0,100,.,1\n1,5,.,3,2\n1,5,.,80,3\n", "",

@@ -14,13 +14,10 @@ static Terminal *on_phenobarbital(int width, int height)
 
 TEST(a_knob_refits_and_every_view_of_the_fit_draws)
 {
-    static const char *const titles[] = {"Subjects 1 to",
-                                         "above its minimum",
-                                         "variance CL",
-                                         "individual prediction",
-                                         "CWRES",
-                                         "percentiles lie in",
-                                         "Random effects against WT"};
+    static const char *const titles[] = {"Subjects 1 to",         "above its minimum",
+                                         "variance CL",           "$SUBROUTINES ADVAN1",
+                                         "individual prediction", "CWRES",
+                                         "percentiles lie in",    "Random effects against WT"};
     Terminal *terminal = on_phenobarbital(80, 24);
     terminal_type(terminal, "/correlated\r" RIGHT);
     terminal_await(terminal, "OFV 689.883, converged");
@@ -34,7 +31,7 @@ TEST(a_knob_refits_and_every_view_of_the_fit_draws)
 TEST(a_search_is_stepped_overruled_and_adopted)
 {
     Terminal *terminal = on_phenobarbital(140, 40);
-    terminal_type(terminal, "vvvvvvvv");
+    terminal_type(terminal, "vvvvvvvvv");
     terminal_await(terminal, "Chosen: CL:WT:linear, V:WT:linear.");
     terminal_type(terminal, " ");
     terminal_await(terminal, "So far: V:WT:linear.");

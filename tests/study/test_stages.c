@@ -8,6 +8,7 @@
 /* For the settings that the arrow keys cannot turn. They suit the warfarin data. */
 static const char *const typed_values[][2] = {
     {"against", "AGE"},
+    {"at", "AGE=25,50"},
     {"axes", "WT,AGE"},
     {"block", "CL,V"},
     {"by", "SEX"},
@@ -19,10 +20,12 @@ static const char *const typed_values[][2] = {
     {"continuous", "SEX"},
     {"correlation", "WT:AGE=0.5"},
     {"data", "theophylline"},
+    {"data-file", "other.csv"},
     {"derive", "WT=2*WT"},
     {"dose", "50"},
     {"dose-if", "WT>70: 20"},
     {"effect", "CL:WT:power"},
+    {"endpoint", "2"},
     {"exclude", "SEX"},
     {"extrapolate", "AGE"},
     {"find", "F"},
@@ -31,10 +34,13 @@ static const char *const typed_values[][2] = {
     {"given", "theophylline"},
     {"id", "none"},
     {"iiv", "CL"},
+    {"iov", "CL"},
     {"map", "DV=WT"},
     {"missing", "WT=80"},
     {"model", "tests/cli/saved/model-2.ini"},
     {"names", "ID,TIME,AMT"},
+    {"nonmem-data", "rows.csv"},
+    {"occasion", "SEX"},
     {"overrule", "1=none"},
     {"pair", "AGE,WT"},
     {"per", "WT"},
@@ -49,6 +55,7 @@ static const char *const typed_values[][2] = {
     {"sheet", "2"},
     {"sort", "WT"},
     {"strata", "SEX"},
+    {"stratify", "SEX"},
     {"study", "theophylline"},
     {"study-with", "where=WT>60"},
     {"test", "AGE>30"},
@@ -148,6 +155,19 @@ TEST(a_fit_is_never_stale)
     check_each_setting("exposure", "data warfarin where ID<14 effect CL:WT:power=1 subjects 50");
 }
 
+TEST(a_run_is_never_stale)
+{
+    scratch_file(
+        "rows.csv",
+        pkcov(
+            "fit warfarin --where 'ID<14' --effect CL:WT:power=1,V:AGE=0,V:SEX=0 --table nonmem"));
+    const char *run = scratch_file(
+        "run.mod", pkcov("fit warfarin --where 'ID<14' --effect CL:WT:power=1,V:AGE=0,V:SEX=0 "
+                         "--table control --nonmem-data rows.csv"));
+    check_each_setting("fit", pool_printf(test_pool, "data %s simulations 20", run));
+    check_each_setting("exposure", pool_printf(test_pool, "data %s subjects 50", run));
+}
+
 TEST(a_search_is_never_stale)
 {
     check_each_setting(
@@ -158,9 +178,8 @@ TEST(a_search_is_never_stale)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_data_are_never_stale),
-        cmocka_unit_test(a_population_is_never_stale),
-        cmocka_unit_test(a_fit_is_never_stale),
+        cmocka_unit_test(the_data_are_never_stale), cmocka_unit_test(a_population_is_never_stale),
+        cmocka_unit_test(a_fit_is_never_stale),     cmocka_unit_test(a_run_is_never_stale),
         cmocka_unit_test(a_search_is_never_stale),
     };
     return RUN_TESTS(tests);

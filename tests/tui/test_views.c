@@ -55,8 +55,8 @@ static void assert_fit_to_project(const Workbench *bench, const char *screen)
         assert_int_equal(regcomp(&pattern, faults[i], REG_EXTENDED | REG_NEWLINE), 0);
         bool found = regexec(&pattern, screen, 1, &match, 0) == 0;
         regfree(&pattern);
-        /* The functions of formulas are typed as they are shown. */
-        if (found && strcmp(bench->page->view->name, "formulas") != 0)
+        /* Formulas and code are typed as they are shown. */
+        if (found && !list_holds("formulas,code", bench->page->view->name))
             fail_msg("view %s shows '%.*s':\n%s", bench->page->view->name,
                      (int)(match.rm_eo - match.rm_so), screen + match.rm_so, screen);
     }

@@ -20,6 +20,8 @@ bool atomic_file_commit(AtomicFile *file, Error *error);
 bool file_exists(const char *path);
 /* Rather than a folder, a device or a pipe. */
 bool file_is_regular(const char *path);
+/* One text, which changes whenever the file does. */
+Texts file_stamp(Pool *pool, const char *path);
 bool file_is_same(const char *a, const char *b);
 /* The names in a folder, sorted, without hidden ones. Folders end in '/'. */
 Texts folder_list(Pool *pool, const char *path);

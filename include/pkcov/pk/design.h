@@ -5,6 +5,9 @@
 #include "pkcov/pk/model.h"
 #include "pkcov/pk/records.h"
 
+/* Stands for a missing covariate in NONMEM's data, as PsN has it. */
+#define MISSING_CODE (-99.0)
+
 typedef struct {
     double time;
     double since_dose; /* NaN before the first dose */

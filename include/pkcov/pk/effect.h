@@ -28,6 +28,8 @@ typedef enum {
     FORM_EXPONENTIAL,
     FORM_POWER,
     FORM_CATEGORICAL,
+    FORM_EMAX,    /* x / (x50 + x) */
+    FORM_SIGMOID, /* the same with a Hill coefficient */
 } Form;
 
 enum {
@@ -44,11 +46,11 @@ typedef struct {
     const char *parameter_name;
     Form form;
     const Column *column;
-    double reference;     /* the value with the factor 1; 0 for a category */
-    double min, max;      /* of the values */
-    Texts levels;         /* of a category, the reference first */
-    size_t size;          /* the number of coefficients */
-    const double *fixed;  /* the coefficients, unless they are estimated */
+    double reference;    /* the value with the factor 1; 0 for a category, infinite for a plateau */
+    double min, max;     /* of the values */
+    Texts levels;        /* of a category, the reference first */
+    size_t size;         /* the number of coefficients */
+    const double *fixed; /* the coefficients, unless they are estimated */
     const double *values; /* for each record: a number, an index into `levels`, or NaN */
     bool varies;          /* within some subject */
     size_t missing;       /* subjects without any value, whose factor is 1 */
@@ -58,7 +60,13 @@ typedef struct {
 /* Whether it has a random effect unless the user says otherwise. */
 static inline bool parameter_usually_varies(Parameter parameter)
 {
-    return parameter == PK_CL || parameter == PK_V || parameter == PK_KA;
+    return parameter == PK_CL || parameter == PK_V || parameter == PK_KA || parameter == PK_MTT ||
+           parameter == PK_VMAX;
+}
+
+static inline bool form_saturates(Form form)
+{
+    return form == FORM_EMAX || form == FORM_SIGMOID;
 }
 
 /* Among `names`, where "" is none. */
@@ -75,6 +83,9 @@ const char *effect_text(Pool *pool, const Effect *effect);
 /* The same effect on the rows of another table, such as a virtual population. */
 Effect *effect_rebind(Pool *pool, const Effect *effect, const Table *table, Error *error);
 
+/* A coefficient to estimate from. At a `share` of 0 there is no effect, as for most forms at any.
+ */
+double effect_start(const Effect *effect, size_t index, double share);
 /* NaN where a linear factor would be negative. */
 double effect_log_factor(const Effect *effect, const double *coefficients, double value);
 /* The derivative of that by one coefficient. */

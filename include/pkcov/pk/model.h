@@ -51,6 +51,8 @@ typedef struct {
     bool typical_variance; /* no interaction: the residual variance is taken at etas of zero */
 } Approximation;
 
+const char *approximation_name(Approximation method);
+
 typedef struct {
     const char *name, *unit; /* the second may be NULL */
     double low, high;
@@ -154,6 +156,8 @@ typedef struct {
 /* Without effects, random effects or values. */
 Model model_new(int compartments, bool absorbed, bool lagged, Residual residual);
 void model_add_bioavailability(Model *model);
+/* Before it has any random effects. */
+void model_reshape(Model *model, bool zero_order, size_t transits, bool saturable);
 bool model_has(const Model *model, Parameter parameter);
 bool model_combines_errors(const Model *model);
 
@@ -162,7 +166,9 @@ int model_eta(const Model *model, Parameter parameter);
 void model_add_eta(Model *model, Parameter parameter);
 /* One more eta for each occasion. They come after the others. */
 void model_add_kappa(Model *model, Parameter parameter, size_t occasions);
-/* Its coefficients start at 0, unless they are fixed. */
+/* Gives the coefficients that have no value yet their effect's start. */
+void model_start_effects(Model *model);
+/* Its coefficients are at their start, unless they are fixed. */
 bool model_add_effect(Model *model, const Effect *effect, Error *error);
 void model_remove_effect(Model *model, size_t index);
 /* The index of the effect of that covariate on that parameter, in any form, or -1. */
@@ -191,6 +197,8 @@ const Program *model_program(Pool *pool, const Model *model);
 ProgramSource model_source(Pool *pool, const Model *model, bool guarded);
 /* The items that such code reads, with each row's occasion from 1, or NULL. */
 const Item *model_items(Pool *pool, const double *occasions);
+/* Those, by row; or NULL. */
+const double *model_occasions(const Model *model);
 Layout model_layout(const Model *model);
 
 /* Lists the terms in the order of a report, and returns their number. */

@@ -82,6 +82,7 @@ typedef struct {
     const char *typical; /* the variable that an effect multiplies */
     int line;            /* after which it does so; 0 if that would change nothing */
     int eta;             /* the first that it depends on, or -1 */
+    bool *items_read;
 } ProgramParameter;
 
 /* A way from one compartment to another, or out if `to` is negative. */
@@ -100,6 +101,7 @@ typedef struct {
     bool *items_chosen;  /* that decide among the branches of Y */
     bool *items_flagged; /* that decide F_FLAG */
     bool linear;         /* the amounts follow linear equations with constant rates */
+    bool censors;        /* that likelihood is the chance of lying beyond a limit */
     bool has_likelihood; /* some Y may be no observation */
     bool interacts;      /* the residual variance depends on the etas */
     bool predicts_log;   /* Y is the logarithm of a level */

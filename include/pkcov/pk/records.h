@@ -18,7 +18,7 @@ typedef struct {
     double observed;
     bool made;     /* by pkcov: it shares only the covariates with its row */
     bool blank;    /* a sample before any drug, which tells only of the additive error */
-    bool censored; /* a sample that was below the limit, and is not fitted */
+    bool censored; /* a sample that was below the limit */
     Route route;   /* of a dose, as far as the data state it */
 } Record;
 
@@ -62,6 +62,8 @@ typedef struct {
     bool additive_error;    /* can account for a trace before the dose, as in NONMEM */
     bool gaps_are_censored; /* a word such as BLQ was declared missing */
     Units units;
+    double lloq;     /* above 0, censored samples are fitted with this as their value */
+    bool zero_order; /* so RATE may be -2 */
 } RecordOptions;
 
 typedef struct {

@@ -6,6 +6,8 @@
 
 enum {
     VPC_PERCENTILES = 3,
+    VPC_CENSORED = VPC_PERCENTILES, /* after those, the percentage below the limit */
+    VPC_STATISTICS,
     VPC_MOST_BINS = 12,
 };
 
@@ -14,9 +16,9 @@ extern const double vpc_probabilities[VPC_PERCENTILES];
 typedef struct {
     double time; /* the median, after the last dose */
     size_t count;
-    double observed[VPC_PERCENTILES];
+    double observed[VPC_STATISTICS];
     /* The median and the 95% range over the simulations. */
-    double simulated[VPC_PERCENTILES], low[VPC_PERCENTILES], high[VPC_PERCENTILES];
+    double simulated[VPC_STATISTICS], low[VPC_STATISTICS], high[VPC_STATISTICS];
 } VpcBin;
 
 typedef struct Vpc {
@@ -24,6 +26,8 @@ typedef struct Vpc {
     size_t bin_count;
     size_t simulations;
     size_t count; /* of the samples after a dose */
+    bool dosed;   /* else the bins go by the time itself, and hold all samples */
+    double limit; /* below which a simulated sample is lost, as a real one was; or NaN */
 } Vpc;
 
 typedef struct {

@@ -11,6 +11,7 @@ typedef struct {
     Texts stops;           /* values for the arrow keys, such as column names; "" is unset */
     Texts ticks;           /* the items that it takes any number of */
     bool one_form;         /* of the ticks that name one relation, at most one holds */
+    bool idle;             /* it has no say here, so its knob makes way */
     const char *line; /* the knob is the number after this, on one line of a repeated setting */
     const char *label, *unit; /* or NULL */
 } Hint;

@@ -2,12 +2,13 @@
 #ifndef PKCOV_STUDY_DATA_H
 #define PKCOV_STUDY_DATA_H
 
+#include "pkcov/pk/control.h"
 #include "pkcov/study/study.h"
 #include "pkcov/table/dataset.h"
 #include "pkcov/table/reader.h"
 
 typedef struct {
-    const char *data;
+    const char *data, *data_file;
     ReadOptions read;
     Refinement refinement;
 } DataSettings;
@@ -42,9 +43,17 @@ const Dataset *data_inspect(Job *job, const char *variant, const Options *option
 const Dataset *data_load(Job *job, const Options *options, Error *error);
 /* Reports nothing. */
 const Dataset *data_peek(Job *job, const char *variant, const Options *options, Error *error);
+typedef struct {
+    const Control *control;
+    const ControlData *data;
+    Model final; /* at the initial values, if the run has no results */
+    ControlResults results;
+    bool own_data; /* those that $DATA names */
+} NonmemRun;
+
+/* For DATA that are a control stream. It is a stage's value. */
+const NonmemRun *data_run(Job *job, const char *variant, const Options *options, Error *error);
 /* A second file, whose rows are taken as they come. */
 const Dataset *data_load_given(Job *job, const char *path, Error *error);
-/* A detail for a stage that reads a file, which changes whenever the file does. */
-Texts file_stamp(Pool *pool, const char *path);
 
 #endif

@@ -16,7 +16,7 @@ typedef struct {
     void (*build)(const void *state, Figure *figure);
     const char *help;
     size_t needs;          /* the study's optional stages that it reads, a bit for each */
-    const char *extension; /* of its file, if that is not csv */
+    const char *extension; /* of its file, if it is one for a program and has no other form */
 } Output;
 
 typedef struct {

@@ -82,6 +82,9 @@ const char *stream_copy(Stream *stream, const Team *team, Error *error);
 /* The records of a regular file, grouped and with their roles. It has no `subjects` yet. */
 Dataset *dataset_read(Pool *pool, const char *path, const ReadOptions *options,
                       const Monitor *monitor, Error *error);
+/* The same from numbers that are not to be questioned. A subject is a run of rows with one `id`. */
+Dataset *dataset_of_numbers(Pool *pool, const Table *table, const uint32_t *lines, size_t id,
+                            const ReadOptions *options, Error *error);
 /* Derives, filters, and takes the baselines. The result shares memory with `read`. */
 Dataset *dataset_refine(Pool *pool, const Dataset *read, const ReadOptions *options,
                         const Refinement *refinement, Error *error);

@@ -35,6 +35,7 @@ typedef struct {
     const Expression *formula; /* of a derived column, else NULL */
     const char *about;         /* what it holds, if the source says so */
     const char *fault;         /* why it must not be computed with, and the remedy; else NULL */
+    Texts strays;              /* the words among its numbers, if those are the fault */
 } Column;
 
 typedef struct {

@@ -216,6 +216,7 @@ static bool variable_value(Parser *parser, const char *name, Ref *value)
     Variable *variable = &scope->variables[index];
     variable->recurs |=
         !variable->assigned || (index == scope->target && variable->value == variable->carry);
+    variable->read = true;
     if (scope->target != SIZE_MAX) {
         Variable *target = &scope->variables[scope->target];
         PUSH(parser->graph->pool, target->reads, target->read_count) = index;
@@ -233,17 +234,19 @@ static bool parse_name(Parser *parser, Ref *value)
         return unexpected(parser);
     if (take(parser, "("))
         return parse_call(parser, name, value);
+    const Variable *own = scope_find(scope, "%s", name);
+    const Variable *held = scope->block == BLOCK_PK ? scope_find(scope, "%s'", name) : NULL;
     if (scope_item(scope, name) >= 0)
-        *value = graph_leaf(graph, LEAF_ITEM, (size_t)scope_item(scope, name));
-    else if (scope_find(scope, "%s", name))
-        return variable_value(parser, name, value);
-    else if (text_same(name, "T") && scope->block == BLOCK_DES)
+        *value = held ? held->value : graph_leaf(graph, LEAF_ITEM, (size_t)scope_item(scope, name));
+    else if (!own && text_same(name, "T") && scope->block == BLOCK_DES)
         *value = graph_leaf(graph, LEAF_TIME, 0);
-    else if (text_same(name, "F") && scope->block == BLOCK_ERROR && scope->source->advan)
+    else if (!own && text_same(name, "F") && scope->block == BLOCK_ERROR && scope->source->advan)
         *value = graph_leaf(graph, LEAF_AMOUNT, scope->source->compartments.count);
-    else if (list_holds("ICALL,COMACT,NPDE_MODE,IREP", name)) /* as they are during estimation */
+    else if (!own &&
+             list_holds("ICALL,COMACT,NPDE_MODE,IREP", name)) /* as they are during estimation */
         *value = graph_number(graph, text_same(name, "ICALL") ? 2 : 0);
-    else if (list_holds("MIXNUM,MIXEST,MIXP,DOSTIM,NEWL2,TSTATE,MNOW,NIREC,NDREC,NINDR,LIREC,PRED,"
+    else if (!own &&
+             list_holds("MIXNUM,MIXEST,MIXP,DOSTIM,NEWL2,TSTATE,MNOW,NIREC,NDREC,NINDR,LIREC,PRED,"
                         "RES,WRES",
                         name))
         *value = refuse(parser, name);

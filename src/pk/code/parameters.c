@@ -84,6 +84,13 @@ ProgramParameter *parameters_find(Pool *pool, const Scope *scope, const bool *li
         else if (first_to_be_random(scope, variable))
             chosen[as_meant(scope, variable) - scope->variables] = true;
     }
+    /* Of two names for one value, the one with a TV stands, and else the first. */
+    for (size_t i = scope->count; i-- > 0;) {
+        const Variable *variable = &scope->variables[i];
+        for (size_t k = 0;
+             chosen[i] && !scope_find(scope, "TV%s", variable->name) && k < scope->count; k++)
+            chosen[i] = k == i || !chosen[k] || scope->variables[k].value != variable->value;
+    }
     bool *feeds = pool_copy(scope->graph->pool, chosen, scope->count, sizeof *chosen);
     mark_feeders(scope, feeds);
     for (size_t i = 0; i < scope->count; i++) {

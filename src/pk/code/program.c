@@ -72,9 +72,12 @@ static void resolve_carries(Compiler *compiler)
     bool *recurs = POOL_NEW(compiler->graph->pool, bool, scope->count);
     for (size_t i = 0; i < scope->count; i++) {
         refs[i] = scope->variables[i].value;
-        recurs[i] = scope->variables[i].recurs;
-        for (size_t k = 0; k < scope->variables[i].read_count; k++)
-            recurs[i] |= scope->variables[i].reads[k] == i;
+        recurs[i] = scope->variables[i].recurs || scope->variables[i].revised;
+        if (scope->samples_only && scope->variables[i].block == BLOCK_ERROR)
+            refs[i] = graph_choice(
+                compiler->graph,
+                graph_leaf(compiler->graph, LEAF_ITEM, (size_t)scope_item(scope, "EVID")),
+                scope->variables[i].carry, refs[i]);
     }
     memcpy(refs + scope->count, &compiler->equations, sizeof(Equations));
     graph_substitute(compiler->graph, refs, scope->count + EQUATION_REFS, resolve_carry, scope);
@@ -164,6 +167,10 @@ static void find_outputs(Compiler *compiler, Ref outputs[OUTPUT_LEVEL + 1])
     outputs[OUTPUT_LEVEL] = facts->predicts_log ? unlogged : shown;
     outputs[OUTPUT_SHOWN] = facts->source.logged ? unlogged : shown;
     facts->has_likelihood = observed != REF_ONE;
+    const bool *live = graph_live(graph, &outputs[SAMPLE_MEAN], 1);
+    for (Ref i = 0; i < graph->count && facts->has_likelihood; i++)
+        facts->censors |= live[i] && (graph->nodes[i].operation == DO_PHI ||
+                                      graph->nodes[i].operation == DO_LOG_PHI);
     facts->interacts = graph_needs(graph, variance) & (ON_ETA | ON_AMOUNT);
 }
 
@@ -228,6 +235,36 @@ static bool check_refusals(Compiler *compiler, const bool *live, size_t size)
         return SCOPE_FAIL(scope, "%s is not supported", scope->refusals[node->operands[0]].what);
     }
     return true;
+}
+
+static Ref with_newind(Graph *graph, Ref leaf, const void *context)
+{
+    const Ref *pair = context;
+    (void)graph;
+    return leaf == pair[0] ? pair[1] : leaf;
+}
+
+/* Subjects are taken in any order, so none is the first. */
+static bool check_newind(Compiler *compiler, const Ref *roots, size_t count, const bool *live)
+{
+    Graph *graph = compiler->graph;
+    Scope *scope = compiler->scope;
+    size_t size = graph->count, total = 0;
+    int item = scope_item(scope, "NEWIND");
+    Ref leaf = item < 0 ? REF_ZERO : graph_leaf(graph, LEAF_ITEM, (size_t)item), *first = NULL;
+    if (item < 0 || leaf >= size || !live[leaf])
+        return true;
+    for (size_t i = 0; i < count + scope->count; i++) {
+        Ref ref = i < count ? roots[i] : compiler->carries.finals[i - count];
+        if (live[ref])
+            PUSH(graph->pool, first, total) = ref;
+    }
+    Ref *later = pool_copy(graph->pool, first, total, sizeof *first);
+    graph_substitute(graph, first, total, with_newind, (Ref[]){leaf, REF_ZERO});
+    graph_substitute(graph, later, total, with_newind, (Ref[]){leaf, REF_ONE});
+    scope->line = scope->source->pk.text ? scope->source->pk.line : scope->source->error.line;
+    return memcmp(first, later, total * sizeof *first) == 0 ||
+           SCOPE_FAIL(scope, "code that tells NEWIND 0 from 1 is not supported; test NEWIND.NE.2");
 }
 
 static bool *items_behind(Compiler *compiler, const Ref *roots, size_t count)
@@ -301,6 +338,7 @@ static void compile_parameters(Compiler *compiler, const bool *live, size_t size
     Ref *refs = compiler->equations.parameters;
     for (size_t p = 0; p < facts->parameter_count; p++) {
         Ref factor = graph_leaf(graph, LEAF_FACTOR, p);
+        facts->parameters[p].items_read = items_behind(compiler, &refs[p], 1);
         if (factor >= size || !live[factor])
             facts->parameters[p].line = 0;
         if (refs[p] >= size || !live[refs[p]] ||
@@ -340,11 +378,15 @@ static bool compile(Compiler *compiler)
     roots[count++] = outputs[SAMPLE_VARIANCE];
     const bool *live = routine_live(compiler->graph, roots, count, compiler->carries);
     size = compiler->graph->count;
-    if (!check_refusals(compiler, live, size))
+    if (!check_refusals(compiler, live, size) || !check_newind(compiler, roots, count, live))
         return false;
     program->facts.items_read = items_behind(compiler, roots, count);
     program->facts.items_flagged = items_behind(compiler, &equations->flag, 1);
     program->facts.items_chosen = items_that_choose(compiler, outputs[SAMPLE_MEAN]);
+    const bool *kinetic = items_behind(compiler, roots, count - 2),
+               *sampling = items_behind(compiler, &outputs[SAMPLE_MEAN], 1);
+    for (size_t i = 0; i < compiler->scope->source->item_count; i++)
+        program->facts.items_chosen[i] |= program->compartments > 0 && sampling[i] && !kinetic[i];
     centres_compile(compiler->pool, compiler->graph, roots, count, equations, compiler->carries,
                     program);
     survey_kinetics(compiler);

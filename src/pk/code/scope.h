@@ -20,12 +20,13 @@ typedef enum {
 typedef struct {
     const char *name; /* as CL or DADT(2) */
     Ref value;
-    Ref carry;       /* the leaf that it starts as */
-    bool assigned;   /* so far */
-    bool recurs;     /* it is read before that, or from itself while it may have no value */
-    CodeBlock block; /* of its first assignment */
-    int first_line;  /* that reads or assigns it */
-    int line;        /* on which the last statement that assigns it ends, with any IF around that */
+    Ref carry;          /* the leaf that it starts as */
+    bool assigned;      /* so far */
+    bool recurs;        /* it is read before that, or from itself while it may have no value */
+    bool read, revised; /* it has been read, and assigned again after that */
+    CodeBlock block;    /* of its first assignment */
+    int first_line;     /* that reads or assigns it */
+    int line; /* on which the last statement that assigns it ends, with any IF around that */
     bool reads_theta;
     size_t *reads; /* the variables that it is computed from */
     size_t read_count;
@@ -45,6 +46,7 @@ typedef struct {
     size_t count;
     Refusal *refusals; /* by the index of their leaf */
     size_t refusal_count;
+    bool samples_only; /* $ERROR runs on no other records */
     CodeBlock block;
     int line;
     size_t target; /* the variable being assigned, or SIZE_MAX */

@@ -86,6 +86,52 @@ static bool refuse_statement(Scope *scope, const char *text)
     return SCOPE_FAIL(scope, "cannot read '%.30s' as an assignment or an IF", text);
 }
 
+static Ref item_named(const Scope *scope, const char *name)
+{
+    int item = scope_item(scope, name);
+    return item < 0 ? REF_ZERO : graph_leaf(scope->graph, LEAF_ITEM, (size_t)item);
+}
+
+/* Code that runs only on a subject's first record, or at each new time, is the same as code that
+ * always runs, on the items as they were then. Those are the variables such as WT'. */
+static bool hold_items(Scope *scope, bool each_time)
+{
+    Graph *graph = scope->graph;
+    size_t time = scope_variable(scope, "TIME'");
+    Ref skipped =
+        graph_binary(graph, DO_EQUAL, item_named(scope, "NEWIND"), graph_number(graph, 2));
+    if (each_time && time != SIZE_MAX)
+        skipped = graph_binary(
+            graph, DO_MULTIPLY, skipped,
+            graph_binary(graph, DO_EQUAL, item_named(scope, "TIME"), scope->variables[time].carry));
+    for (size_t i = 0; i < 2 * scope->source->item_count; i++) {
+        const Item *item = &scope->source->items[i / 2];
+        const char *name = i % 2 ? item->synonym : item->name;
+        if (!name || item->kind == ITEM_FRESH)
+            continue;
+        size_t index = scope_variable(scope, pool_printf(graph->pool, "%s'", name));
+        if (index == SIZE_MAX)
+            return false;
+        Variable *held = &scope->variables[index];
+        held->value = graph_choice(graph, skipped, held->carry, item_named(scope, name));
+        held->assigned = true;
+    }
+    return true;
+}
+
+/* CALLFL, or one of the phrases that stand for it. */
+static bool take_calling(Scope *scope, const char *text)
+{
+    bool once = strstr(text, "ONCE") || text_same(text, "CALLFL=1"),
+         timed = strstr(text, "TIME") || text_same(text, "CALLFL=0");
+    if (scope->block == BLOCK_PK && (once || timed))
+        return hold_items(scope, !once);
+    if (scope->block == BLOCK_ERROR && (strstr(text, "OBS") || text_same(text, "CALLFL=0")))
+        return (scope->samples_only = true);
+    return list_holds("CALLFL=-1,CALLFL=-2,(EVERYEVENT),(NON-EVENT),(ADDITIONAL),(LAGGED)", text) ||
+           SCOPE_FAIL(scope, "%.30s is not supported here", text);
+}
+
 static bool assign(Scope *scope, const char *text)
 {
     const char *rest = text, *name = scope_name(scope, &rest);
@@ -93,12 +139,13 @@ static bool assign(Scope *scope, const char *text)
         scope_find(scope, "EXIT")->value = REF_ONE;
         return true;
     }
-    /* These call the code at least as often as pkcov does. */
-    if (list_holds("CALLFL=-1,CALLFL=-2,COMRES=-1,(EVERYEVENT)", text))
+    if (starts(text, "CALLFL=") || *text == '(')
+        return take_calling(scope, text);
+    if (text_same(text, "COMRES=-1"))
         return true;
     if (!*name || *rest++ != '=' || list_holds("MTDIFF,A_UFLG,I_SS,COMRES", name))
         return refuse_statement(scope, text);
-    if (list_holds("CALLFL,TSCALE,XSCALE,YLO,YUP,CTLO,CTUP,PRED_IGNORE_DATA,EXCL_BY", name))
+    if (list_holds("TSCALE,XSCALE,YLO,YUP,CTLO,CTUP,PRED_IGNORE_DATA,EXCL_BY", name))
         return SCOPE_FAIL(scope, "%.30s is not supported", text);
     if (scope_item(scope, name) >= 0)
         return SCOPE_FAIL(scope, "%s is a data item, which code cannot change", name);
@@ -111,6 +158,7 @@ static bool assign(Scope *scope, const char *text)
     Variable *variable = &scope->variables[target];
     variable->block = variable->assigned ? variable->block : scope->block;
     variable->value = value;
+    variable->revised |= variable->read;
     variable->assigned = true;
     variable->line = -1;
     return true;

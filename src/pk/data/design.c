@@ -7,7 +7,11 @@
 
 static bool check_dose(const Record *dose, const Model *model, Error *error)
 {
-    if (dose->route == ROUTE_ABSORBED && !model->absorbed)
+    if (model->zero_order && (dose->route == ROUTE_INTRAVENOUS || dose->rate > 0))
+        return FAIL(
+            error,
+            "this dose is intravenous, and {{absorption zero-order}} takes only absorbed ones");
+    if (dose->route == ROUTE_ABSORBED && !model->absorbed && !model->zero_order)
         return FAIL(error,
                     "this dose is absorbed, but the model has no absorption. Change "
                     "{{absorption}}, or ignore the route with {{map CMT=none}} or ROUTE=none");
@@ -43,6 +47,7 @@ static bool adapt(Record *records, size_t count, const Model *model, size_t *row
     for (Record *record = records; record < records + count; record++) {
         *row = record->row;
         record->central = model->absorbed && record->route == ROUTE_INTRAVENOUS;
+        record->rate = model->zero_order && record->dose && record->rate == 0 ? -2 : record->rate;
         arrival = record->reset ? INFINITY : arrival;
         bool direct = record->central || (!model->absorbed && !model->lagged);
         if (record->dose)
@@ -74,6 +79,8 @@ static PkDesign *subjects_of(Pool *pool, const Records *records, const Record *a
 const PkDesign *design_new(Pool *pool, const Records *records, const Model *model, Error *error)
 {
     size_t subjects = records->dataset->subject_count, total = records->firsts[subjects], row;
+    if (model->declared)
+        return subjects_of(pool, records, records->items, model_layout(model));
     Record *adapted = pool_copy(pool, records->items, total, sizeof *adapted);
     for (size_t i = 0; i < subjects; i++) {
         size_t first = records->firsts[i];
@@ -89,6 +96,7 @@ const PkDesign *design_new(Pool *pool, const Records *records, const Model *mode
     for (Record *record = planned; record < planned + total; record++) {
         record->observation |= record->censored;
         record->observed = record->censored ? NAN : record->observed;
+        record->censored = false;
     }
     design->planned = subjects_of(pool, records, planned, model_layout(model));
     design->limit = records->limit;

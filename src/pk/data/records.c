@@ -34,5 +34,11 @@ const Records *records_read(Pool *pool, const Dataset *dataset, const RecordOpti
     bool sound = reading_take_rows(&reading) && reading_screen_doses(&reading) &&
                  reading_screen_samples(&reading) && reading_screen_curves(&reading) &&
                  reading_find_routes(&reading);
+    for (size_t i = 0; sound && options->lloq > 0 && i < records->firsts[dataset->subject_count];
+         i++) {
+        Record *record = &records->items[i];
+        record->observation |= record->censored;
+        record->observed = record->censored ? options->lloq : record->observed;
+    }
     return sound ? records : NULL;
 }

@@ -92,11 +92,13 @@ static bool read_rate(const Taker *taker, Record *dose)
         return pair_infusion(taker, dose);
     double duration = item_or_zero(reading, MEANING_DUR, dose->row);
     dose->rate = item_or_zero(reading, MEANING_RATE, dose->row);
+    if (dose->rate == -2 && reading->options->zero_order && !(duration > 0))
+        dose->rate = 0;
     if (dose->rate < 0 && !(duration > 0))
         return reading_refuse(reading, dose->row,
-                              "RATE is %g, which asks for a modelled rate or duration. These are "
-                              "not supported: give the actual rate, or {{map RATE=none}}",
-                              dose->rate);
+                              "RATE is %g, which asks for a modelled rate or duration. Give %sthe "
+                              "actual rate, or {{map RATE=none}}",
+                              dose->rate, dose->rate == -2 ? "{{absorption zero-order}}, " : "");
     if (duration < 0)
         return reading_refuse(reading, dose->row, "the duration of an infusion is negative");
     const double rounding = 0.1; /* of a rate or a duration stays well below this */
@@ -215,10 +217,9 @@ static bool read_sample(const RecordReader *reading, Record *sample)
     int scale = reading->options->dv_scale;
     bool wanted = item_or_zero(reading, MEANING_MDV, row) == 0;
     if (wanted && word && isnan(value))
-        return reading_refuse(reading, row,
-                              "the concentration is '%s'. Censored values are not modelled: give "
-                              "such rows MDV = 1, or leave them empty",
-                              word);
+        return reading_refuse(
+            reading, row, "the concentration is '%s'. Give such rows MDV = 1, or leave them empty",
+            word);
     sample->observed = (scale == DV_LOG     ? exp(value)
                         : scale == DV_LOG10 ? pow(10, value)
                                             : value) *

@@ -301,13 +301,17 @@ static const Record *find_heap(Pool *pool, Samples samples)
     return NULL;
 }
 
-/* A heap of zeros below such a limit says "not quantified", as an empty cell would. */
-static void set_zeros_aside(const RecordReader *reading, Pool *pool, Samples samples)
+/* A heap of zeros below such a limit says "not quantified", as an empty cell would. So does all
+ * below a given limit, and a heap at it. */
+static void set_censored_aside(const RecordReader *reading, Pool *pool, Samples samples)
 {
     const Record *heap = reading->dataset->mapped[MEANING_CENS] ? NULL : find_heap(pool, samples);
-    for (size_t i = 0; heap && heap->observed == 0 && i < samples.count; i++) {
+    double lloq = reading->options->lloq, code = heap ? heap->observed : NAN;
+    for (size_t i = 0; i < samples.count; i++) {
         Record *sample = samples.items[i];
-        if (sample->observed == 0 && !sample->censored) {
+        if (lloq > 0 ? sample->censored || sample->observed < lloq ||
+                           (code == lloq && sample->observed == code)
+                     : code == 0 && sample->observed == 0 && !sample->censored) {
             sample->observation = false;
             sample->censored = true;
             reading_count(reading, FATE_CENSORED, sample->row);
@@ -322,18 +326,19 @@ static bool check_not_censored(const RecordReader *reading, Pool *pool, Samples 
         if (samples.items[i]->censored)
             return reading_refuse(
                 reading, samples.items[i]->row,
-                "%s marks a censored value, and those are not modelled. Drop such rows with "
+                "%s marks a censored value. Give {{lloq X}} to fit those by M3, drop such rows "
+                "with "
                 "{{where}} or MDV = 1, or fit them as they are with {{map CENS=none}}",
                 flag->name);
     }
     const Record *heap = reading->dataset->mapped[MEANING_CENS] ? NULL : find_heap(pool, samples);
     const char *name = reading->columns[MEANING_DV]->name;
-    return !heap ||
-           reading_refuse(reading, heap->row,
-                          "many samples share the lowest concentration, so it seems to stand for "
-                          "censored values, and those are not modelled. Give {{missing %s=%.10g}} "
-                          "to leave them out, or {{map CENS=none}} to fit them as they are",
-                          name, column_number(reading->columns[MEANING_DV], heap->row));
+    return !heap || reading_refuse(
+                        reading, heap->row,
+                        "many samples share the lowest concentration, so it seems to stand for "
+                        "censored values. Give {{lloq X}} to fit them by M3, {{missing %s=%.10g}} "
+                        "to leave them out, or {{map CENS=none}} to fit them as they are",
+                        name, column_number(reading->columns[MEANING_DV], heap->row));
 }
 
 /* As stated, else the lowest concentration that was reported. */
@@ -347,6 +352,8 @@ static double find_limit(const RecordReader *reading, Samples samples)
     }
     bool censors = reading->columns[MEANING_CENS] || reading->columns[MEANING_LLOQ] ||
                    reading->records->fates[FATE_CENSORED].count > 0;
+    if (reading->options->lloq > 0)
+        return reading->options->lloq;
     return censors && lowest > 0 ? fmin(stated, lowest) : NAN;
 }
 
@@ -359,7 +366,7 @@ static bool screen(const RecordReader *reading, Pool *pool)
         !set_all_blanks_aside(reading, pool))
         return false;
     samples = list_samples(pool, reading);
-    set_zeros_aside(reading, pool, samples);
+    set_censored_aside(reading, pool, samples);
     samples = list_samples(pool, reading);
     bool positive = false;
     for (size_t i = 0; i < samples.count; i++) {

@@ -3,6 +3,7 @@
 
 #include "pk/code/routine.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* Sums of times such as 0.1 + 0.2 must meet the times that were typed. */
@@ -18,6 +19,7 @@ static double item_value(const Item *item, const Record *record, bool first)
     bool made = record->made || !item->values;
     switch (item->kind) {
     case ITEM_COLUMN:
+        assert(item->values);
         return item->values[item->selects && record->made && record->observation ? record->like
                                                                                  : record->row];
     case ITEM_TIME:
@@ -68,10 +70,10 @@ typedef struct {
     const Record **doses;
     size_t count;
     double last; /* the time of the latest dose */
-} Given;
+} Dosed;
 
 /* An additional dose at the time of a sample comes before it, unless a lag holds it back. */
-static double since_dose(Given *given, double time, bool lagged)
+static double since_dose(Dosed *given, double time, bool lagged)
 {
     size_t kept = 0;
     for (size_t i = 0; i < given->count; i++) {
@@ -104,10 +106,10 @@ Subject subject_new(Pool *pool, const Record *records, size_t count, Layout layo
                        .first_row = count ? records->row : 0,
                        .samples = samples,
                        .observed = observed};
-    Given given = {repeated ? POOL_NEW(pool, const Record *, repeated) : NULL, .last = NAN};
+    Dosed given = {repeated ? POOL_NEW(pool, const Record *, repeated) : NULL, .last = NAN};
     for (const Record *record = records; record < records + count; record++) {
         if (record->reset || record->steady == 1)
-            given = (Given){given.doses, .last = NAN};
+            given = (Dosed){given.doses, .last = NAN};
         subject.event_count += 1 + record->additional;
         subject.switches |= record->off;
         if (record->dose) {

@@ -155,7 +155,8 @@ static void attempt(Attempts *attempts, const Model *start, const double *guesse
     Pool *pool = pool_new();
     Objective *objective = objective_new(pool, start, attempts->design, options->team);
     Minimiser *minimiser = objective_minimiser(pool, objective, start, guesses);
-    if (isfinite(minimiser->value) && objective->evaluators[0]->lag_eta >= 0 &&
+    bool held = options->evaluate && guesses; /* to the optima that they mark */
+    if (isfinite(minimiser->value) && !held && objective->evaluators[0]->lag_eta >= 0 &&
         objective_improve_etas(objective, minimiser->x))
         minimiser_begin(minimiser, objective_value(objective, minimiser->x));
     bool hopeless = false;
@@ -172,7 +173,7 @@ static void attempt(Attempts *attempts, const Model *start, const double *guesse
                 options->watch(options->context, &fit);
             }
         }
-        if (hopeless || round == MOST_ETA_ROUNDS ||
+        if (hopeless || held || round == MOST_ETA_ROUNDS ||
             !objective_improve_etas(objective, minimiser->x))
             break;
         minimiser_begin(minimiser, objective_value(objective, minimiser->x));
@@ -242,7 +243,7 @@ static void add_modes(Attempts *attempts)
     Model model = attempts->best.model;
     model.method = (Approximation){METHOD_FOCE, true};
     memset(model.fixed, true, sizeof model.fixed);
-    attempt(&modes, &model, NULL);
+    attempt(&modes, &model, attempts->options.evaluate ? attempts->options.etas : NULL);
     attempts->best.etas = modes.best.etas ? modes.best.etas : attempts->best.etas;
 }
 

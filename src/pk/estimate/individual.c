@@ -4,7 +4,7 @@
 #include "pkcov/numeric/line_search.h"
 
 enum {
-    MOST_STEPS = 60,
+    MOST_STEPS = 150,
     MOST_TRIALS = 12,
     MOST_BASINS = 12,
     MISFIT_SIZE = MAX_ETAS + MAX_ETAS * MAX_ETAS,
@@ -160,10 +160,10 @@ static bool newton_step(const double *hessian, const double *gradient, size_t n,
     return true;
 }
 
-/* The share of a step that changes no eta by more than 1, or its SD if that is more. */
+/* The multiple of a step that changes no eta by more than 1, or its SD if that is more. */
 static double safe_length(const Point *point, const Vector step)
 {
-    double largest = 1;
+    double largest = 0;
     for (size_t a = 0; a < point->model.eta_count; a++) {
         double change = fabs(dot(root_row(point, a), step, a + 1));
         largest =
@@ -180,13 +180,13 @@ static double length_to_wall(const Evaluator *evaluator, const Point *point, con
 {
     int a = from->misfit.walled ? -1 : evaluator->lag_eta;
     if (a < 0)
-        return 1;
+        return INFINITY;
     const double past = 1e-7;
     double lag =
         evaluator_centre(evaluator, (size_t)a) + dot(root_row(point, a), from->u, (size_t)a + 1);
     double change = dot(root_row(point, a), step, (size_t)a + 1);
     double room = change > 0 ? evaluator->basin.high - lag : lag - evaluator->basin.low;
-    return fmin(1, (room + past) / fabs(change));
+    return (room + past) / fabs(change);
 }
 
 typedef struct {
@@ -221,9 +221,21 @@ static bool descend(Evaluator *evaluator, const Point *point, const Trial *from,
                  dot(from->gradient, step, n),
                  .rounding = evaluator->noise * (fabs(from->penalised) + 10),
                  MOST_TRIALS};
-    double length = fmin(safe_length(point, step), length_to_wall(evaluator, point, from, step));
-    if (isnan(line_backtrack(&line, &length)))
+    double longest = fmin(safe_length(point, step), length_to_wall(evaluator, point, from, step));
+    double length = fmin(longest, 1);
+    double first = length, value = line_backtrack(&line, &length);
+    if (isnan(value))
         return false;
+    /* A proportional error has a plateau above the data, where scoring would only crawl. */
+
+    if (length == first && value - line.start < -1e-3 &&
+        line_best_multiple(&line, length, value) > 4 && longest > 4) {
+        double further = fmin(longest, line_best_multiple(&line, length, value));
+        if (value_along(line.context, further) < value)
+            length = further;
+        else
+            value_along(line.context, length);
+    }
     for (size_t a = 0; a < n; a++)
         step[a] *= length;
     return true;
@@ -354,9 +366,14 @@ void individual_explore(Evaluator *evaluator, const Point *point, Individual *in
     const Subject *subject = evaluator->predictor->subject;
     individual_solve(evaluator, point, zeros, individual);
     int a = evaluator->lag_eta;
-    for (size_t b = 0; b < point->model.eta_count && point->model.compartments > 1; b++) {
+    const Program *program = point->model.program;
+    bool stuck = !isfinite(individual->objective) || evaluator_fits_poorly(evaluator);
+    bool phased = program->star.modes > 1;
+    for (size_t b = 0; b < point->model.eta_count && evaluator->method.kind != METHOD_FO; b++) {
         double spread = eta_sd(point, b);
-        for (int side = -1; side <= 1 && spread > wide && (int)b != a; side += 2)
+        for (int side = -1;
+             side <= 1 && spread > (stuck ? 0 : wide) && (stuck || phased) && (int)b != a;
+             side += 2)
             try_start(evaluator, point, b, 2 * side * spread, individual);
     }
     double sd = a < 0 ? 0 : eta_sd(point, (size_t)a);

@@ -13,15 +13,15 @@ Evaluator *evaluator_new(Pool *pool, const Model *model, const PkDesign *design)
     const Program *program = predictor->program;
     size_t samples = design->most_samples;
     Evaluator *evaluator = POOL_NEW(pool, Evaluator, 1);
-    *evaluator = (Evaluator){
-        predictor,
-        model->method,
-        model->eta_count,
-        model->method.kind == METHOD_FO || model->declared ? -1 : program->centres.lag_eta,
-        program->facts.linear ? 1e-13 : 1e-8,
-        frame_new(pool, &program->centres.routine, design->most_records),
-        NO_BASIN,
-        .logs = program->facts.source.logged ? POOL_NEW(pool, double, samples) : NULL};
+    *evaluator =
+        (Evaluator){predictor,
+                    model->method,
+                    model->eta_count,
+                    model->method.kind == METHOD_FO ? -1 : program->centres.lag_eta,
+                    program->facts.linear ? 1e-13 : 1e-8,
+                    frame_new(pool, &program->centres.routine, design->most_records),
+                    NO_BASIN,
+                    .logs = program->facts.source.logged ? POOL_NEW(pool, double, samples) : NULL};
     evaluator->method.typical_variance &= program->facts.interacts;
     if (needs_first(evaluator)) {
         evaluator->first_means = POOL_NEW(pool, double, samples);
@@ -71,6 +71,18 @@ bool evaluator_is_centred(const Evaluator *evaluator)
 const double *evaluator_variances(const Evaluator *evaluator)
 {
     return needs_first(evaluator) ? evaluator->first_variances : evaluator->predictor->variances;
+}
+
+bool evaluator_fits_poorly(const Evaluator *evaluator)
+{
+    const double *variances = evaluator_variances(evaluator);
+    double excess =
+        -20; /* chi-square passes this and twice its mean once in ten thousand, at most */
+    for (size_t j = 0; j < evaluator->predictor->subject->sample_count; j++) {
+        double residual = evaluator->observed[j] - evaluator->predictor->means[j];
+        excess += variances[j] > 0 ? residual * residual / variances[j] - 2 : 0;
+    }
+    return excess > 0;
 }
 
 void misfit_copy(Misfit *to, const Misfit *from, size_t n)

@@ -60,6 +60,8 @@ bool evaluator_is_centred(const Evaluator *evaluator);
 
 /* Those that the method takes, for the last prediction. */
 const double *evaluator_variances(const Evaluator *evaluator);
+/* Whether the last prediction misses the samples by more than their variances can explain. */
+bool evaluator_fits_poorly(const Evaluator *evaluator);
 void misfit_copy(Misfit *to, const Misfit *from, size_t n);
 /* With the expected J, also for Laplace. */
 void misfit_at(Evaluator *evaluator, const double *etas, Misfit *misfit);

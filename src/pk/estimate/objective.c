@@ -259,8 +259,10 @@ static void visit_start(const Sweep *sweep, size_t worker, size_t subject)
         u[a] =
             fabs(row[a]) > vanished ? (sweep->etas[subject * n + a] - dot(row, u, a)) / row[a] : 0;
     }
-    individual_solve(sweep->objective->evaluators[worker], point, u,
-                     &sweep->objective->evaluated[subject]);
+    Individual *individual = &sweep->objective->evaluated[subject];
+    individual_solve(sweep->objective->evaluators[worker], point, u, individual);
+    if (!isfinite(individual->objective))
+        individual_explore(sweep->objective->evaluators[worker], point, individual);
 }
 
 double objective_start(Objective *objective, const double *x, const double *etas)

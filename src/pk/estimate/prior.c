@@ -24,12 +24,13 @@ static double theta_penalty(const Model *model, const Prior *prior)
     Pool *pool = pool_new();
     size_t n = prior->theta_count;
     double *factor = pool_copy(pool, prior->covariance, n * n, sizeof *factor);
-    double gaps[MAX_THETAS], solved[MAX_THETAS], penalty = log_determinant(factor, n);
+    double gaps[MAX_THETAS], solved[MAX_THETAS],
+        unit = cholesky_factor(factor, n, n) ? 1 : INFINITY;
     for (size_t i = 0; i < n; i++)
         solved[i] = gaps[i] = model->values[i] - prior->means[i];
     cholesky_solve(factor, n, n, solved);
     pool_free(pool);
-    return penalty + dot(gaps, solved, n);
+    return unit * dot(gaps, solved, n);
 }
 
 static double block_penalty(const Model *model, size_t (*slot_of)(size_t, size_t), size_t first,
@@ -49,8 +50,7 @@ static double block_penalty(const Model *model, size_t (*slot_of)(size_t, size_t
         cholesky_solve(own, n, n, column);
         trace += column[i];
     }
-    return degrees * (trace + spread) -
-           (degrees - (double)n - 1) * (log_determinant(mode, n) + (double)n * log(degrees));
+    return degrees * (trace + spread);
 }
 
 static double matrix_penalty(const Model *model, size_t (*slot_of)(size_t, size_t),

@@ -87,7 +87,11 @@ static Model enlarged(const Model *larger, const Model *simpler, double share)
     size_t count = model_terms(larger, terms);
     for (const ModelTerm *term = terms; term < terms + count; term++) {
         if (term->kind != TERM_TYPICAL && !larger->fixed[term->slot])
-            start.values[term->slot] = term->kind == TERM_VARIANCE ? share * share : 0;
+            start.values[term->slot] =
+                term->kind == TERM_VARIANCE ? share * share
+                : term->kind == TERM_COEFFICIENT
+                    ? effect_start(larger->effects[term->first], term->second, share)
+                    : 0;
     }
     count = model_terms(simpler, terms);
     for (const ModelTerm *term = terms; term < terms + count; term++) {
@@ -240,7 +244,8 @@ static Fit *shake(const Family *family, Fit *best, FitOptions options)
         const Model *model = index ? &best->rivals[index - 1].model : &best->model;
         Model start = shaken(model, gently, &random);
         /* Absorption can also swap with distribution, and there the OFV decides. */
-        if (model->absorbed && model->compartments > 1 && !gently && turn / kinds % 3 == 1)
+        if (model->absorbed && !model->saturable && model->compartments > 1 && !gently &&
+            turn / kinds % 3 == 1)
             start = model_twin(&start, family->design);
         if (model_is_wrong_twin(&start, family->design))
             start = model_twin(&start, family->design);
@@ -298,10 +303,53 @@ static bool has_given_values(const Model *model, const Model *blank)
     return false;
 }
 
+/* Wide residual variances keep any one sample from steering the first steps. */
+static Model widened(const Model *model, double scatter, Random *random)
+{
+    const double wider = 100;
+    Model start = *model;
+    ModelTerm terms[MODEL_SLOTS];
+    size_t count = model_terms(model, terms);
+    for (const ModelTerm *term = terms; term < terms + count; term++) {
+        double *value = &start.values[term->slot], noise = scatter * random_normal(random);
+        if (term->kind == TERM_THETA && !model->fixed[term->slot])
+            *value +=
+                *value * (model->declared->thetas[term->slot].low >= 0 ? expm1(noise) : noise / 2);
+        if (term->kind == TERM_SIGMA && !model->fixed[term->slot])
+            *value *= wider;
+    }
+    return start;
+}
+
+/* A control stream's own start counts, unless its way was long or led nowhere. Further starts then
+ * go on while they cost little. */
+static Fit *fit_declared(Pool *pool, const Model *model, const PkDesign *design, FitOptions options)
+{
+    const size_t long_way = 60, patience = 3, most_starts = 8;
+    const double scatter = 0.7, progress = 0.1, affordable = 5e6; /* events times iterations */
+    Fit *best = fit_model(pool, model, design, options);
+    double cost = (double)design->event_count * (program_facts(model->program)->linear ? 1 : 20);
+    if (fit_succeeded(best) && best->iterations < long_way)
+        return best;
+    Random random;
+    random_start(&random, 0, "restarts", 0);
+    options.etas = NULL;
+    for (size_t turn = 0, idle = 0;
+         turn < most_starts && idle < patience && cost * (double)best->iterations < affordable &&
+         !team_cancelled(options.team);
+         turn++) {
+        Model start = widened(model, turn ? scatter : 0, &random);
+        options.incumbent = best;
+        best = fit_model(pool, &start, design, options);
+        idle = best->ofv < options.incumbent->ofv - progress ? 0 : idle + 1;
+    }
+    return best;
+}
+
 Fit *fit_from_given(Pool *pool, const Model *model, const PkDesign *design, FitOptions options)
 {
     if (options.evaluate || model->declared)
-        return fit_model(pool, model, design, options);
+        return (options.evaluate ? fit_model : fit_declared)(pool, model, design, options);
     Model given = *model, blank = model_without_values(model);
     Fit *fit = fit_from_data(pool, &blank, design, options);
     if (!has_given_values(model, &blank))

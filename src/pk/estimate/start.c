@@ -129,14 +129,24 @@ static void constrain(const Pooled *pooled, Logs logs)
     }
 }
 
+/* The less usual parameters, to behave about as the usual ones in `logs` do. */
+static void seed(const Pooled *pooled, Logs logs, Curve *curve)
+{
+    logs[PK_D] = logs[PK_MTT] = M_LN2 - logs[PK_KA];
+    logs[PK_KM] = log(pooled->middle);
+    logs[PK_VMAX] = logs[PK_CL] + log(2 * pooled->middle / pooled->model.scale);
+    for (size_t k = 0; k < PK_PARAMETERS; k++)
+        curve->logs[k] = logs[k] - pooled->offset[k];
+}
+
 /* Scales all volumes and clearances alike, until the curve runs through the data. */
 static void level(Pooled *pooled, Curve *curve, int passes)
 {
     for (int pass = 0; pass <= passes; pass++) {
         constrain(pooled, curve->logs);
         evaluate(pooled, curve, 0);
-        for (size_t i = PK_CL; i < PK_KA && pass < passes && isfinite(curve->mean); i++)
-            curve->logs[i] -= curve->mean;
+        for (size_t i = 0; i < PK_PARAMETERS && pass < passes && isfinite(curve->mean); i++)
+            curve->logs[i] -= i < PK_KA || i == PK_VMAX ? curve->mean : 0;
     }
 }
 
@@ -155,7 +165,7 @@ static void refine(Pooled *pooled, Curve *curve)
     const double prior_variance = 3, longest_step = 1.5; /* of the logs */
     const double settled = 0.03;                         /* a gain, in residual variances */
     size_t n = pooled->free_count;
-    Curve seed = *curve;
+    Curve origin = *curve;
     evaluate(pooled, curve, n);
     double damping = least_damping;
     for (int count = 0; count < MOST_STEPS && isfinite(curve->squares); count++) {
@@ -167,7 +177,8 @@ static void refine(Pooled *pooled, Curve *curve)
         for (size_t a = 0; a < n; a++) {
             Parameter parameter = pooled->free[a];
             factor[a][a] += factor[a][a] * damping + pull;
-            step[a] = -curve->gradient[a] - pull * (curve->logs[parameter] - seed.logs[parameter]);
+            step[a] =
+                -curve->gradient[a] - pull * (curve->logs[parameter] - origin.logs[parameter]);
         }
         if (!cholesky_factor(factor[0], n, PK_PARAMETERS))
             return;
@@ -179,8 +190,8 @@ static void refine(Pooled *pooled, Curve *curve)
         constrain(pooled, next.logs);
         evaluate(pooled, &next, n);
         double gain = curve->squares - next.squares +
-                      pull * (distance_squared(pooled, curve->logs, seed.logs) -
-                              distance_squared(pooled, next.logs, seed.logs));
+                      pull * (distance_squared(pooled, curve->logs, origin.logs) -
+                              distance_squared(pooled, next.logs, origin.logs));
         if (gain > 0)
             *curve = next;
         if (fabs(gain) < settled * variance)
@@ -206,8 +217,7 @@ static Curve first_curve(Pooled *pooled)
                      volume - 2,
                      log(fmax(0.7 / pooled->early, 3 * rate)),
                      log(pooled->first / 2)};
-        for (size_t k = 0; k < PK_PARAMETERS; k++)
-            curve.logs[k] = logs[k] - pooled->offset[k];
+        seed(pooled, logs, &curve);
         level(pooled, &curve, i == 0 ? 6 : 1);
         if (i == 0 || curve.squares < best.squares)
             best = curve;
@@ -233,7 +243,9 @@ static size_t make_seeds(Pooled *pooled, Curve seeds[MAX_SEEDS])
     double rate = clearance - volume;
     double ka = first.logs[PK_KA] + offset[PK_KA];
     size_t shapes = model->compartments > 1 ? COUNT_OF(peripheral_seeds) : 1;
-    size_t absorptions = !model->absorbed ? 1 : model->compartments > 1 ? 3 : 2;
+    size_t absorptions = !model->absorbed && !model->zero_order                            ? 1
+                         : model->compartments > 1 || model->zero_order || model->transits ? 3
+                                                                                           : 2;
     size_t count = shapes * absorptions * (model->lagged ? 2 : 1);
     for (size_t i = 0; i < count; i++) {
         const double *shape = peripheral_seeds[i % shapes];
@@ -250,8 +262,7 @@ static size_t make_seeds(Pooled *pooled, Curve seeds[MAX_SEEDS])
                      : absorption == 1 ? rate
                                        : (ka + rate) / 2,
                      log(long_lag ? 1.5 * pooled->early : 0.6 * pooled->first)};
-        for (size_t k = 0; k < PK_PARAMETERS; k++)
-            seeds[i].logs[k] = logs[k] - offset[k];
+        seed(pooled, logs, &seeds[i]);
         level(pooled, &seeds[i], 1);
     }
     return count;

@@ -10,7 +10,10 @@
 
 const char *const parameter_names[] = {"CL",  "V", "Q", "V2",  "Q3",   "V3", "KA",
                                        "LAG", "F", "D", "MTT", "VMAX", "KM", NULL};
-const char *const form_names[] = {"linear", "hockey", "exponential", "power", "categorical", NULL};
+const char *const form_names[] = {"linear",      "hockey", "exponential", "power",
+                                  "categorical", "emax",   "sigmoid",     NULL};
+
+static const char plateau[] = "plateau";
 
 bool parameter_parse(const char *text, Texts names, Parameter *parameter, Error *error)
 {
@@ -82,10 +85,10 @@ static double *read_values(Pool *pool, const Column *column, Form form, size_t r
     }
     for (size_t row = 0; row < rows; row++) {
         values[row] = column_number(column, row);
-        if (form == FORM_POWER && values[row] <= 0) {
+        if ((form == FORM_POWER || form_saturates(form)) && values[row] <= 0) {
             error_set(error, false,
-                      "the power form needs positive values, but %s has %g; use exponential",
-                      column->name, values[row]);
+                      "the %s form needs positive values, but %s has %g; use exponential",
+                      form_names[form], column->name, values[row]);
             return NULL;
         }
     }
@@ -138,13 +141,22 @@ static double median_of_medians(const Column *column, const Dataset *dataset)
 
 static bool centre(Effect *effect, const char *reference, const Dataset *dataset, Error *error)
 {
-    if (!reference)
+    bool saturates = form_saturates(effect->form);
+    if (saturates && effect->missing > 0)
+        return FAIL(
+            error,
+            "%zu subjects have no %s; fill it in with {{derive}}, or drop them with {{where}}",
+            effect->missing, effect->column->name);
+    if (saturates && (!reference || text_same(reference, plateau)))
+        effect->reference = INFINITY;
+    else if (!reference)
         effect->reference = median_of_medians(effect->column, dataset);
     else if (!number_parse(reference, &effect->reference))
         return FAIL_USAGE(error, "the reference '%s' is not a number", reference);
-    if (effect->form == FORM_POWER && effect->reference <= 0)
-        return FAIL_USAGE(error, "the reference of the power form must be above 0");
-    effect->size = effect->form == FORM_HOCKEY ? 2 : 1;
+    if ((effect->form == FORM_POWER || saturates) && effect->reference <= 0)
+        return FAIL_USAGE(error, "the reference of the %s form must be above 0",
+                          form_names[effect->form]);
+    effect->size = effect->form == FORM_HOCKEY || effect->form == FORM_SIGMOID ? 2 : 1;
     return true;
 }
 
@@ -293,7 +305,10 @@ Effect *effect_parse(Pool *pool, const char *text, Texts parameters, const Datas
 const char *effect_text(Pool *pool, const Effect *effect)
 {
     char number[NUMBER_SIZE];
-    number_full(number, effect->reference);
+    if (isinf(effect->reference))
+        memcpy(number, plateau, sizeof plateau);
+    else
+        number_full(number, effect->reference);
     const char *text = pool_printf(pool, "%s:%s", effect->name,
                                    effect->levels.count ? effect->levels.items[0] : number);
     for (size_t i = 0; effect->fixed && i < effect->size; i++) {

@@ -1,4 +1,5 @@
-/* The arithmetic of the covariate forms. */
+/* The arithmetic of the covariate forms. The sigmoid is Hill's curve, as Anderson and Holford
+ * (2008) use it for maturation. */
 #include "pkcov/pk/effect.h"
 
 #include <math.h>
@@ -26,8 +27,39 @@ static bool is_log_linear(const Effect *effect)
     return effect->form == FORM_POWER || effect->form == FORM_EXPONENTIAL;
 }
 
+double effect_start(const Effect *effect, size_t index, double share)
+{
+    if (!form_saturates(effect->form))
+        return 0;
+    return index == 0 ? share * sqrt(effect->min * effect->max) : 2;
+}
+
+static double hill_of(const Effect *effect, const double *coefficients)
+{
+    return effect->form == FORM_SIGMOID ? coefficients[1] : 1;
+}
+
+/* The log of the curve's share of its plateau. */
+static double log_share(const Effect *effect, const double *coefficients, double value)
+{
+    return -log1p(pow(coefficients[0] / value, hill_of(effect, coefficients)));
+}
+
+static double log_share_slope(const Effect *effect, const double *coefficients, size_t index,
+                              double value)
+{
+    double rest = -expm1(log_share(effect, coefficients, value));
+    if (rest == 0)
+        return 0;
+    return -rest * (index == 0 ? hill_of(effect, coefficients) / coefficients[0]
+                               : log(coefficients[0] / value));
+}
+
 double effect_log_factor(const Effect *effect, const double *coefficients, double value)
 {
+    if (form_saturates(effect->form) && !isnan(value))
+        return log_share(effect, coefficients, value) -
+               log_share(effect, coefficients, effect->reference);
     int index = acting_coefficient(effect, value);
     if (index < 0)
         return 0;
@@ -38,6 +70,9 @@ double effect_log_factor(const Effect *effect, const double *coefficients, doubl
 double effect_log_slope(const Effect *effect, const double *coefficients, size_t index,
                         double value)
 {
+    if (form_saturates(effect->form) && !isnan(value))
+        return log_share_slope(effect, coefficients, index, value) -
+               log_share_slope(effect, coefficients, index, effect->reference);
     if (acting_coefficient(effect, value) != (int)index)
         return 0;
     double x = regressor(effect, value);
@@ -52,6 +87,10 @@ CoefficientRange effect_range(const Effect *effect, size_t index)
     if (effect->form == FORM_CATEGORICAL)
         return (CoefficientRange){-nearly, widest, 1};
 
+    if (form_saturates(effect->form))
+        return index == 0 ? (CoefficientRange){effect->min / widest, effect->max * 1e3,
+                                               effect_start(effect, 0, 0.5)}
+                          : (CoefficientRange){0.05, 50, 2};
     double below = fmax(0, -regressor(effect, effect->min));
     double above = fmax(0, regressor(effect, effect->max));
     if (effect->form == FORM_HOCKEY)
@@ -74,6 +113,8 @@ const char *effect_coefficient_name(Pool *pool, const Effect *effect, size_t ind
         return pool_printf(pool, "%s:%s=%s", effect->parameter_name,
                            column_name_in_list(pool, effect->column),
                            effect->levels.items[index + 1]);
+    if (effect->form == FORM_SIGMOID)
+        return pool_printf(pool, "%s-%s", effect->name, index == 0 ? "half" : "hill");
     if (effect->form == FORM_HOCKEY)
         return pool_printf(pool, "%s-%s", effect->name, index == 0 ? "low" : "high");
     return effect->name;

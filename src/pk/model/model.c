@@ -9,6 +9,15 @@
 const char *const residual_names[] = {"additive",    "proportional", "combined",
                                       "combined-sd", "log",          NULL};
 
+const char *approximation_name(Approximation method)
+{
+    static const char *const names[][2] = {
+        [METHOD_FOCE] = {"FOCE-I", "FOCE"},
+        [METHOD_LAPLACE] = {"Laplace with interaction", "Laplace"},
+        [METHOD_FO] = {"FO", "FO"}};
+    return names[method.kind][method.typical_variance];
+}
+
 Model model_new(int compartments, bool absorbed, bool lagged, Residual residual)
 {
     Model model = {.compartments = compartments,
@@ -32,6 +41,15 @@ void model_add_bioavailability(Model *model)
     model->bioavailable = true;
     model->pace = PACE_EITHER;
     model->values[PK_F] = NAN;
+}
+
+void model_reshape(Model *model, bool zero_order, size_t transits, bool saturable)
+{
+    model->zero_order = zero_order;
+    model->transits = transits;
+    model->saturable = saturable;
+    for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++)
+        model->values[parameter] = model_has(model, parameter) ? NAN : 0;
 }
 
 bool model_has(const Model *model, Parameter parameter)
@@ -104,10 +122,19 @@ bool model_add_effect(Model *model, const Effect *effect, Error *error)
                     effect->name, MAX_EFFECTS, MAX_COEFFICIENTS);
     model->effects[model->effect_count++] = effect;
     for (size_t i = 0; i < effect->size; i++) {
-        model->values[slot + i] = effect->fixed ? effect->fixed[i] : 0;
+        model->values[slot + i] = effect->fixed ? effect->fixed[i] : effect_start(effect, i, 1);
         model->fixed[slot + i] = effect->fixed;
     }
     return true;
+}
+
+void model_start_effects(Model *model)
+{
+    double *value = &model->values[SLOT_COEFFICIENTS];
+    for (size_t i = 0; i < model->effect_count; i++) {
+        for (size_t k = 0; k < model->effects[i]->size; k++, value++)
+            *value = isnan(*value) ? effect_start(model->effects[i], k, 1) : *value;
+    }
 }
 
 void model_remove_effect(Model *model, size_t index)
@@ -300,8 +327,9 @@ Model model_without_values(const Model *model)
     size_t count = model_terms(model, terms);
     for (size_t i = 0; i < count; i++) {
         if (!model->fixed[terms[i].slot])
-            blank.values[terms[i].slot] = terms[i].kind == TERM_COEFFICIENT ? 0 : NAN;
+            blank.values[terms[i].slot] = NAN;
     }
+    model_start_effects(&blank);
     return blank;
 }
 

@@ -29,12 +29,17 @@ const Item *model_items(Pool *pool, const double *occasions)
     return pool_copy(pool, items, ITEM_COUNT, sizeof *items);
 }
 
+const double *model_occasions(const Model *model)
+{
+    return model->items ? model->items[ITEM_COUNT - 1].values : NULL;
+}
+
 Layout model_layout(const Model *model)
 {
     if (!model->declared)
         return (Layout){model->items, model->items ? ITEM_COUNT : 0, model->lagged};
     const ProgramSource *source = &program_facts(model->program)->source;
-    return (Layout){source->items, source->item_count};
+    return (Layout){model->items, source->item_count};
 }
 
 static const char *theta(Writer *writer, size_t slot)
@@ -85,6 +90,7 @@ static void list_compartments(Pool *pool, const Model *model, ProgramSource *sou
     source->default_dose = model->transits > 0 ? source->compartments.count + 1 : 1;
     for (size_t i = 1; i <= model->transits; i++)
         texts_printf(pool, &source->compartments, "TRANSIT%zu", i);
+    assert(model->compartments >= 1 && model->compartments <= 3);
     static const int closed_forms[3][2] = {{1, 2}, {3, 4}, {11, 12}};
     source->advan = model->saturable      ? 13
                     : model->transits > 0 ? 5

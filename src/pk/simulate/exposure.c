@@ -144,7 +144,7 @@ static void prepare(Recipient *recipient, double dose)
         double value = declared && declared->habit.dose_item == (int)i ? dose : recipient->items[i];
         dosage->columns[ROWS * i + SAMPLE_ROW] = value;
         dosage->columns[ROWS * i + DOSE_ROW] =
-            layout.items[i].selects ? declared->habit.dose_items[i] : value;
+            declared && layout.items[i].selects ? declared->habit.dose_items[i] : value;
     }
     if (layout.item_count > 0)
         subject_list_items(&dosage->subject, dosage->cells);

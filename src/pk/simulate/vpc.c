@@ -15,7 +15,7 @@
 
 enum {
     SAMPLES_PER_BIN = 20, /* at least, where the data allow */
-    STATISTICS = VPC_MOST_BINS * VPC_PERCENTILES,
+    STATISTICS = VPC_MOST_BINS * VPC_STATISTICS,
 };
 
 static const double coverage = 0.95; /* of a band */
@@ -31,7 +31,7 @@ typedef struct {
     double *statistics; /* STATISTICS for each simulation */
     double *spare;      /* one for each simulation */
     size_t next_shown;
-    double limit; /* below which a simulated sample is lost, as a real one was; or NaN */
+    bool logs; /* DV holds logarithms, so the factors are added */
 } Check;
 
 /* Bins of about equal counts, which never part samples of the same time. */
@@ -64,8 +64,10 @@ static void find_factors(Pool *pool, Check *check, const double *population)
         double median = stats_quantile(copy, bin->count, 0.5);
         for (size_t i = first; i < first + bin->count; i++) {
             double own = population[check->order[i]];
-            check->factors[i] =
-                check->options.corrected && own > 0 && median > 0 ? median / own : 1;
+            bool corrected = check->options.corrected;
+            check->factors[i] = check->logs ? (corrected ? median - own : 0)
+                                : corrected && own > 0 && median > 0 ? median / own
+                                                                     : 1;
         }
     }
 }
@@ -73,10 +75,11 @@ static void find_factors(Pool *pool, Check *check, const double *population)
 static double *corrected(Pool *pool, const Check *check, const double *observed)
 {
     double *values = POOL_NEW(pool, double, check->vpc->count);
-    for (size_t i = 0; i < check->vpc->count; i++)
-        values[i] = observed[check->order[i]] < check->limit
-                        ? NAN
-                        : observed[check->order[i]] * check->factors[i];
+    for (size_t i = 0; i < check->vpc->count; i++) {
+        double value =
+            observed[check->order[i]] < check->vpc->limit ? NAN : observed[check->order[i]];
+        values[i] = check->logs ? value + check->factors[i] : value * check->factors[i];
+    }
     return values;
 }
 
@@ -86,6 +89,7 @@ static void find_percentiles(const Vpc *vpc, double *values, double *statistics)
         size_t count = stats_present(values, bin->count, values);
         for (size_t p = 0; p < VPC_PERCENTILES; p++)
             *statistics++ = stats_quantile(values, count, vpc_probabilities[p]);
+        *statistics++ = 100 * (1 - (double)count / (double)bin->count);
     }
 }
 
@@ -105,9 +109,9 @@ static void simulate(void *context, size_t unit, size_t worker)
 static void summarise(const Check *check, size_t simulations)
 {
     check->vpc->simulations = simulations;
-    for (size_t k = 0; k < check->vpc->bin_count * VPC_PERCENTILES; k++) {
-        VpcBin *bin = &check->vpc->bins[k / VPC_PERCENTILES];
-        size_t p = k % VPC_PERCENTILES;
+    for (size_t k = 0; k < check->vpc->bin_count * VPC_STATISTICS; k++) {
+        VpcBin *bin = &check->vpc->bins[k / VPC_STATISTICS];
+        size_t p = k % VPC_STATISTICS;
         for (size_t i = 0; i < simulations; i++)
             check->spare[i] = check->statistics[i * STATISTICS + k];
         size_t count = stats_present(check->spare, simulations, check->spare);
@@ -129,15 +133,60 @@ static bool merge(void *context, size_t unit, size_t worker)
     return true;
 }
 
+static Diagnostics typical_diagnostics(Pool *pool, const Model *model, const PkDesign *design)
+{
+    Fit typical = {*model, .etas = POOL_NEW(pool, double, design->count * model->eta_count)};
+    return *diagnose(pool, &typical, design);
+}
+
+/* A control stream's censored samples become ones like the measured, with the lowest of those for
+ * the limit. NULL if none is measured. */
+static const PkDesign *plan_uncensored(Pool *pool, const Model *model, const PkDesign *design,
+                                       double *limit)
+{
+    const double *iwres = typical_diagnostics(pool, model, design).iwres, *next = iwres;
+    const PkSample *lowest = NULL;
+    *limit = INFINITY;
+    for (const Subject *subject = design->subjects; subject < design->subjects + design->count;
+         subject++) {
+        for (size_t j = 0; j < subject->sample_count; j++) {
+            if (!isnan(*next++) && subject->observed[j] < *limit) {
+                *limit = subject->observed[j];
+                lowest = &subject->samples[j];
+            }
+        }
+    }
+    Subject *subjects = pool_copy(pool, design->subjects, design->count, sizeof *subjects);
+    bool any = false;
+    for (Subject *subject = subjects; lowest && subject < subjects + design->count; subject++) {
+        Record *records = pool_copy(pool, subject->records, subject->record_count, sizeof *records);
+        for (size_t j = 0; j < subject->sample_count; j++) {
+            Record *sample = &records[subject->samples[j].record];
+            any |= sample->made = isnan(*iwres++);
+            sample->like = lowest->row;
+            sample->observed = sample->made ? NAN : sample->observed;
+        }
+        *subject = subject_new(pool, records, subject->record_count, subject->layout);
+    }
+    *limit = any ? *limit : NAN;
+    return lowest ? design_of(pool, subjects, design->count) : NULL;
+}
+
 const Vpc *vpc_simulate(Pool *pool, const Fit *fit, const PkDesign *design, VpcOptions options)
 {
     Pool *scratch = pool_new();
-    double limit = design->planned ? design->limit : NAN;
-    design = design->planned ? design->planned : design;
-    Fit typical = {fit->model,
-                   .etas = POOL_NEW(scratch, double, design->count * fit->model.eta_count)};
-    const Diagnostics *diagnostics = diagnose(scratch, &typical, design);
+    const ProgramFacts *facts =
+        fit->model.declared ? program_facts(fit->model.program) : &(ProgramFacts){0};
     Vpc *vpc = POOL_NEW(pool, Vpc, 1);
+    vpc->limit = design->planned ? design->limit : NAN;
+    design = design->planned ? design->planned : design;
+    if (facts->has_likelihood &&
+        !(design = plan_uncensored(scratch, &fit->model, design, &vpc->limit))) {
+        pool_free(scratch);
+        return vpc;
+    }
+    Diagnostics typical = typical_diagnostics(scratch, &fit->model, design),
+                *diagnostics = &typical;
     Check check = {vpc,
                    fit,
                    design,
@@ -146,8 +195,9 @@ const Vpc *vpc_simulate(Pool *pool, const Fit *fit, const PkDesign *design, VpcO
                    .factors = POOL_NEW(scratch, double, diagnostics->count),
                    .statistics = POOL_NEW(scratch, double, options.simulations *STATISTICS),
                    .spare = POOL_NEW(scratch, double, options.simulations),
-                   .limit = limit};
-    double *since_dose = diagnostics->since_dose;
+                   .logs = facts->predicts_log};
+    vpc->dosed = !isnan(stats_moments(diagnostics->since_dose, diagnostics->count).mean);
+    double *since_dose = vpc->dosed ? diagnostics->since_dose : diagnostics->time;
     for (size_t i = 0; i < diagnostics->count; i++) {
         vpc->count += !isnan(since_dose[i]);
         since_dose[i] = isnan(since_dose[i]) ? INFINITY : since_dose[i];
@@ -161,7 +211,7 @@ const Vpc *vpc_simulate(Pool *pool, const Fit *fit, const PkDesign *design, VpcO
     double observed[STATISTICS];
     find_percentiles(vpc, corrected(scratch, &check, diagnostics->observed), observed);
     for (size_t i = 0; i < vpc->bin_count; i++)
-        memcpy(vpc->bins[i].observed, &observed[i * VPC_PERCENTILES], sizeof vpc->bins[i].observed);
+        memcpy(vpc->bins[i].observed, &observed[i * VPC_STATISTICS], sizeof vpc->bins[i].observed);
 
     if (team_run(options.team, &(Work){options.simulations, simulate, merge, &check}))
         summarise(&check, options.simulations);

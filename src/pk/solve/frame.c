@@ -26,23 +26,13 @@ static bool load_changes(Frame *frame, Operation kind, const double *inputs)
     return changed;
 }
 
-static void carry_on(Frame *frame)
-{
-    Loads carries = frame->routine->loads[LEAF_CARRY];
-    for (size_t i = 0; i < carries.count; i++)
-        frame->carried[i] = frame->registers[carries.items[i].from];
-    for (size_t i = 0; i < carries.count; i++)
-        frame->registers[carries.items[i].to] = frame->carried[i];
-}
-
 void frame_set(Frame *frame, const Subject *subject, Factors factors, bool samples_only)
 {
     const Routine *routine = frame->routine;
     Loads carries = routine->loads[LEAF_CARRY];
     bool varies = subject->varying & routine->item_mask || routine->recurs ||
                   (factors.stride > 0 && routine->loads[LEAF_FACTOR].count > 0);
-    for (size_t i = 0; i < carries.count; i++)
-        frame->registers[carries.items[i].to] = 0;
+    memset(frame->carried, 0, carries.count * sizeof(double));
     frame->epoch_count = 0;
     frame->entered = SIZE_MAX;
     for (size_t r = 0; r < (varies ? subject->record_count : 1); r++) {
@@ -52,9 +42,11 @@ void frame_set(Frame *frame, const Subject *subject, Factors factors, bool sampl
             load_changes(frame, LEAF_ITEM, &subject->items[r * subject->layout.item_count]);
         changed |= load_changes(frame, LEAF_FACTOR, &factors.values[r * factors.stride]);
         if (changed || routine->recurs || frame->epoch_count == 0) {
-            if (frame->epoch_count > 0)
-                carry_on(frame);
+            for (size_t i = 0; i < carries.count; i++)
+                frame->registers[carries.items[i].to] = frame->carried[i];
             routine_run(routine, STAGE_RECORD, frame->registers);
+            for (size_t i = 0; i < carries.count; i++)
+                frame->carried[i] = frame->registers[carries.items[i].from];
             if (varies)
                 memcpy(&frame->kept[frame->epoch_count * routine->kept], frame->registers,
                        routine->kept * sizeof(double));

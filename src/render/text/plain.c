@@ -4,6 +4,8 @@
 #include "pkcov/render/cells.h"
 #include "render/layout/table_layout.h"
 
+#include <string.h>
+
 enum {
     SPAN_ROOM = 60,
     WIDEST_FIGURE = 400,
@@ -61,7 +63,16 @@ void write_figure(FILE *stream, const Figure *figure, int width, bool unicode)
 void write_verbatim(FILE *stream, const Figure *figure)
 {
     Pool *pool = pool_new();
-    for (size_t i = 0; i < figure->prose.count; i++)
-        fprintf(stream, "%s\n", text_printable(pool, figure->prose.items[i]));
+    for (size_t i = 0; i < figure->prose.count; i++) {
+        /* A tab moves the cursor and does no more. */
+        for (const char *at = figure->prose.items[i];; at++) {
+            size_t length = strcspn(at, "\t");
+            fputs(text_printable(pool, pool_strndup(pool, at, length)), stream);
+            at += length;
+            fputc(*at ? *at : '\n', stream);
+            if (!*at)
+                break;
+        }
+    }
     pool_free(pool);
 }

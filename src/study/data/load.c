@@ -15,15 +15,15 @@ static const char given_variant[] = "given";
 typedef struct {
     const char *name, *path;
     bool bundled, stream;
-    int failure;       /* an errno */
-    const char *stamp; /* changes with the file */
+    int failure; /* an errno */
+
 } Source;
 
 static Source find_source(Pool *pool, const char *data)
 {
     if (strcmp(data, "-") == 0)
-        return (Source){.name = "standard input", .path = data, .stream = true, .stamp = data};
-    Source source = {.name = path_name(data), .path = data, .stamp = data};
+        return (Source){.name = "standard input", .path = data, .stream = true};
+    Source source = {.name = path_name(data), .path = data};
     struct stat status = {0};
     if (stat(data, &status) != 0 || S_ISDIR(status.st_mode)) {
         source.failure = S_ISDIR(status.st_mode) ? EISDIR : errno;
@@ -32,13 +32,10 @@ static Source find_source(Pool *pool, const char *data)
         if (set < 0)
             return source;
         const char *path = share_path(pool, pool_printf(pool, "data/%s.csv", sets.items[set]));
-        return (Source){.name = sets.items[set], .path = path, .bundled = true, .stamp = path};
+        return (Source){.name = sets.items[set], .path = path, .bundled = true};
     }
     source.stream = !S_ISREG(status.st_mode);
-    if (!source.stream)
-        source.stamp = pool_printf(pool, "%s %ju %jd %jd.%ld", data, (uintmax_t)status.st_ino,
-                                   (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec,
-                                   status.st_ctim.tv_nsec);
+
     return source;
 }
 
@@ -84,11 +81,16 @@ static Dataset *read_source(Job *job, Pool *pool, const Source *source, const Re
     return !catalogue || dataset_annotate(pool, dataset, catalogue, error) ? dataset : NULL;
 }
 
-Texts file_stamp(Pool *pool, const char *path)
+static Dataset *read_run(Pool *pool, const NonmemRun *run, const ReadOptions *options, Error *error)
 {
-    Texts stamp = {0};
-    texts_add(pool, &stamp, find_source(pool, path).stamp);
-    return stamp;
+    Dataset *dataset = control_dataset(pool, run->control, run->data, options, error);
+    if (!dataset) {
+        error_prefix(error, "%s: ", run->control->path);
+        return NULL;
+    }
+    dataset->path = run->control->path;
+    dataset->name = path_name(dataset->path);
+    return dataset;
 }
 
 const Dataset *data_peek(Job *job, const char *variant, const Options *options, Error *error)
@@ -105,12 +107,18 @@ const Dataset *data_peek(Job *job, const char *variant, const Options *options, 
                        : !job_reads(job, source.path, error))
         return NULL;
     DataSettings settings = {.read.id_optional = variant == given_variant};
+    const NonmemRun *run = NULL;
+    if (control_is_in(source.path) && !(run = data_run(job, variant, options, error)))
+        return NULL;
     Memo read =
-        job_recall(job, &read_stage, (Basis){.details = {{&source.stamp, 1}}, variant, options});
+        job_recall(job, &read_stage,
+                   (Basis){{run}, {file_stamp(job_pool(job), source.path)}, variant, options});
     if (!read.value) {
         memo_settings(&read, &settings);
         read.value =
-            job_remember(job, read, read_source(job, read.pool, &source, &settings.read, error));
+            job_remember(job, read,
+                         run ? read_run(read.pool, run, &settings.read, error)
+                             : read_source(job, read.pool, &source, &settings.read, error));
     }
     if (!read.value)
         return NULL;

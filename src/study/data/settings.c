@@ -9,7 +9,8 @@ static const char *const answers[] = {"auto", "yes", "no", NULL};
 const Setting data_settings[] = {
     {"data", .type = SETTING_PATH, .offset = offsetof(DataSettings, data),
      .initial = "hypertension", .argument = "DATA",
-     .help = "A text, xlsx, SAS, Stata or SPSS file, - for standard input, or the name "
+     .help = "A text, xlsx, SAS, Stata or SPSS file, a NONMEM control stream, - for standard "
+             "input, or the name "
              "of a bundled set."},
     {"id", .type = SETTING_TEXT, .offset = READ(id), .unset = "auto", .argument = "COL",
      .help = "The column that tells subjects apart, or several, as STUDY,ID. Each subject gives "
@@ -72,6 +73,9 @@ const Setting data_settings[] = {
      .choices = answers,
      .help = "Whether to skip comment rows: those that start with #, @, ; or NONMEM's C, and lone "
              "sentences."},
+    {"data-file", "data file", SETTING_PATH, offsetof(DataSettings, data_file),
+     .unset = "as in $DATA",
+     .help = "For a control stream: the file to read in place of the one that its $DATA names."},
     {0},
 };
 

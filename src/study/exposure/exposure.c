@@ -1,4 +1,5 @@
 /* pkcov exposure: a virtual population under a model and a regimen. */
+#include "pkcov/base/files.h"
 #include "pkcov/study/studies.h"
 #include "study/exposure/state.h"
 #include "study/model/model_file.h"
@@ -8,7 +9,6 @@
 
 enum {
     USUAL_SUBJECTS = 1000,
-    MOST_SUBJECTS = 5000000,
 };
 
 typedef struct {
@@ -108,6 +108,40 @@ static bool carry_model(Job *job, ExposureState *state, Error *error)
                           error);
 }
 
+/* A run stands at its final values, unless it has none or an effect has to be estimated. */
+static bool take_run(Job *job, const ModelSettings *settings, ExposureState *state, Error *error)
+{
+    Pool *pool = job_pool(job);
+    Analysis *analysis = &state->analysis;
+    const Model *model = analysis->model;
+    if (analysis->records->fates[FATE_DOSE].count == 0)
+        return FAIL(error, "%s has no dose records, so it has no exposure to find",
+                    analysis->dataset->name);
+    bool stands = model_is_complete(model) &&
+                  (settings->evaluate || settings->values.count || settings->saved_values.count ||
+                   (analysis->run->results.path && !settings->initial));
+    if (stands ? !analysis_lay_out(job, analysis, error)
+               : !analysis_fit(job, analysis, NULL, error))
+        return false;
+    state->model = state->studied = stands ? *model : analysis->fit->model;
+    for (size_t slot = 0; slot < SLOT_COEFFICIENTS; slot++) {
+        state->model.values[slot] =
+            analysis->typed[slot] ? model->values[slot] : state->model.values[slot];
+        state->studied.values[slot] =
+            stands ? analysis->run->final.values[slot] : state->studied.values[slot];
+    }
+    if (stands)
+        job_note(job, "The model stands at %s.", run_values(pool, analysis));
+    if (!complete_typed(pool, &state->model, error) ||
+        !origin_parse(pool,
+                      origin_describe(pool, analysis->dataset, analysis->design, &state->model,
+                                      analysis->units),
+                      &state->origin, error))
+        return false;
+    state->fitted = analysis->role ? pool_copy(pool, analysis, 1, sizeof *analysis) : analysis;
+    return !analysis->role || analysis_carry(job, NULL, analysis, error);
+}
+
 static bool find_model(Job *job, const Settings *settings, ExposureState *state, Error *error)
 {
     Pool *pool = job_pool(job);
@@ -116,10 +150,16 @@ static bool find_model(Job *job, const Settings *settings, ExposureState *state,
     state->fitted = analysis;
     analysis->options = options_copy(pool, job_options(job));
     /* A saved model has its own study. */
+    const char *run = settings->model.file ? model_file_run(job, settings->model.file) : NULL;
     if (settings->model.file)
         options_reset(analysis->options, study_settings);
-    if (!open_study(job, &settings->model, analysis, error) ||
-        (analysis->role && !carry_model(job, state, error)))
+    if (run && !file_is_same(run, options_get(analysis->options, data_settings)))
+        options_set(analysis->options, study_settings, run, NULL);
+    if (!open_study(job, &settings->model, analysis, error))
+        return false;
+    if (analysis->run)
+        return take_run(job, &settings->model, state, error);
+    if (analysis->role && !carry_model(job, state, error))
         return false;
     state->model = *analysis->model;
     bool typed = has_typical_values(&state->model);
@@ -159,18 +199,25 @@ static bool treat(Job *job, const Settings *settings, MethodKind method, Exposur
     if (settings->population.draw.subjects == 0 && !given)
         options_set(wanted, subjects_settings, pool_printf(pool, "%d", USUAL_SUBJECTS), NULL);
     Ticket ticket = {settings->seed};
+    /* Without covariates, subjects differ only by their random effects. */
+    if (state->treatment.needed.count == 0 && !given && !settings->population.targeting.published &&
+        (state->analysis.covariates.count == 0 || state->analysis.dataset->subject_count < 2)) {
+        state->default_subjects = USUAL_SUBJECTS;
+        ticket.subjects = settings->population.draw.subjects ? settings->population.draw.subjects
+                                                             : USUAL_SUBJECTS;
+        return treatment_give(job, state, method, NULL, ticket, error);
+    }
     const Population *population =
         population_load(job, wanted, state->treatment.needed, &ticket.subjects, error);
     if (!population)
         return false;
-    if (ticket.subjects > MOST_SUBJECTS)
-        return FAIL(error, "exposure takes up to %d subjects", MOST_SUBJECTS);
+
     if (state->fitted != &state->analysis && !settings->population.targeting.published)
         job_set_source(job, pool_printf(pool, "%s in %s", state->fitted->dataset->name,
                                         state->analysis.dataset->name));
     state->source = population_source(population);
     state->default_subjects = given ? ticket.subjects : USUAL_SUBJECTS;
-    return treatment_give(job, state, population, ticket, error);
+    return treatment_give(job, state, method, population, ticket, error);
 }
 
 /* Beyond this share, subjects that the model says nothing about would sway the result. */
@@ -220,8 +267,9 @@ static bool check_reach(Job *job, const ExposureState *state, Error *error)
 
 static bool check_outcome(Job *job, const Outcome *outcome, bool extrapolate, Error *error)
 {
-    static const char *const reason = "a linear effect falls to zero or below at their covariates, "
-                                      "their dose is unknown, or a parameter overflows";
+    static const char *const reason =
+        "a linear effect falls to zero or below at their covariates, "
+        "their dose is unknown, or there is no steady state, which {{doses}} can replace";
     size_t lost = 0;
     for (size_t i = 0; i < outcome->count; i++)
         lost += isnan(outcome->subjects[i].exposure.metrics[METRIC_AUC]) != 0;
@@ -288,8 +336,10 @@ static void summarise(const void *data, Result *result)
         texts_printf(pool, &result->notes,
                      "The model is fitted to the study %s, and the subjects are drawn from %s.",
                      state->fitted->dataset->name, state->analysis.dataset->name);
-    population_add_hints(state->source, state->default_subjects, result);
-    population_add_target_hints(state->source, result);
+    if (state->source) {
+        population_add_hints(state->source, state->default_subjects, result);
+        population_add_target_hints(state->source, result);
+    }
     double dose = treatment->usual_dose;
     number_parse(expression_text(treatment->rules[treatment->rule_count - 1].dose), &dose);
     Units units = state->analysis.units;

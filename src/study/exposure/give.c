@@ -23,7 +23,11 @@ static void treat_block(void *context, size_t unit, size_t worker)
     size_t first = unit * POPULATION_BLOCK;
     Random random;
     random_start(&random, round->ticket.seed, "exposure", unit);
-    const Table *block = population_draw(pool, round->population, round->ticket, unit, error);
+    size_t rest = round->ticket.subjects - first;
+    Table blank = {.rows = rest < POPULATION_BLOCK ? rest : POPULATION_BLOCK};
+    const Table *block = round->population
+                             ? population_draw(pool, round->population, round->ticket, unit, error)
+                             : &blank;
     if (block &&
         treatment_apply(pool, &round->state->treatment, &round->state->model, block, &random,
                         &outcome->subjects[first],
@@ -47,11 +51,12 @@ static bool count_block(void *context, size_t unit, size_t worker)
     return true;
 }
 
-bool treatment_give(Job *job, ExposureState *state, const Population *population, Ticket ticket,
-                    Error *error)
+bool treatment_give(Job *job, ExposureState *state, MethodKind method, const Population *population,
+                    Ticket ticket, Error *error)
 {
     Pool *pool = job_pool(job);
-    MethodKind method = population_recipe(population)->method;
+    if (ticket.subjects > MOST_SUBJECTS)
+        return FAIL(error, "exposure takes up to %d subjects", MOST_SUBJECTS);
     Outcome *outcome = &state->outcomes[method];
     outcome->subjects = POOL_NEW(pool, Treated, ticket.subjects);
     if (method == state->method && job_needs(job, NEEDS_CURVES))

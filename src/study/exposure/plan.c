@@ -64,6 +64,9 @@ static bool plan_groups(Pool *pool, const char *by, ExposureState *state, Error 
     Treatment *treatment = &state->treatment;
     if (!by && state->model.effect_count > 0)
         by = state->model.effects[0]->column->name;
+    if (!by && state->analysis.coded_count > 0 &&
+        table_find(subjects, state->analysis.coded[0]->name, NULL))
+        by = state->analysis.coded[0]->name;
     if (!by || text_same(by, "none"))
         return true;
     if (!(treatment->by = parse(pool, by, subjects, treatment, error)))
@@ -181,13 +184,20 @@ static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, Exposure
     bool known = origin_regimen(state->origin, &usual, &amount);
     const char *unit = state->analysis.units.time;
     double day = unit_ratio("h", unit) > 0 ? usual_hours * unit_ratio("h", unit) : usual_hours;
+    /* What saturates may have no steady state, so it follows a study of single doses. */
+    const PkDesign *design = state->fitted->design;
+    if (design && !(usual.interval > 0) &&
+        !program_facts(model_program(pool, &state->model))->linear)
+        usual = regimen_of(design, &amount);
     amount = known ? amount : usual_amount;
     usual.interval = fmax(usual.interval > 0 ? usual.interval : day, usual.duration);
     Regimen *regimen = &treatment->regimen;
     regimen->interval = isnan(settings->interval) ? usual.interval : settings->interval;
     regimen->duration =
         isnan(settings->duration) ? fmin(usual.duration, regimen->interval) : settings->duration;
-    regimen->doses = settings->doses;
+    regimen->doses = options_given(state->analysis.options, setting_in(treatment_settings, "doses"))
+                         ? settings->doses
+                         : usual.doses;
     if (regimen->duration > regimen->interval)
         return FAIL_USAGE(error, "the infusion of %g outlasts the interval of %g",
                           regimen->duration, regimen->interval);
@@ -216,6 +226,46 @@ static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, Exposure
     return plan_window(settings, treatment, error);
 }
 
+/* The population gives the covariates that a run's code reads. Any other item keeps the study's
+ * usual value. */
+static bool plan_items(Job *job, ExposureState *state, Error *error)
+{
+    Pool *pool = job_pool(job);
+    const Table *subjects = state->analysis.dataset->subjects;
+    Layout layout = model_layout(&state->model);
+    state->treatment.item_names = POOL_NEW(pool, const char *, layout.item_count);
+    for (size_t k = 0; k < state->analysis.coded_count; k++) {
+        const Column *coded = state->analysis.coded[k],
+                     *column = table_find(subjects, coded->name, NULL);
+        const Column *like = coded->meaning ? table_meant(subjects, coded->meaning) : NULL;
+        size_t item = 0;
+        while (!text_same(layout.items[item].name, coded->name))
+            item++;
+        if (column ? column->levels.count > 0 && !column->codes : like != NULL)
+            return FAIL(error,
+                        "the model reads %s as a number, in the units and codes of its study. Make "
+                        "that from %s with {{derive %s=%s}}",
+                        coded->name, state->analysis.dataset->name, coded->name,
+                        column ? "EXPR" : like->name);
+        if (!column) {
+            job_note(job, "%s has no %s, so everyone has the study's usual %g.",
+                     state->analysis.dataset->name, coded->name,
+                     state->model.declared->habit.items[item]);
+            continue;
+        }
+        state->treatment.item_names[item] = column->name;
+        need(pool, &state->treatment, (Texts){&state->treatment.item_names[item], 1});
+        const Fact *range = origin_range(state->origin, coded->name);
+        Moments moments = stats_moments(column->values, subjects->rows);
+        if (range && column->levels.count == 0 &&
+            (moments.mean < range->numbers[0] || moments.mean > range->numbers[2]))
+            job_note(job,
+                     "The study had %s from %g to %g, and these subjects mostly lie outside that.",
+                     coded->name, range->numbers[0], range->numbers[2]);
+    }
+    return true;
+}
+
 bool treatment_plan(Job *job, const TreatmentSettings *settings, ExposureState *state, Error *error)
 {
     Pool *pool = job_pool(job);
@@ -225,6 +275,8 @@ bool treatment_plan(Job *job, const TreatmentSettings *settings, ExposureState *
     for (size_t i = 0; i < state->model.effect_count; i++)
         need(pool, treatment, (Texts){(const char *[]){state->model.effects[i]->column->name}, 1});
     plan_reach(state, settings->extrapolate, treatment);
+    if (!plan_items(job, state, error))
+        return false;
     if (settings->per && !(treatment->per = parse(pool, settings->per, subjects, treatment, error)))
         return FAIL_WITHIN(error, "{{per}}: ");
     const Column *size = settings->per ? table_find(subjects, settings->per, NULL) : NULL;

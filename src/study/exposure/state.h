@@ -23,6 +23,7 @@ extern const char *const metric_names[];
 
 enum {
     MOST_CURVES = 4 * POPULATION_BLOCK, /* the bands are those of the first subjects */
+    MOST_SUBJECTS = 5000000,
     NEEDS_CURVES = 1,
     NEEDS_METHODS = 2,
 };
@@ -49,9 +50,10 @@ typedef struct {
 
 bool treatment_plan(Job *job, const TreatmentSettings *settings, ExposureState *state,
                     Error *error);
-/* Fills the outcome of the population's method. It is shown as it grows. */
-bool treatment_give(Job *job, ExposureState *state, const Population *population, Ticket ticket,
-                    Error *error);
+/* Fills the outcome of the population's method. It is shown as it grows. Without a population,
+ * subjects have no covariates. */
+bool treatment_give(Job *job, ExposureState *state, MethodKind method, const Population *population,
+                    Ticket ticket, Error *error);
 
 void exposure_table_build(const void *data, Figure *figure);
 void exposure_summary_build(const void *data, Figure *figure);

@@ -26,12 +26,13 @@ const Setting hand_settings[] = {
     {0},
 };
 
-static const Parameter turned[] = {PK_CL, PK_V};
-
-/* The OFV over CL and V, with every other value at its estimate. */
+/* The OFV over CL and V, or what stands for them, with every other value at its estimate. */
 typedef struct {
     const PkDesign *design;
     Model model;
+    size_t slots[2];
+    bool logs[2]; /* the value is the logarithm of what is turned */
+    const char *names[2], *units[2];
     Texts rungs[2];
     double places[2][SIDE];
     double ofv[SIDE * SIDE]; /* by V, then CL */
@@ -44,12 +45,21 @@ struct Hand {
     size_t length, at;
 };
 
+static double turned(const Surface *surface, const Model *model, size_t k)
+{
+    double value = model->values[surface->slots[k]];
+    return surface->logs[k] ? exp(value) : value;
+}
+
 static Fit *evaluated(Pool *pool, const Surface *surface, double clearance, double volume)
 {
     Model model = surface->model;
-    model.values[PK_CL] = clearance;
-    model.values[PK_V] = volume;
-    return fit_model(pool, &model, surface->design, (FitOptions){.evaluate = true});
+    model.values[surface->slots[0]] = surface->logs[0] ? log(clearance) : clearance;
+    model.values[surface->slots[1]] = surface->logs[1] ? log(volume) : volume;
+    /* Far from the optimum everyone fits poorly, and a run's many etas would each be shaken. */
+    const double *zeros =
+        model.declared ? POOL_NEW(pool, double, surface->design->count *model.eta_count) : NULL;
+    return fit_model(pool, &model, surface->design, (FitOptions){.etas = zeros, .evaluate = true});
 }
 
 static void map_point(void *context, size_t unit, size_t worker)
@@ -63,6 +73,31 @@ static void map_point(void *context, size_t unit, size_t worker)
     pool_free(pool);
 }
 
+/* Of a run, the first two THETAs that are estimated. One without a lower bound is mostly a
+ * logarithm. */
+static bool choose_turned(Pool *pool, const Analysis *analysis, Surface *surface)
+{
+    const Model *model = &surface->model;
+    const Declarations *declared = model->declared;
+    size_t count = 0;
+    for (; !declared && count < 2; count++) {
+        Parameter parameter = count ? PK_V : model->saturable ? PK_VMAX : PK_CL;
+        surface->slots[count] = parameter;
+        surface->names[count] = parameter_names[parameter];
+        const char *unit = units_of_parameter(pool, analysis->units, parameter);
+        surface->units[count] = unit ? pool_strdup(pool, unit) : NULL;
+    }
+    for (size_t i = 0; declared && i < declared->theta_count && count < 2; i++) {
+        Theta theta = declared->thetas[i];
+        surface->slots[count] = i;
+        bool log = surface->logs[count] = isinf(theta.low) && fabs(model->values[i]) < 20;
+        surface->names[count] = log ? pool_printf(pool, "exp(%s)", theta.name) : theta.name;
+        surface->units[count] = log ? NULL : theta.unit;
+        count += !model->fixed[i] && turned(surface, model, count) > 0;
+    }
+    return count == 2;
+}
+
 static const Surface *map_surface(Job *job, const Analysis *analysis)
 {
     static const Stage stage = {0};
@@ -73,11 +108,13 @@ static const Surface *map_surface(Job *job, const Analysis *analysis)
     *surface =
         (Surface){design_thinned(memo.pool, analysis->design, MOST_MAPPED), analysis->fit->model};
     Model *model = &surface->model;
+    if (!choose_turned(memo.pool, analysis, surface))
+        return NULL;
     for (size_t slot = 0; slot < MODEL_SLOTS; slot++)
-        model->fixed[slot] = slot != PK_CL && slot != PK_V;
+        model->fixed[slot] = slot != surface->slots[0] && slot != surface->slots[1];
     model->pace = PACE_EITHER;
-    for (size_t k = 0; k < COUNT_OF(turned); k++) {
-        surface->rungs[k] = numbers_around(memo.pool, model->values[turned[k]], REACH);
+    for (size_t k = 0; k < COUNT_OF(surface->slots); k++) {
+        surface->rungs[k] = numbers_around(memo.pool, turned(surface, model, k), REACH);
         for (size_t i = 0; i < SIDE; i++)
             number_parse(surface->rungs[k].items[i], &surface->places[k][i]);
     }
@@ -101,12 +138,14 @@ static void note_iteration(void *context, const Fit *fit)
             fit_copy(walk->pool, fit, hand->surface->design);
 }
 
-void hand_run(Job *job, FitState *state)
+bool hand_run(Job *job, FitState *state, Error *error)
 {
     Pool *pool = job_pool(job);
     const HandSettings *settings = &state->guess;
     Hand *hand = POOL_NEW(pool, Hand, 1);
     const Surface *surface = hand->surface = map_surface(job, &state->analysis);
+    if (!surface)
+        return FAIL(error, "fitting by hand needs two THETAs that are estimated");
     const double *given = settings->values;
     Fit *guess =
         evaluated(pool, surface, isnan(given[0]) ? surface->places[0][REACH + 4] : given[0],
@@ -116,6 +155,7 @@ void hand_run(Job *job, FitState *state)
               (FitOptions){job_team(job), .watch = note_iteration, .context = &(Walk){pool, hand}});
     hand->at = settings->iteration < hand->length ? settings->iteration : hand->length - 1;
     state->hand = hand;
+    return true;
 }
 
 static bool is_ready(const FitState *state, Figure *figure)
@@ -129,13 +169,14 @@ static const char *tell_place(Pool *pool, const FitState *state)
 {
     const Hand *hand = state->hand;
     const Fit *fit = hand->path[hand->at];
-    Units units = state->analysis.units;
+    const Surface *surface = hand->surface;
     double excess = fit->ofv - hand->surface->least;
     return pool_printf(
-        pool, "%s CL %s and V %s: the OFV is %s.",
-        hand->at ? pool_printf(pool, "Iteration %zu has", hand->at) : "You have",
-        number_with_unit(pool, fit->model.values[PK_CL], units_of_parameter(pool, units, PK_CL)),
-        number_with_unit(pool, fit->model.values[PK_V], units_of_parameter(pool, units, PK_V)),
+        pool, "%s %s %s and %s %s: the OFV is %s.",
+        hand->at ? pool_printf(pool, "Iteration %zu has", hand->at) : "You have", surface->names[0],
+        number_with_unit(pool, turned(surface, &fit->model, 0), surface->units[0]),
+        surface->names[1],
+        number_with_unit(pool, turned(surface, &fit->model, 1), surface->units[1]),
         !isfinite(excess) ? "infinite"
         : excess < 0.1    ? "at its minimum"
                           : pool_printf(pool, "%.*f above its minimum", excess < 10, excess));
@@ -148,8 +189,10 @@ void hand_curves_build(const void *data, Figure *figure)
         return;
     Pool *pool = figure->pool;
     const Analysis *analysis = &state->analysis;
-    const PkDesign *design = state->hand->surface->design;
-    const Fit *fit = state->hand->path[state->hand->at];
+    FitPart part = fit_part(pool, state->hand->path[state->hand->at], state->hand->surface->design,
+                            analysis_shown_rows(pool, analysis));
+    const PkDesign *design = part.design;
+    const Fit *fit = &part.fit;
     Axis time = {time_label(pool, analysis, "time")};
     figure_plot(figure, "Typical curves, and what they miss")->facet_columns = 1;
     figure_add_plot_facet(figure, NULL, time, concentration_axis(pool, analysis, false));
@@ -179,10 +222,10 @@ void hand_curves_build(const void *data, Figure *figure)
 static size_t cell_of(const Surface *surface, const Model *model)
 {
     size_t nearest[2] = {0};
-    for (size_t k = 0; k < COUNT_OF(turned); k++) {
+    for (size_t k = 0; k < COUNT_OF(surface->slots); k++) {
         const double *places = surface->places[k];
         while (nearest[k] + 1 < SIDE &&
-               model->values[turned[k]] > sqrt(places[nearest[k]] * places[nearest[k] + 1]))
+               turned(surface, model, k) > sqrt(places[nearest[k]] * places[nearest[k] + 1]))
             nearest[k]++;
     }
     return (SIDE - 1 - nearest[1]) * SIDE + nearest[0];
@@ -199,8 +242,8 @@ void hand_surface_build(const void *data, Figure *figure)
     for (size_t i = SIDE; i-- > 0;)
         texts_add(figure->pool, &rows, surface->rungs[1].items[i]);
     Heat *heat = figure_heat(figure, "OFV above its minimum", rows, surface->rungs[0]);
-    heat->row_title = "V";
-    heat->column_title = "CL";
+    heat->row_title = surface->names[1];
+    heat->column_title = surface->names[0];
     heat->keys[0] = (HeatKey){INK_POSITIVE, "worse"};
     heat->root_scale = true;
     HeatCell *cells = figure_add_heat_facet(figure, NULL);
@@ -208,9 +251,9 @@ void hand_surface_build(const void *data, Figure *figure)
         double excess =
             fmax(0, surface->ofv[(SIDE - 1 - i / SIDE) * SIDE + i % SIDE] - surface->least);
         cells[i] = (HeatCell){isfinite(excess), excess, INK_POSITIVE, .text = ""};
-        cells[i].tag.readout =
-            pool_printf(figure->pool, "CL %s and V %s: %.0f above the minimum.",
-                        heat->columns.items[i % SIDE], rows.items[i / SIDE], excess);
+        cells[i].tag.readout = pool_printf(figure->pool, "%s %s and %s %s: %.0f above the minimum.",
+                                           surface->names[0], heat->columns.items[i % SIDE],
+                                           surface->names[1], rows.items[i / SIDE], excess);
         heat->limit =
             isfinite(excess) ? fmax(heat->limit, number_rounded(0.7 * excess, 1)) : heat->limit;
     }
@@ -225,13 +268,15 @@ void hand_surface_build(const void *data, Figure *figure)
 void hand_walk_build(const void *data, Figure *figure)
 {
     const Hand *hand = ((const FitState *)data)->hand;
-    Grid *grid =
-        figure_table(figure, "The walk, latest first", "iteration,CL,V,ofv=OFV,excess=above");
+    Grid *grid = figure_table(figure, "The walk, latest first",
+                              pool_printf(figure->pool, "iteration,CL=%s,V=%s,ofv=OFV,excess=above",
+                                          hand ? hand->surface->names[0] : "CL",
+                                          hand ? hand->surface->names[1] : "V"));
     for (size_t i = hand ? hand->at + 1 : 0; i-- > 0;) {
         const Fit *fit = hand->path[i];
         grid_add(grid, cell_count(i));
-        grid_add(grid, cell_number(fit->model.values[PK_CL], 3));
-        grid_add(grid, cell_number(fit->model.values[PK_V], 3));
+        grid_add(grid, cell_number(turned(hand->surface, &fit->model, 0), 3));
+        grid_add(grid, cell_number(turned(hand->surface, &fit->model, 1), 3));
         grid_add(grid, cell_rounded(fit->ofv, 2));
         grid_add(grid, cell_rounded(fmax(0, fit->ofv - hand->surface->least), 2));
     }
@@ -241,11 +286,14 @@ void hand_add_hints(const FitState *state, Result *result)
 {
     Pool *pool = result->pool;
     const Hand *hand = state->hand;
-    for (size_t k = 0; k < COUNT_OF(turned); k++)
-        result_add_hint(result, hand_settings[k].name,
-                        number_text(pool, hand->path[0]->model.values[turned[k]], 3),
-                        hand->surface->rungs[k])
-            ->unit = units_of_parameter(pool, state->analysis.units, turned[k]);
+    const Surface *surface = hand->surface;
+    for (size_t k = 0; k < COUNT_OF(surface->slots); k++) {
+        Hint *hint = result_add_hint(
+            result, hand_settings[k].name,
+            number_text(pool, turned(surface, &hand->path[0]->model, k), 3), surface->rungs[k]);
+        hint->label = surface->names[k];
+        hint->unit = surface->units[k];
+    }
     Texts iterations = {0};
     for (size_t i = 0; i < hand->length; i++)
         texts_printf(pool, &iterations, "%zu", i);

@@ -76,6 +76,11 @@ static const char *term_meaning(Pool *pool, const Model *model, ModelTerm term)
         return pool_printf(pool, "%s is %+.1f%% at %s = %s, against %s.", parameter,
                            100 * model->values[term.slot], name,
                            effect->levels.items[term.second + 1], effect->levels.items[0]);
+    if (form_saturates(effect->form))
+        return term.second ? pool_printf(pool, "Hill's coefficient: how steeply %s rises with %s.",
+                                         parameter, name)
+                           : pool_printf(pool, "%s is half of its plateau at %s %s.", parameter,
+                                         name, value);
     if (effect->form == FORM_POWER)
         return pool_printf(pool, "%s is multiplied by (%s / %s)^%s.", parameter, name, reference,
                            value);
@@ -95,6 +100,8 @@ static const char *term_reference(Pool *pool, const Model *model, ModelTerm term
     if (term.kind != TERM_COEFFICIENT)
         return NULL;
     const Effect *effect = model->effects[term.first];
+    if (isinf(effect->reference))
+        return "plateau";
     return effect->levels.count ? effect->levels.items[0] : number_text(pool, effect->reference, 6);
 }
 
@@ -224,6 +231,25 @@ void estimates_build(const void *state, Figure *figure)
                   "added value than the AIC.");
 }
 
+void covariance_build(const void *state, Figure *figure)
+{
+    const Analysis *analysis = state;
+    const Covariance *covariance = analysis->covariance;
+    ModelTerm terms[MODEL_SLOTS];
+    size_t count = model_terms(&analysis->fit->model, terms);
+    Grid *grid = figure_table(figure, "Covariance of the estimates", "parameter");
+    grid->frozen = 1;
+    for (size_t i = 0; i < count; i++)
+        grid_add_heading(grid, term_name(figure->pool, &analysis->fit->model, terms[i]), NULL);
+    for (size_t i = 0; i < count * count; i++) {
+        if (i % count == 0)
+            grid_add(grid,
+                     cell_text(term_name(figure->pool, &analysis->fit->model, terms[i / count])));
+        grid_add(grid,
+                 cell_number(covariance && covariance->matrix ? covariance->matrix[i] : NAN, 3));
+    }
+}
+
 void overview_build(const void *state, Figure *figure)
 {
     const Analysis *analysis = state;
@@ -237,8 +263,18 @@ void overview_build(const void *state, Figure *figure)
         cell_text("subjects"), cell_count(analysis->design->count),
         cell_text("samples"),  cell_count(analysis->design->sample_count),
     };
-    for (size_t i = 0; i < COUNT_OF(cells); i++)
+    const NonmemRun *run = analysis->run;
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
         grid_add(grid, cells[i]);
+        if (i == 1 && run && run->own_data && isfinite(run->results.ofv) &&
+            !run->control->sampled) {
+            grid_add(grid, cell_text("NONMEM"));
+            grid_add(grid, cell_inked(cell_rounded(run->results.ofv, 3), INK_MUTED));
+        }
+    }
+    if (run && run->control->sampled)
+        figure->caption =
+            pool_printf(figure->pool, "Not comparable with that of %s.", run->control->method);
     if (analysis->fit->model.residual == RESIDUAL_LOG)
         figure->caption = "The OFV is of log levels; AIC and BIC are of levels.";
 }

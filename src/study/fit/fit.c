@@ -9,8 +9,9 @@ typedef struct {
     DataSettings data;
     StudySettings study;
     ModelSettings model;
-    int covariance;
+    ReportSettings report;
     ViewSettings view;
+    VpcSettings check;
     HandSettings guess;
     PatientSettings patient;
     size_t seed;
@@ -29,13 +30,7 @@ static const Setting view_settings[] = {
     {"against", .type = SETTING_TEXT, FIELD(against), .argument = "COL", .unset = "the strongest",
      .help = "The covariate to plot the random effects against. A trend suggests an effect "
              "that the model lacks."},
-    {"simulations", .type = SETTING_COUNT, FIELD(simulations), .initial = "200", .min = 20,
-     .max = 100000,
-     .help = "How often the predictive check simulates the study. More make its bands "
-             "steadier, but not narrower."},
-    {"corrected", .type = SETTING_FLAG, FIELD(corrected), .initial = "yes",
-     .help = "Scales each sample in the predictive check by its population prediction, so that "
-             "different doses and covariates can share a bin."},
+
     {"truth", .type = SETTING_REPEATED, FIELD(truths), .argument = "NAME=VALUE",
      .help = "The values that a simulated study was made from, to stand beside their estimates."},
     {0},
@@ -45,8 +40,9 @@ static const SettingGroup groups[] = {
     {data_settings, offsetof(FitSettings, data)},
     {study_settings, offsetof(FitSettings, study)},
     {model_settings, offsetof(FitSettings, model)},
-    {covariance_settings, offsetof(FitSettings, covariance)},
+    {report_settings, offsetof(FitSettings, report)},
     {view_settings, offsetof(FitSettings, view)},
+    {vpc_settings, offsetof(FitSettings, check)},
     {hand_settings, offsetof(FitSettings, guess)},
     {patient_settings, offsetof(FitSettings, patient)},
     {seed_settings, offsetof(FitSettings, seed)},
@@ -58,38 +54,8 @@ enum {
     NEEDS_VPC = 2,
     NEEDS_AGAINST = 4,
     NEEDS_HAND = 8,
+    NEEDS_CONTROL = 16,
 };
-
-typedef struct {
-    Job *job;
-    FitState *state;
-} Watcher;
-
-static void show_provisional(void *context, const Vpc *vpc)
-{
-    const Watcher *watcher = context;
-    watcher->state->vpc = vpc;
-    job_progress(watcher->job, watcher->state, vpc->simulations, watcher->state->view.simulations,
-                 "simulations");
-}
-
-static void vpc_run(Job *job, FitState *state, size_t seed)
-{
-    static const Stage stage = {{{view_settings}, {seed_settings}},
-                                "subject,log-scale,against,truth"};
-    const Analysis *analysis = &state->analysis;
-    const ViewSettings *view = &state->view;
-    Memo memo = job_recall(job, &stage, (Basis){{analysis->fit}});
-    if (!memo.value) {
-        Watcher watcher = {job, state};
-        VpcOptions options = {view->simulations, seed,    view->corrected, job_team(job),
-                              show_provisional,  &watcher};
-        memo.value = job_remember(
-            job, memo, vpc_simulate(memo.pool, analysis->fit, analysis->design, options));
-        job_progress(job, NULL, view->simulations, view->simulations, "simulations");
-    }
-    state->vpc = memo.value;
-}
 
 static bool run(Job *job, const void *given, const void **result, Error *error)
 {
@@ -100,8 +66,10 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     state->guess = settings->guess;
     state->patient = settings->patient;
     state->seed = settings->seed;
+    state->check = settings->check;
     analysis->truths = setting_pieces(job_pool(job), settings->view.truths);
-    if (!analysis_open(job, &settings->model, analysis, error))
+    if (!analysis_open(job, &settings->model, analysis, error) ||
+        !analysis_plan_report(job_pool(job), &settings->report, analysis, error))
         return false;
     if (state->view.against && job_needs(job, NEEDS_AGAINST) &&
         !table_find(analysis->dataset->subjects, state->view.against, error))
@@ -110,14 +78,12 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
         return false;
     if (job_needs(job, NEEDS_COVARIANCE)) {
         job_progress(job, state, analysis->fit->iterations, 0, "iterations");
-        analysis_add_covariance(job, analysis, settings->covariance, analysis->fit);
+        analysis_add_covariance(job, analysis, settings->report.covariance, analysis->fit);
     }
-    if (job_needs(job, NEEDS_VPC))
-        vpc_run(job, state, settings->seed);
-    if (job_needs(job, NEEDS_HAND))
-        hand_run(job, state);
     *result = state;
-    return true;
+    return (!job_needs(job, NEEDS_VPC) || vpc_run(job, state, error)) &&
+           (!job_needs(job, NEEDS_HAND) || hand_run(job, state, error)) &&
+           (!job_needs(job, NEEDS_CONTROL) || transcript_check(job, analysis, error));
 }
 
 static void summarise(const void *data, Result *result)
@@ -140,6 +106,10 @@ static void summarise(const void *data, Result *result)
     for (size_t i = 0, count = analysis->design->count; i < count; i += 1 + count / 500)
         texts_printf(pool, &places, "%zu", i + 1);
     result_add_hint(result, "subject", NULL, places);
+    Texts strata = {0};
+    texts_add(pool, &strata, "");
+    texts_extend(pool, &strata, analysis->covariates);
+    result_add_hint(result, "stratify", NULL, strata);
     result_add_hint(result, "against", against ? against->name : NULL, analysis->covariates);
 }
 
@@ -158,10 +128,18 @@ static const Output outputs[] = {
     {"model", true, model_file_build,
      "The fitted model as an INI file, for pkcov run, the workbench or {{model}}.",
      NEEDS_COVARIANCE, .extension = "ini"},
+    {"control", true, transcript_control_build, "The fitted model as a NONMEM control stream.",
+     NEEDS_CONTROL, .extension = "mod"},
+    {"nonmem", true, transcript_data_build, "The data that this control stream reads.",
+     .extension = "csv"},
+    {"covariance", true, covariance_build, "The covariance matrix of the estimates.",
+     NEEDS_COVARIANCE},
     {"walk", true, hand_walk_build,
      "The estimator's way from {{try-cl}} and {{try-v}}, up to {{iteration}}.", NEEDS_HAND},
     {"patient", true, patient_build,
      "One {{subject}}'s parameters and dose, from their first {{levels}}."},
+    {"code", false, transcript_code_build, "The control stream, with its lines numbered."},
+    {"diagram", false, transcript_diagram_build, "The model's compartments."},
     {"by-hand", false, hand_curves_build,
      "The typical curves and the residuals at a point of the walk.", NEEDS_HAND},
     {"surface", false, hand_surface_build, "The OFV over CL and V, with the walk.", NEEDS_HAND},

@@ -7,6 +7,7 @@
 #include "study/model/analysis.h"
 
 void estimates_build(const void *state, Figure *figure);
+void covariance_build(const void *state, Figure *figure);
 void account_build(const void *state, Figure *figure);
 void overview_build(const void *state, Figure *figure);
 void individuals_build(const void *state, Figure *figure);
@@ -21,10 +22,14 @@ typedef struct {
     size_t subject;
     bool log;
     const char *against;
-    size_t simulations;
-    bool corrected;
     Texts truths; /* as NAME=VALUE */
 } ViewSettings;
+
+typedef struct {
+    size_t simulations;
+    bool corrected;
+    const char *stratify;
+} VpcSettings;
 
 typedef struct {
     double values[2]; /* CL and V */
@@ -36,8 +41,9 @@ typedef struct {
     double target, interval;
 } PatientSettings;
 
-extern const Setting hand_settings[], patient_settings[];
+extern const Setting hand_settings[], patient_settings[], vpc_settings[];
 typedef struct Hand Hand;
+typedef struct Strata Strata;
 
 typedef struct {
     Analysis analysis;
@@ -45,7 +51,8 @@ typedef struct {
     HandSettings guess;
     PatientSettings patient;
     size_t seed;
-    const Vpc *vpc;
+    VpcSettings check;
+    const Strata *strata;
     const Hand *hand;
 } FitState;
 
@@ -55,10 +62,12 @@ void many_subjects_build(const void *state, Figure *figure);
 void goodness_build(const void *data, Figure *figure);
 void etas_build(const void *state, Figure *figure);
 void eta_correlations_build(const void *state, Figure *figure);
+
+bool vpc_run(Job *job, FitState *state, Error *error);
 void vpc_build(const void *data, Figure *figure);
 void vpc_table_build(const void *data, Figure *figure);
 
-void hand_run(Job *job, FitState *state);
+bool hand_run(Job *job, FitState *state, Error *error);
 void hand_curves_build(const void *data, Figure *figure);
 void hand_surface_build(const void *data, Figure *figure);
 void hand_walk_build(const void *data, Figure *figure);
@@ -70,7 +79,7 @@ void patient_build(const void *data, Figure *figure);
 void patient_add_hints(const FitState *state, Result *result);
 
 /* An index into the design. */
-size_t fit_chosen_subject(const FitState *state);
+size_t fit_chosen_subject(const FitState *state, const PkDesign *design);
 /* The covariate that the random effects are plotted against, or NULL if there is none. */
 const Column *etas_covariate(const FitState *state);
 

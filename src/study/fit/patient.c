@@ -57,15 +57,18 @@ static Patient patient_of(Pool *pool, const FitState *state)
     const Analysis *analysis = &state->analysis;
     const PatientSettings *settings = &state->patient;
 
-    Patient patient = {&analysis->design->subjects[fit_chosen_subject(state)], settings->levels,
+    const PkDesign *design = analysis_shown(pool, analysis).design;
+    Patient patient = {&design->subjects[fit_chosen_subject(state, design)], settings->levels,
                        &analysis->fit->model};
     Regimen usual = regimen_of(analysis->design, &patient.usual_dose);
     if (patient.levels > patient.subject->sample_count)
         patient.levels = patient.subject->sample_count;
     patient.prior = subject_posterior(pool, patient.model, patient.subject, 0);
     patient.posterior = subject_posterior(pool, patient.model, patient.subject, patient.levels);
-    patient.target =
-        isnan(settings->target) ? median_level(pool, analysis->design) : settings->target;
+    patient.target = isnan(settings->target) ? median_level(pool, design) : settings->target;
+    if (isnan(settings->target) && analysis->run &&
+        program_facts(patient.model->program)->predicts_log)
+        patient.target = number_rounded(exp(patient.target), 2);
     patient.interval = !isnan(settings->interval) ? settings->interval
                        : usual.doses              ? 24
                                                   : usual.interval;

@@ -18,7 +18,16 @@ static const char *with_unit(Pool *pool, const char *name, const char *unit)
 
 Axis concentration_axis(Pool *pool, const Analysis *analysis, bool log)
 {
-    return (Axis){with_unit(pool, "concentration", analysis->units.concentration), .log = log};
+    const ProgramFacts *facts = analysis->run ? program_facts(analysis->model->program) : NULL;
+    const char *name = "concentration";
+    if (facts &&
+        (analysis->endpoints.names.count > 0 || facts->source.advan == 0 || facts->predicts_log))
+        name =
+            analysis->endpoints.names.count > 0
+                ? pool_printf(pool, "DV, %s", analysis->endpoints.names.items[analysis->endpoint])
+                : "DV";
+    return (Axis){with_unit(pool, name, analysis->units.concentration),
+                  .log = log && !(facts && facts->predicts_log)};
 }
 
 const char *time_label(Pool *pool, const Analysis *analysis, const char *name)
@@ -56,11 +65,11 @@ static Axis axis_for(const FitState *state, Pool *pool, const Subject *subjects,
     return axis;
 }
 
-static TimeCourse course_of(Pool *pool, const Analysis *analysis, size_t index)
+static TimeCourse course_of(Pool *pool, const FitPart *shown, size_t index)
 {
-    const Model *model = &analysis->fit->model;
-    return subject_course(pool, model, &analysis->design->subjects[index],
-                          &analysis->fit->etas[index * model->eta_count], COURSE_POINTS);
+    const Model *model = &shown->fit.model;
+    return subject_course(pool, model, &shown->design->subjects[index],
+                          &shown->fit.etas[index * model->eta_count], COURSE_POINTS);
 }
 
 void figure_add_observed(Figure *figure, const Subject *subjects, size_t count, const char *label,
@@ -89,9 +98,9 @@ static void add_population(Figure *figure, TimeCourse course, const char *label)
                                        course.population});
 }
 
-size_t fit_chosen_subject(const FitState *state)
+size_t fit_chosen_subject(const FitState *state, const PkDesign *design)
 {
-    size_t count = state->analysis.design->count;
+    size_t count = design->count;
     return (state->view.subject < count ? state->view.subject : count) - 1;
 }
 
@@ -99,16 +108,17 @@ void concentrations_build(const void *data, Figure *figure)
 {
     const FitState *state = data;
     const Analysis *analysis = &state->analysis;
-    const PkDesign *design = analysis->design;
     Pool *pool = figure->pool;
+    FitPart part = analysis_shown(pool, analysis);
+    const PkDesign *design = part.design;
     figure_plot(figure, "Concentrations");
     figure_add_plot_facet(figure, NULL, (Axis){time_label(pool, analysis, "time")},
                           axis_for(state, pool, design->subjects, design->count));
     figure_add_observed(figure, design->subjects, design->count, "everyone", INK_MUTED);
-    size_t index = fit_chosen_subject(state);
+    size_t index = fit_chosen_subject(state, design);
     const char *name =
         pool_printf(pool, "ID %s", analysis_subject_name(pool, analysis, &design->subjects[index]));
-    TimeCourse course = course_of(pool, analysis, index);
+    TimeCourse course = course_of(pool, &part, index);
     add_population(figure, course, "population");
     add_individual(figure, course, ink_series(0));
     figure_add_observed(figure, &design->subjects[index], 1, name, INK_PLAIN);
@@ -118,10 +128,11 @@ void concentrations_build(const void *data, Figure *figure)
 static void subjects_build(const FitState *state, size_t shown, Figure *figure)
 {
     const Analysis *analysis = &state->analysis;
-    const PkDesign *design = analysis->design;
     Pool *pool = figure->pool;
+    FitPart part = analysis_shown(pool, analysis);
+    const PkDesign *design = part.design;
     shown = shown < design->count ? shown : design->count;
-    size_t first = fit_chosen_subject(state);
+    size_t first = fit_chosen_subject(state, design);
     first = first + shown <= design->count ? first : design->count - shown;
     figure_plot(figure, pool_printf(pool, "Subjects %zu to %zu of %zu", first + 1, first + shown,
                                     design->count));
@@ -130,7 +141,7 @@ static void subjects_build(const FitState *state, size_t shown, Figure *figure)
         figure_add_plot_facet(
             figure, pool_printf(pool, "ID %s", analysis_subject_name(pool, analysis, subject)),
             (Axis){time_label(pool, analysis, "time")}, axis_for(state, pool, subject, 1));
-        TimeCourse course = course_of(pool, analysis, i);
+        TimeCourse course = course_of(pool, &part, i);
         add_population(figure, course, "population");
         add_individual(figure, course, ink_series(0));
         figure_add_observed(figure, subject, 1, "observed", INK_PLAIN);
@@ -152,7 +163,8 @@ void goodness_build(const void *data, Figure *figure)
     const FitState *state = data;
     const Analysis *analysis = &state->analysis;
     Pool *pool = figure->pool;
-    const Diagnostics *diagnostics = diagnose(pool, analysis->fit, analysis->design);
+    FitPart part = analysis_shown(pool, analysis);
+    const Diagnostics *diagnostics = diagnose(pool, &part.fit, part.design);
     size_t count = diagnostics->count;
     const double *predictions[] = {diagnostics->population, diagnostics->individual};
     const char *labels[] = {"population prediction", "individual prediction"};
@@ -166,7 +178,7 @@ void goodness_build(const void *data, Figure *figure)
                                       "samples' variance, and the individual ones for %.0f%%.",
                                       shares[0], shares[1]);
     for (size_t i = 0; i < COUNT_OF(predictions); i++) {
-        Axis y = axis_for(state, pool, analysis->design->subjects, analysis->design->count);
+        Axis y = axis_for(state, pool, part.design->subjects, part.design->count);
         if (!y.log) {
             Moments observed = stats_moments(diagnostics->observed, count);
             y.min = fmin(0, observed.min);
@@ -190,22 +202,33 @@ void residuals_build(const void *state, Figure *figure)
     const Analysis *analysis = state;
     Pool *pool = figure->pool;
     const Diagnostics *diagnostics = diagnose(pool, analysis->fit, analysis->design);
-    const double *against[] = {diagnostics->since_dose, diagnostics->population};
-    const char *labels[] = {time_label(pool, analysis, "time after dose"), "population prediction"};
+    bool dosed = analysis->records->fates[FATE_DOSE].count > 0;
+    double *against[] = {dosed ? diagnostics->since_dose : diagnostics->time,
+                         diagnostics->population};
+    const char *labels[] = {time_label(pool, analysis, dosed ? "time after dose" : "time"),
+                            "population prediction"};
     const double levels[] = {-2, 0, 2};
-    const double *cwres = diagnose_cwres(pool, analysis->fit, analysis->design);
+    const double *all = diagnose_cwres(pool, analysis->fit, analysis->design);
+    const bool *kept = analysis_shown(pool, analysis).kept;
+    double *cwres = POOL_NEW(pool, double, diagnostics->count);
     figure_plot(figure, "Conditional weighted residuals");
-    size_t inside = 0;
-    for (size_t i = 0; i < diagnostics->count; i++)
-        inside += fabs(cwres[i]) <= 2;
+    size_t inside = 0, count = 0;
+    for (size_t j = 0; j < diagnostics->count; j++) {
+        if (isnan(all[j]) || (kept && !kept[j]))
+            continue;
+        inside += fabs(all[j]) <= 2;
+        for (size_t i = 0; i < COUNT_OF(against); i++)
+            against[i][count] = against[i][j];
+        cwres[count++] = all[j];
+    }
     figure->finding = pool_printf(
         pool, "%zu of %zu residuals lie between -2 and 2; a right model would have about 95%%.",
-        inside, diagnostics->count);
+        inside, count);
     for (size_t i = 0; i < COUNT_OF(against); i++) {
         figure_add_plot_facet(figure, NULL, (Axis){labels[i]}, (Axis){"CWRES"});
         figure_add_series(figure, (Series){SERIES_HORIZONTAL, INK_MUTED, NULL, 3, .y = levels});
-        figure_add_series(figure, (Series){SERIES_POINTS, ink_series(0), "sample",
-                                           diagnostics->count, against[i], cwres});
-        figure_add_trend(figure, against[i], cwres, diagnostics->count);
+        figure_add_series(
+            figure, (Series){SERIES_POINTS, ink_series(0), "sample", count, against[i], cwres});
+        figure_add_trend(figure, against[i], cwres, count);
     }
 }

@@ -10,7 +10,6 @@
 enum {
     LONGEST_LABEL = 20, /* in NONMEM 7 */
     LONGEST_LINE = 76,
-    MISSING_CODE = -99,
 };
 
 const Setting regimen_settings[] = {

@@ -12,10 +12,18 @@
 
 static const char *const covariance_names[] = {"sandwich", "hessian", "none", NULL};
 
-const Setting covariance_settings[] = {
+const Setting report_settings[] = {
     {"covariance", .type = SETTING_CHOICE, .initial = "sandwich", .choices = covariance_names,
      .help = "Where standard errors come from. The sandwich, NONMEM's default, also holds if "
              "the distributions are not quite normal."},
+    {"at", .type = SETTING_REPEATED, .offset = offsetof(ReportSettings, places),
+     .argument = "COV=A,B", .unset = "5% and 95%",
+     .help = "The values of a covariate to show in the forest plot, such as WT=50,120, in place of "
+             "its percentiles."},
+    {"nonmem-data", .type = SETTING_TEXT, .offset = offsetof(ReportSettings, nonmem_data),
+     .argument = "PATH",
+     .help = "The name that {{table control}} gives in $DATA to the file that {{table nonmem}} "
+             "writes."},
     {0},
 };
 
@@ -45,7 +53,7 @@ static void note_values(Job *job, const Effect *effect)
 
 bool analysis_has_records(const Analysis *analysis)
 {
-    return records_present(analysis->dataset->records);
+    return analysis->run || records_present(analysis->dataset->records);
 }
 
 static bool declares_censored_gaps(Pool *pool, const Options *options)
@@ -60,22 +68,10 @@ static bool declares_censored_gaps(Pool *pool, const Options *options)
     return false;
 }
 
-static const Stage record_stage = {{{model_settings}}, "effect,block"};
+static const Stage record_stage = {{{model_settings}}, "effect,block,iov,occasion,estimation"};
 static const Stage model_stage = {{{model_settings}}};
 static const Stage design_stage = {0}, fit_stage = {0};
-static const Stage covariance_stage = {{{covariance_settings}}};
-
-/* A model's settings are the job's, those in its file and what is known of its study. */
-static Basis model_basis(Pool *pool, const Analysis *analysis, const ModelSettings *settings,
-                         const void *records)
-{
-    return (Basis){{analysis->dataset, records},
-                   {settings->fitted,
-                    settings->file ? file_stamp(pool, settings->file) : (Texts){0},
-                    text_split(pool, analysis->text, "\n")},
-                   analysis->role,
-                   analysis->options};
-}
+static const Stage covariance_stage = {{{report_settings}}, "at,nonmem-data"};
 
 /* The records, and what plain fits say of them. */
 typedef struct {
@@ -100,8 +96,11 @@ static const Groundwork *lay_groundwork(Job *job, const Analysis *analysis,
                              settings->dosing,
                              outline->route != ROUTE_UNKNOWN,
                              additive,
-                             declares_censored_gaps(pool, analysis->options),
-                             units};
+                             !(settings->lloq > 0) &&
+                                 declares_censored_gaps(pool, analysis->options),
+                             units,
+                             settings->lloq,
+                             outline->zero_order};
     Groundwork *work = POOL_NEW(pool, Groundwork, 1);
     work->records = records_read(pool, analysis->dataset, &options, &work->refusal);
     work->structure.gain = NAN;
@@ -160,12 +159,6 @@ static bool check_covariate_units(const Model *model, Origin origin, Error *erro
     return true;
 }
 
-typedef struct {
-    Model model;
-    bool typed[MODEL_SLOTS];
-    Texts notes;
-} Built;
-
 static const Built *build_model(Job *job, const Analysis *analysis, const ModelSettings *settings,
                                 const Outline *outline, const Groundwork *work, Error *error)
 {
@@ -173,12 +166,28 @@ static const Built *build_model(Job *job, const Analysis *analysis, const ModelS
     if (memo.value)
         return memo.value;
     Built *built = POOL_NEW(memo.pool, Built, 1);
-    if (model_build(memo.pool, settings, outline, analysis->dataset, &built->model, built->typed,
-                    &built->notes, error))
+    if (model_build(memo.pool, settings, outline, analysis->dataset, built, error))
         return job_remember(job, memo, built);
     if (work && !work->records && outline->route == ROUTE_UNKNOWN)
         *error = work->refusal;
     return NULL;
+}
+
+/* Words such as BLQ and <0.5 are read as a level of nothing, which lies below any limit. */
+static bool read_censored_words(Job *job, const ModelSettings *settings, Analysis *analysis,
+                                Error *error)
+{
+    const Dataset *dataset = data_peek(job, "with words", analysis->options, error);
+    const Column *levels = dataset ? table_meant(dataset->records, MEANING_DV) : NULL;
+    for (size_t i = 0; levels && i < levels->strays.count; i++) {
+        const char *word = levels->strays.items[i];
+        if (word_says_censored(word) || *word == '<')
+            options_add(
+                analysis->options, setting_in(data_settings, "replace"),
+                pool_printf(job_pool(job), "%s=%d", word, settings->dv_scale > DV_PLAIN ? -300 : 0),
+                NULL);
+    }
+    return dataset;
 }
 
 static bool open_with_options(Job *job, const ModelSettings *given, Analysis *analysis,
@@ -192,11 +201,15 @@ static bool open_with_options(Job *job, const ModelSettings *given, Analysis *an
     Outline outline;
     Origin origin;
     if (!model_file_merge(job, analysis, &settings, error) ||
+        (settings.lloq > 0 && !read_censored_words(job, &settings, analysis, error)) ||
         !(analysis->dataset = data_inspect(job, analysis->role, analysis->options, error)) ||
         !origin_parse(pool, settings.fitted, &origin, error) ||
         !model_outline(pool, &settings, typed, &outline, error))
         return false;
     analysis->covariates = find_covariates(pool, analysis->dataset);
+    if (!analysis->text && control_is_in(options_get(analysis->options, data_settings)) &&
+        !(given->file && !model_file_run(job, given->file)))
+        return run_open(job, &settings, analysis, error);
     if (usual && !given->file && given->values.count == 0 && analysis_has_records(analysis))
         settings.effects = analysis->usual =
             usual_effects(pool, analysis->dataset->subjects, analysis->covariates);
@@ -225,7 +238,9 @@ bool analysis_open(Job *job, const ModelSettings *settings, Analysis *analysis, 
 {
     const Options *options = analysis->options ? analysis->options : job_options(job);
     analysis->options = options_copy(job_pool(job), options);
-    if (!options_given(options, study_settings))
+    if (settings->file && !options_given(options, study_settings))
+        model_file_take_run(job, settings->file, analysis);
+    if (!options_given(analysis->options, study_settings))
         return open_with_options(job, settings, analysis, error);
     analysis->role = "study";
     if (!data_take_study(job_pool(job), analysis->options, error) ||
@@ -240,6 +255,14 @@ bool analysis_open(Job *job, const ModelSettings *settings, Analysis *analysis, 
 bool analysis_carry(Job *job, const char *model, Analysis *analysis, Error *error)
 {
     Pool *pool = job_pool(job);
+    if (analysis->run) {
+        analysis->options = options_copy(pool, job_options(job));
+        analysis->dataset = data_inspect(job, NULL, analysis->options, error);
+        analysis->covariates =
+            analysis->dataset ? find_covariates(pool, analysis->dataset) : (Texts){0};
+        return analysis->dataset;
+    }
+
     *analysis = (Analysis){.options = options_copy(pool, job_options(job)), .text = model};
     for (const Setting *setting = model_settings; setting->name; setting++) {
         if (strcmp(setting->name, "value") != 0)
@@ -369,11 +392,11 @@ bool analysis_fit(Job *job, Analysis *analysis, const void *state, Error *error)
         job_recall(job, &fit_stage, (Basis){{analysis->design}, .variant = analysis->variant});
     if (!memo.value) {
         Model start = *analysis->model; /* with no effect where a coefficient was not given */
-        for (size_t slot = SLOT_COEFFICIENTS; slot < MODEL_SLOTS; slot++)
-            start.values[slot] = isnan(start.values[slot]) ? 0 : start.values[slot];
+        model_start_effects(&start);
         Watcher watcher = {job, analysis, state};
-        FitOptions options = {job_team(job), .evaluate = analysis->evaluate,
-                              .watch = show_provisional, .context = &watcher};
+        FitOptions options = {job_team(job), run_etas(pool, analysis),
+                              .evaluate = analysis->evaluate, .watch = show_provisional,
+                              .context = &watcher};
         memo.value =
             job_remember(job, memo, fit_from_given(memo.pool, &start, analysis->design, options));
     }
@@ -382,6 +405,11 @@ bool analysis_fit(Job *job, Analysis *analysis, const void *state, Error *error)
     const Fit *fit = analysis->fit = memo.value;
     if (fit->status == FIT_EVALUATED && analysis->saved)
         return check_same_scale(pool, analysis, error);
+    if (fit->status == FIT_FAILED && analysis->run)
+        return FAIL(error,
+                    "%s cannot be evaluated at these values: for some sample the prediction is not "
+                    "finite, the residual variance is zero, or the solver has run out of steps",
+                    analysis->dataset->name);
     return fit->status != FIT_FAILED ||
            FAIL(error,
                 "the fit failed: no values were found at which the model can predict every "
@@ -400,6 +428,54 @@ void analysis_add_covariance(Job *job, Analysis *analysis, int choice, const voi
                    : job_remember(job, memo,
                                   fit_covariance(memo.pool, analysis->fit, analysis->design,
                                                  (CovarianceMethod)choice, job_team(job)));
+}
+
+static bool add_places(Pool *pool, const char *text, Analysis *analysis, Error *error)
+{
+    const Column *column = NULL;
+    Texts parts = text_split(pool, text, ",");
+    for (size_t i = 0; i < parts.count; i++) {
+        const char *part = parts.items[i], *equals = strchr(part, '=');
+        if (equals && !(column = table_find(analysis->dataset->records,
+                                            text_trimmed(pool, part, equals - part), error)))
+            return false;
+        ForestPlace place = {column};
+        part = equals ? text_trimmed(pool, equals + 1, strlen(equals + 1)) : part;
+        int level = column ? texts_find(column->levels, part) : -1;
+        place.level = level < 0 ? NULL : column->levels.items[level];
+        if (!column || (!place.level &&
+                        (column->role == ROLE_CATEGORICAL || !number_parse(part, &place.number))))
+            return FAIL_USAGE(error,
+                              "write a covariate with its levels or numbers, as in WT=50,120");
+        PUSH(pool, analysis->places, analysis->place_count) = place;
+    }
+    return true;
+}
+
+bool analysis_plan_report(Pool *pool, const ReportSettings *settings, Analysis *analysis,
+                          Error *error)
+{
+    analysis->nonmem_data = settings->nonmem_data;
+    for (size_t i = 0; i < settings->places.count; i++) {
+        if (!add_places(pool, settings->places.items[i], analysis, error))
+            return FAIL_WITHIN(error, "{{at %s}}: ", settings->places.items[i]);
+    }
+    return true;
+}
+
+bool *analysis_shown_rows(Pool *pool, const Analysis *analysis)
+{
+    bool *rows = POOL_NEW(pool, bool, analysis->dataset->records->rows);
+    for (size_t row = 0; row < analysis->dataset->records->rows; row++)
+        rows[row] = !analysis->run || analysis->endpoints.of_row[row] == analysis->endpoint;
+    return rows;
+}
+
+FitPart analysis_shown(Pool *pool, const Analysis *analysis)
+{
+    return analysis->endpoints.names.count == 0 ? (FitPart){*analysis->fit, analysis->design}
+                                                : fit_part(pool, analysis->fit, analysis->design,
+                                                           analysis_shown_rows(pool, analysis));
 }
 
 Texts analysis_facts(Pool *pool, const Analysis *analysis, const Model *model)

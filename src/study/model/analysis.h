@@ -2,6 +2,7 @@
 #ifndef PKCOV_STUDY_MODEL_ANALYSIS_H
 #define PKCOV_STUDY_MODEL_ANALYSIS_H
 
+#include "pkcov/pk/endpoints.h"
 #include "pkcov/pk/forest.h"
 #include "study/model/origin.h"
 #include "study/model/settings.h"
@@ -23,26 +24,47 @@ typedef struct {
     const char *variant; /* of the fit, if `model` is not as the settings give it */
     const char *role;    /* the variant of its other stages, if the data are not DATA */
     const char *text;    /* of a model that was carried over from a study, or NULL */
-    const void *built;   /* the value of the stage that built the model */
+    const Built *built;  /* the value of the stage that built the model */
     Options *options;    /* with what a saved model adds for reading the data */
 
+    const NonmemRun *run; /* NULL unless a control stream brings the model */
+    bool as_run;          /* with its final values and its data, and nothing changed */
+    bool initial;         /* it is taken at the control stream's own values */
+    bool estimates;       /* the study cannot do with given values */
+    Endpoints endpoints;
+    size_t endpoint;      /* that is drawn and dosed for */
     const Column **coded; /* the covariates that a control stream's code reads */
     size_t coded_count;
-    ForestPlace *places; /* where the user wants the forest plot */
+    const char *nonmem_data; /* the name in an exported $DATA, or NULL */
+    ForestPlace *places;     /* where the user wants the forest plot */
     size_t place_count;
 
     const Fit *fit;
     const Covariance *covariance; /* NULL unless it was asked for */
 } Analysis;
 
-/* The table of one setting, `covariance`, which fills an int. */
-extern const Setting covariance_settings[];
+/* How a fit is reported. */
+typedef struct {
+    int covariance;
+    Texts places;
+    const char *nonmem_data;
+} ReportSettings;
+
+extern const Setting report_settings[];
 
 /* Loads the data, reads their records if there are any, and builds the model. */
 bool analysis_open(Job *job, const ModelSettings *settings, Analysis *analysis, Error *error);
-/* The same for the data of DATA, with the text of a saved model. */
+/* Takes a study's model to the data of DATA: a run's as it is, and any other as the text of a saved
+ * one. */
 bool analysis_carry(Job *job, const char *model, Analysis *analysis, Error *error);
+
 bool analysis_has_records(const Analysis *analysis);
+bool analysis_plan_report(Pool *pool, const ReportSettings *settings, Analysis *analysis,
+                          Error *error);
+/* A flag for each row: whether it belongs to the endpoint that is drawn. */
+bool *analysis_shown_rows(Pool *pool, const Analysis *analysis);
+/* The fit with only that endpoint's samples. */
+FitPart analysis_shown(Pool *pool, const Analysis *analysis);
 /* Lays the records out for the model, or explains why there are none to fit. */
 bool analysis_lay_out(Job *job, Analysis *analysis, Error *error);
 
@@ -53,6 +75,14 @@ void analysis_add_covariance(Job *job, Analysis *analysis, int choice, const voi
 /* Adds the hints, and says what is doubtful about the fit. */
 void analysis_summarise(const Analysis *analysis, Result *result);
 
+/* run.c: for data that have been loaded from a control stream. */
+bool run_open(Job *job, const ModelSettings *settings, Analysis *analysis, Error *error);
+
+/* NONMEM's own, if they belong to the analysis's model; else NULL. */
+const double *run_etas(Pool *pool, const Analysis *analysis);
+
+/* Where a run's values are from, in words. */
+const char *run_values(Pool *pool, const Analysis *analysis);
 /* The rows and the model, in a line. */
 const char *analysis_account(Pool *pool, const Analysis *analysis);
 /* What a model of this analysis knows of its study: this one, unless it was only evaluated here. */

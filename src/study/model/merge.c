@@ -39,8 +39,7 @@ static Texts recall_study(Job *job, const Options *saved, const ModelSettings *m
     RecordOptions options = {DV_PLAIN, -1, true,
                              .units = units_of(dataset->records, (Units){.raw_volumes = true})};
     const Records *records = records_read(pool, dataset, &options, &ignored);
-    Model outline =
-        model_new(1, model->absorption == ABSORPTION_FIRST_ORDER, false, RESIDUAL_COMBINED);
+    Model outline = model_new(1, model->absorption > ABSORPTION_NONE, false, RESIDUAL_COMBINED);
     for (size_t i = 0; i < model->effects.count; i++) {
         const Effect *effect = effect_parse(pool, model->effects.items[i],
                                             texts_of(parameter_names), dataset, &ignored);
@@ -116,6 +115,7 @@ static bool merge_data(Job *job, Analysis *analysis, Options *saved, Origin orig
         table = pool_copy(pool, dataset->records, 1, sizeof *table);
         table->columns = pool_copy(pool, table->columns, table->width, sizeof(Column));
         options_reset(saved, setting_in(model_settings, "dosing"));
+        options_reset(saved, setting_in(model_settings, "lloq"));
         options_reset(saved, setting_in(model_settings, "dv-scale"));
     }
     add_saved(pool, options, saved, "derive", origin, table);
@@ -145,6 +145,7 @@ static Texts merge_effects(Pool *pool, Texts saved, Texts typed)
                                    ? new.items[2]
                                    : form_names[was_category ? FORM_CATEGORICAL : FORM_LINEAR];
             if (new.count < 4 && old.count == 4 &&
+                list_holds("emax,sigmoid", form) == list_holds("emax,sigmoid", old.items[2]) &&
                 was_category == text_same(form, form_names[FORM_CATEGORICAL]))
                 typed.items[j] = pool_printf(pool, "%s:%s:%s:%s%s", old.items[0], old.items[1],
                                              form, old.items[3], text + strcspn(text, "="));
@@ -162,7 +163,8 @@ static bool centre_on_study(Pool *pool, Texts effects, Origin origin, Error *err
     for (size_t i = 0; i < effects.count; i++) {
         const char *text = effects.items[i], *fixed = text + strcspn(text, "=");
         Texts parts = text_split(pool, name_of(pool, text), ":");
-        if (parts.count < 2 || parts.count > 3)
+        if (parts.count < 2 || parts.count > 3 ||
+            (parts.count == 3 && list_holds("emax,sigmoid", parts.items[2])))
             continue;
         const char *form = parts.count > 2 ? parts.items[2] : form_names[FORM_LINEAR];
         const Fact *range =
@@ -201,9 +203,33 @@ static bool check_covariates(Job *job, const Analysis *analysis, Texts effects, 
     return dataset;
 }
 
+const char *model_file_run(Job *job, const char *path)
+{
+    Ini ini;
+    ScenarioFile file;
+    Error ignored;
+    if (!control_is_in(path) && ini_read(job_pool(job), path, &ini, &ignored) &&
+        scenario_parse(job_pool(job), &ini, job_studies(job), &file, &ignored))
+        path = options_get(file.whole.options, data_settings);
+    return control_is_in(path) ? path : NULL;
+}
+
+void model_file_take_run(Job *job, const char *path, Analysis *analysis)
+{
+    const char *run = model_file_run(job, path),
+               *data = options_get(analysis->options, data_settings);
+    if (!run)
+        return;
+    if (file_is_regular(data) && !control_is_in(data))
+        options_set(analysis->options, setting_in(data_settings, "data-file"), data, NULL);
+    options_set(analysis->options, data_settings, run, NULL);
+}
+
 bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Error *error)
 {
     Pool *pool = job_pool(job);
+    if (settings->file && control_is_in(settings->file))
+        return true;
     const char *path = settings->file, *data = options_get(analysis->options, data_settings);
     Texts bundled = share_list(pool, "models", "ini");
     bool whole = settings->file || analysis->text;
@@ -248,4 +274,15 @@ bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Err
            (centre_on_study(pool, settings->effects, origin, error) &&
             check_covariates(job, analysis, settings->effects, setting_pieces(pool, saved.effects),
                              error));
+}
+
+Basis model_basis(Pool *pool, const Analysis *analysis, const ModelSettings *settings,
+                  const void *records)
+{
+    return (Basis){{analysis->dataset, records},
+                   {settings->fitted,
+                    settings->file ? file_stamp(pool, settings->file) : (Texts){0},
+                    text_split(pool, analysis->text, "\n")},
+                   analysis->role,
+                   analysis->options};
 }

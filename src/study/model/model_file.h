@@ -9,8 +9,23 @@
  * The analysis's options and data settings gain what the model needs to read the data.
  */
 bool model_file_merge(Job *job, Analysis *analysis, ModelSettings *settings, Error *error);
+/* For a stage: a model's settings are the job's, those in its file and what is known of its study.
+ */
+Basis model_basis(Pool *pool, const Analysis *analysis, const ModelSettings *settings,
+                  const void *records);
+/* The control stream that a model file is, or that it was saved from; else NULL. */
+const char *model_file_run(Job *job, const char *path);
+/* If there is one, it becomes the analysis's DATA, and any other records its data file. */
+void model_file_take_run(Job *job, const char *path, Analysis *analysis);
 const char *model_file_text(Pool *pool, const Analysis *analysis);
 /* That as an output, for a state that begins with an Analysis. */
 void model_file_build(const void *state, Figure *figure);
+
+/* transcript.c: outputs for such a state too. The first needs the check. */
+bool transcript_check(Job *job, const Analysis *analysis, Error *error);
+void transcript_control_build(const void *state, Figure *figure);
+void transcript_data_build(const void *state, Figure *figure);
+void transcript_code_build(const void *state, Figure *figure);
+void transcript_diagram_build(const void *state, Figure *figure);
 
 #endif

@@ -4,7 +4,9 @@
 
 #define FIELD(name) .offset = offsetof(ModelSettings, name)
 
-static const char *const absorption_names[] = {"none", "first-order", NULL};
+const char *const absorption_names[] = {"none", "first-order", "zero-order", "transit", NULL};
+const char *const elimination_names[] = {"first-order", "michaelis-menten", NULL};
+const char *const estimation_names[] = {"focei", "foce", "laplace", "fo", NULL};
 
 const Setting model_settings[] = {
     {"compartments", .type = SETTING_COUNT, FIELD(compartments), .unset = "1", .min = 1, .max = 3,
@@ -13,8 +15,16 @@ const Setting model_settings[] = {
              "fall in two slopes, and keep it if the BIC drops."},
     {"absorption", .type = SETTING_CHOICE, FIELD(absorption), .choices = absorption_names,
      .unset = "from the data",
-     .help = "none puts doses straight into the blood, as a bolus or an infusion. first-order "
-             "absorbs them from a depot at the rate KA."},
+     .help = "none puts doses into the blood; first-order absorbs them at the rate KA, zero-order "
+             "evenly over D, and transit after a delay of mean MTT."},
+    {"transits", .type = SETTING_COUNT, FIELD(transits), .initial = "3", .min = 1, .max = 25,
+     .step = 1,
+     .help = "How many compartments a dose passes under transit absorption. More make the delay "
+             "sharper, like a lag."},
+    {"elimination", .type = SETTING_CHOICE, FIELD(elimination), .choices = elimination_names,
+     .unset = "first-order",
+     .help = "michaelis-menten saturates: VMAX and KM take the place of CL, and exposure rises "
+             "faster than the dose."},
     {"lag", .type = SETTING_FLAG, FIELD(lag), .unset = "no, unless LAG is given",
      .help = "Estimates a delay, LAG, between a dose and the start of its absorption."},
     {"flip-flop", .type = SETTING_FLAG, FIELD(flip_flop),
@@ -23,17 +33,29 @@ const Setting model_settings[] = {
     {"iiv", "variability", .type = SETTING_NAMES, FIELD(iiv), .argument = "CL,V",
      .unset = "CL, V and any KA",
      .help = "The parameters that differ between subjects, by log-normal random effects: any "
-             "of CL V Q V2 Q3 V3 KA LAG F, or none."},
+             "of the model's, or none."},
+    {"iov", "by occasion", .type = SETTING_NAMES, FIELD(iov), .argument = "CL,KA", .unset = "none",
+     .help = "The parameters that also differ from one {{occasion}} to the next within a subject, "
+             "with the variances kappa2."},
+    {"occasion", .type = SETTING_TEXT, FIELD(occasion), .argument = "COL", .unset = "OCC",
+     .help = "The column that tells a subject's occasions apart, such as visits or periods."},
     {"block", "correlated", .type = SETTING_REPEATED, FIELD(blocks), .argument = "CL,V",
      .help = "Random effects that are correlated. CL and V often are, when both follow body "
              "size and the model does not say so."},
     {"error", .type = SETTING_CHOICE, FIELD(error), .choices = residual_names, .unset = "combined",
      .help = "The scatter about a subject's curve: constant, proportional, both (variances "
              "add; with -sd the SDs do), or constant on the log scale."},
+    {"lloq", "LLOQ", .type = SETTING_REAL, FIELD(lloq), .unset = "none", .min = 1e-30, .max = 1e30,
+     .help = "The limit of quantification. A sample below it, or flagged as censored, counts by "
+             "its chance of being there: Beal's M3."},
+    {"estimation", .type = SETTING_CHOICE, FIELD(estimation), .choices = estimation_names,
+     .unset = "focei, or the run's",
+     .help = "How the random effects are integrated out. fo is the roughest and laplace the "
+             "closest; censored samples need laplace."},
     {"effect", "effects", .type = SETTING_REPEATED, FIELD(effects),
      .argument = "PARAM:COV:FORM[:REFERENCE][=FIXED]",
      .help = "A covariate effect, such as CL:WT:power:70=0.75; or usual, for weight on CL and V. "
-             "Forms: linear, hockey, exponential, power, categorical."},
+             "Forms: linear, hockey, exponential, power, categorical, emax, sigmoid."},
     {"fix", .type = SETTING_REPEATED, FIELD(fixes), .argument = "NAME=VALUE",
      .help = "Holds a value that the data cannot tell, such as KA=1.5. Names are those of the "
              "table of estimates."},
@@ -43,9 +65,16 @@ const Setting model_settings[] = {
     {"evaluate", .type = SETTING_FLAG, FIELD(evaluate),
      .help = "Takes the given values as they are and finds only each subject's random "
              "effects, to try a saved model on new data."},
+    {"initial", .type = SETTING_FLAG, FIELD(initial),
+     .help = "Starts a NONMEM run from the values in its control stream, and not from the final "
+             "ones beside it."},
+    {"endpoint", .type = SETTING_TEXT, FIELD(endpoint), .argument = "ITEM=CODE",
+     .unset = "the first",
+     .help = "For a run with several kinds of sample, the one to draw and to find the exposure of, "
+             "such as DVID=2. All are fitted."},
     {"model", .type = SETTING_PATH, FIELD(file),
-     .help = "A model saved with {{table model}}. It brings its structure, effects, values, "
-             "conversions and units; other settings add to it."},
+     .help = "A control stream, or a model saved with {{table model}}. It brings its structure, "
+             "effects, values and units; other settings add to it."},
     {"dv-scale", "DV scale", .type = SETTING_CHOICE, FIELD(dv_scale),
      .choices = (const char *const[]){"plain", "log", "log10", NULL},
      .unset = "plain, if the values look so",
@@ -70,10 +99,28 @@ const char *model_eta_names(Pool *pool, const Model *model, int block)
 {
     Texts names = {0};
     for (size_t a = 0; a < model->eta_count; a++) {
-        if (block == 0 || model->blocks[model->etas[a]] == block)
+        if (model->etas[a] < PK_PARAMETERS &&
+            (block == 0 || model->blocks[model->etas[a]] == block))
             texts_add(pool, &names, parameter_names[model->etas[a]]);
     }
     return names.count > 0 || block > 0 ? texts_join(pool, names, ",") : "none";
+}
+
+const char *model_kappa_names(Pool *pool, const Model *model)
+{
+    Texts names = {0};
+    for (size_t a = 0; a < model->eta_count; a++) {
+        if (model->etas[a] >= PK_PARAMETERS && model->occasions[a] == 0)
+            texts_add(pool, &names, model_omega_name(model, a));
+    }
+    return names.count > 0 ? texts_join(pool, names, ",") : "none";
+}
+
+const char *model_absorption(const Model *model)
+{
+    if (model->zero_order || model->transits > 0)
+        return absorption_names[model->zero_order ? ABSORPTION_ZERO_ORDER : ABSORPTION_TRANSIT];
+    return absorption_names[model->absorbed];
 }
 
 Texts model_effect_texts(Pool *pool, const Model *model)
@@ -115,15 +162,16 @@ static void add_stop(Pool *pool, Texts *stops, const char *stop)
 /* Each covariate on each parameter that varies, and as a power too where it can be one. */
 static Texts effect_ticks(Pool *pool, const Model *model, const Table *subjects, Texts covariates)
 {
-    Texts ticks = {0};
+    Texts ticks = {0}, names = model_parameters(pool, model);
     for (size_t i = 0; i < covariates.count; i++) {
         const Column *column = table_find(subjects, covariates.items[i], NULL);
         bool positive = column && column->role == ROLE_CONTINUOUS &&
                         stats_moments(column->values, subjects->rows).min > 0;
-        for (Parameter parameter = 0; column && parameter < PK_PARAMETERS; parameter++) {
-            if (parameter > PK_V && model_eta(model, parameter) < 0)
+        for (Parameter parameter = 0; column && parameter < names.count; parameter++) {
+            if (!*names.items[parameter] || !model_has(model, parameter) ||
+                (parameter > PK_V && model_eta(model, parameter) < 0))
                 continue;
-            const char *relation = pool_printf(pool, "%s:%s", parameter_names[parameter],
+            const char *relation = pool_printf(pool, "%s:%s", names.items[parameter],
                                                column_name_in_list(pool, column));
             texts_add(pool, &ticks, relation);
             if (positive)
@@ -133,15 +181,20 @@ static Texts effect_ticks(Pool *pool, const Model *model, const Table *subjects,
     return ticks;
 }
 
-Hint *model_add_hints(const Model *model, const Dataset *dataset, Texts covariates, Result *result)
+static void add_structure_hints(const Model *model, Texts covariates, Result *result)
 {
     Pool *pool = result->pool;
     Texts none = {0};
+    result_add_hint(result, "initial", NULL, none)->idle = true;
+    result_add_hint(result, "transits", NULL, none)->idle = model->transits == 0;
+    result_add_hint(result, "elimination", elimination_names[model->saturable], none);
+    result_add_hint(result, "occasion", NULL, covariates)->idle =
+        text_same(model_kappa_names(pool, model), "none");
     result_add_hint(result, "compartments", pool_printf(pool, "%d", model->compartments), none);
-    result_add_hint(result, "absorption", absorption_names[model->absorbed], none);
+    result_add_hint(result, "absorption", model_absorption(model), none);
     result_add_hint(result, "error", residual_names[model->residual], none);
 
-    Texts parameters = {0}, iiv = {0}, blocks = {0}, effects = {0};
+    Texts parameters = {0}, iiv = {0}, blocks = {0};
     add_stop(pool, &iiv, "");
     for (Parameter parameter = 0; parameter < PK_PARAMETERS; parameter++) {
         if (!model_has(model, parameter))
@@ -152,15 +205,31 @@ Hint *model_add_hints(const Model *model, const Dataset *dataset, Texts covariat
     add_stop(pool, &iiv, "none");
     result_add_hint(result, "iiv", model_eta_names(pool, model, 0), iiv)->ticks = parameters;
 
+    result_add_hint(result, "iov", model_kappa_names(pool, model), none)->ticks = parameters;
+
     add_stop(pool, &blocks, "");
     if (model_eta(model, PK_CL) >= 0 && model_eta(model, PK_V) >= 0)
         add_stop(pool, &blocks, "CL,V");
     if (model->eta_count > 1)
         add_stop(pool, &blocks, model_eta_names(pool, model, 0));
     result_add_hint(result, "block", NULL, blocks);
+}
 
+Hint *model_add_hints(const Model *model, const Dataset *dataset, Texts covariates, Result *result)
+{
+    Pool *pool = result->pool;
+    Texts effects = {0}, structural = text_split(pool, model->declared ? STRUCTURAL : NULL, ",");
+    if (!model->declared)
+        add_structure_hints(model, covariates, result);
+    for (size_t i = 0; i < structural.count; i++)
+        result_add_hint(result, structural.items[i], NULL, (Texts){0})->idle = true;
+    result_add_hint(
+        result, "estimation",
+        estimation_names[model->method.kind == METHOD_FOCE ? (int)model->method.typical_variance
+                                                           : 1 + (int)model->method.kind],
+        (Texts){0});
     add_stop(pool, &effects, "");
-    for (size_t i = 0; i < covariates.count; i++) {
+    for (size_t i = 0; i < covariates.count && !model->declared && !model->saturable; i++) {
         const char *name = covariates.items[i];
         texts_printf(pool, &effects, "CL:%s", name);
         texts_printf(pool, &effects, "V:%s", name);

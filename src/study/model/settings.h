@@ -17,13 +17,27 @@ typedef struct {
     Texts values, fixes;             /* as NAME=VALUE */
     Texts saved_values, saved_fixes; /* the same, from a model file */
     Texts fitted;
-    bool evaluate;
+    bool evaluate, initial;
+    int elimination, estimation;
+    size_t transits;
+    Texts iov;
+    const char *occasion, *endpoint;
+    double lloq;
 } ModelSettings;
+
+/* Those that a control stream leaves no room for. */
+#define STRUCTURAL                                                                             \
+    "compartments,absorption,transits,lag,flip-flop,elimination,iiv,block,iov,occasion,error," \
+    "lloq,dv-scale,dosing"
 
 enum {
     ABSORPTION_NONE,
     ABSORPTION_FIRST_ORDER,
+    ABSORPTION_ZERO_ORDER,
+    ABSORPTION_TRANSIT,
 };
+
+extern const char *const absorption_names[], *const elimination_names[], *const estimation_names[];
 
 extern const Setting model_settings[];
 
@@ -41,7 +55,8 @@ typedef struct {
 typedef struct {
     int compartments;
     Route route;
-    bool lagged, bioavailable;
+    bool lagged, bioavailable, zero_order, saturable;
+    size_t transits;
     bool etas_open;   /* a given variance adds its random effect */
     bool both_routes; /* of the records, which then tell F */
     double scale;
@@ -52,10 +67,20 @@ typedef struct {
 /* What `options` state stands. A given value adds to what a model file or a default says. */
 bool model_outline(Pool *pool, const ModelSettings *settings, const Options *options,
                    Outline *outline, Error *error);
-/* Values that were not given are NaN. `typed` marks the slots of those that the user gave. */
+
+typedef struct {
+    Model model;             /* values that were not given are NaN */
+    bool typed[MODEL_SLOTS]; /* those that the user gave */
+    Texts notes;
+} Built;
+
 bool model_build(Pool *pool, const ModelSettings *settings, const Outline *outline,
-                 const Dataset *dataset, Model *model, bool typed[MODEL_SLOTS], Texts *notes,
+                 const Dataset *dataset, Built *built, Error *error);
+/* Gives a model that has its structure the effects, the values and the method. */
+bool model_amend(Pool *pool, const ModelSettings *settings, const Dataset *dataset, Built *built,
                  Error *error);
+/* As the setting `absorption` names it. */
+const char *model_absorption(const Model *model);
 /* The effect `usual` stands for body weight on CL and V, or else for the first covariate on CL. */
 bool asks_usual_effects(Texts effects);
 Texts usual_effects(Pool *pool, const Table *subjects, Texts covariates);
@@ -65,5 +90,7 @@ Texts model_effect_texts(Pool *pool, const Model *model);
 Hint *model_add_hints(const Model *model, const Dataset *dataset, Texts covariates, Result *result);
 /* As the settings `iiv` and `block` would list them; block 0 stands for all. */
 const char *model_eta_names(Pool *pool, const Model *model, int block);
+/* And `iov`. */
+const char *model_kappa_names(Pool *pool, const Model *model);
 
 #endif

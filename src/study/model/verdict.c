@@ -35,6 +35,10 @@ const char *analysis_verdict(Pool *pool, const Analysis *analysis)
 static const char *boundary_meaning(const Fit *fit, ModelTerm term)
 {
     const Model *model = &fit->model;
+    if (model->declared && term.kind != TERM_COEFFICIENT)
+        return term.kind == TERM_THETA
+                   ? "it has reached a bound"
+                   : "it is as good as zero, or follows wholly from the others of its block";
     switch (term.kind) {
     case TERM_TYPICAL:
         return "it has run towards zero or infinity, so the data do not support it. Simplify the "
@@ -87,6 +91,10 @@ void analysis_summarise(const Analysis *analysis, Result *result)
         model_add_hints(analysis->model, analysis->dataset, analysis->covariates, result);
     effects->effective = analysis->usual.count ? texts_join(pool, analysis->usual, "\n") : NULL;
     result->has_records = analysis_has_records(analysis);
+    Texts endpoints = analysis->endpoints.names;
+    result_add_hint(result, "endpoint",
+                    endpoints.count ? endpoints.items[analysis->endpoint] : NULL, endpoints)
+        ->idle = endpoints.count == 0;
     if (!fit || fit->status == FIT_RUNNING)
         return;
     texts_add(pool, &result->notes, analysis_account(pool, analysis));

@@ -24,17 +24,28 @@ static void write_data(Pool *pool, FILE *stream, const Analysis *analysis)
         write_each(pool, stream, analysis->options, setting);
 }
 
-static void write_model(Pool *pool, FILE *stream, const Model *model)
+static void write_structure(Pool *pool, FILE *stream, const Model *model)
 {
     fprintf(stream, "compartments = %d\nabsorption = %s\nlag = %s\nerror = %s\niiv = %s\n",
-            model->compartments, model->absorbed ? "first-order" : "none",
-            model->lagged ? "yes" : "no", residual_names[model->residual],
-            model_eta_names(pool, model, 0));
+            model->compartments, model_absorption(model), model->lagged ? "yes" : "no",
+            residual_names[model->residual], model_eta_names(pool, model, 0));
     for (int block = 1; block <= PK_PARAMETERS; block++) {
         const char *names = model_eta_names(pool, model, block);
         if (*names)
             ini_write(stream, "block", names);
     }
+    if (model->transits > 0)
+        fprintf(stream, "transits = %zu\n", model->transits);
+    if (model->saturable)
+        ini_write(stream, "elimination", elimination_names[model->saturable]);
+    if (!text_same(model_kappa_names(pool, model), "none"))
+        ini_write(stream, "iov", model_kappa_names(pool, model));
+}
+
+static void write_model(Pool *pool, FILE *stream, const Model *model)
+{
+    if (!model->declared)
+        write_structure(pool, stream, model);
     for (size_t i = 0; i < model->effect_count; i++)
         ini_write(stream, "effect", effect_text(pool, model->effects[i]));
     ModelTerm terms[MODEL_SLOTS];
@@ -57,8 +68,10 @@ const char *model_file_text(Pool *pool, const Analysis *analysis)
             analysis_verdict(pool, analysis), SCENARIO_FORMAT, PACKAGE_VERSION);
     write_data(pool, stream, analysis);
     fputs("\n[fit]\n", stream);
-    write_each(pool, stream, analysis->options, setting_in(model_settings, "dv-scale"));
-    write_each(pool, stream, analysis->options, setting_in(model_settings, "dosing"));
+    for (const Setting *setting = model_settings; setting->name; setting++) {
+        if (list_holds("dv-scale,dosing,occasion,lloq,estimation,endpoint", setting->name))
+            write_each(pool, stream, analysis->options, setting);
+    }
     write_model(pool, stream, &analysis->fit->model);
     Texts facts = analysis_facts(pool, analysis, &analysis->fit->model);
     for (size_t i = 0; i < facts.count; i++) {

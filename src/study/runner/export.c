@@ -119,10 +119,11 @@ static bool write_rows(void *context, const char *text, Error *error)
 static bool print_figure(Export *export, const Figure *figure, Error *error)
 {
     FILE *stream = export->output->stream;
-    bool is_table = study_output(export->study, figure->name, NULL)->is_table;
-    if (figure->kind == FIGURE_PROSE && is_table && export->printed.count == 1)
+    const Output *output = study_output(export->study, figure->name, NULL);
+    bool alone = output->is_table && export->printed.count == 1;
+    if (figure->kind == FIGURE_PROSE && alone)
         write_verbatim(stream, figure);
-    else if (export->settings.format == FORMAT_TEXT)
+    else if (export->settings.format == FORMAT_TEXT && !(alone && output->extension))
         write_figure(stream, figure, TEXT_WIDTH, !export->settings.ascii);
     else if (figure->kind == FIGURE_TABLE)
         write_csv(stream, figure->grid, true);

@@ -27,6 +27,17 @@ static bool is_in_base(const Analysis *analysis, const Effect *effect)
     return model_find_effect(analysis->model, effect->parameter, effect->column->name) >= 0;
 }
 
+/* Whether a run's own code already has the parameter follow that covariate. */
+static bool is_coded(const Analysis *analysis, const Effect *effect)
+{
+    const Model *model = analysis->model;
+    for (size_t i = 0; model->declared && i < model_layout(model).item_count; i++) {
+        if (text_same(model->items[i].name, effect->column->name))
+            return program_facts(model->program)->parameters[effect->parameter].items_read[i];
+    }
+    return false;
+}
+
 static void add_candidate(Candidates *list, const Effect *effect, bool decoy)
 {
     for (size_t i = 0; i < list->count; i++) {
@@ -76,7 +87,8 @@ static bool add_everywhere(Candidates *list, const Column *column, unsigned form
             if (!effect)
                 return FAIL_WITHIN(
                     error, "%s is a candidate unless {{exclude}} names it, but: ", column->name);
-            if (effect->min < effect->max && !is_in_base(analysis, effect))
+            if (effect->min < effect->max && !is_in_base(analysis, effect) &&
+                !is_coded(analysis, effect))
                 add_candidate(list, effect, decoy);
         }
     }

@@ -16,13 +16,14 @@ enum {
     NEEDS_BOOTSTRAP = 2,
     NEEDS_CHECKS = 4, /* the bootstrap, if its size is given */
     NEEDS_CONTESTS = 8,
+    NEEDS_CONTROL = 16,
 };
 
 typedef struct {
     DataSettings data;
     StudySettings study;
     ModelSettings model;
-    int covariance;
+    ReportSettings report;
     SearchSettings search;
     size_t seed;
 } Settings;
@@ -32,7 +33,7 @@ static const SettingGroup groups[] = {
     {study_settings, offsetof(Settings, study)},
     {search_settings, offsetof(Settings, search)},
     {model_settings, offsetof(Settings, model)},
-    {covariance_settings, offsetof(Settings, covariance)},
+    {report_settings, offsetof(Settings, report)},
     {seed_settings, offsetof(Settings, seed)},
     {0},
 };
@@ -113,7 +114,9 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     state->settings.bootstrap =
         state->settings.bootstrap ? state->settings.bootstrap : USUAL_RESAMPLES;
     state->seed = settings->seed;
-    if (!analysis_open(job, &settings->model, analysis, error))
+    analysis->estimates = true;
+    if (!analysis_open(job, &settings->model, analysis, error) ||
+        !analysis_plan_report(pool, &settings->report, analysis, error))
         return false;
     if (analysis->evaluate)
         return FAIL_USAGE(error, "a search has to estimate; drop {{evaluate}}");
@@ -135,7 +138,9 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     if (team_cancelled(job_team(job)) || analysis->fit->status == FIT_FAILED)
         return FAIL(error, "the model with the forced relations could not be fitted");
     if (job_needs(job, NEEDS_COVARIANCE))
-        analysis_add_covariance(job, analysis, settings->covariance, memory);
+        analysis_add_covariance(job, analysis, settings->report.covariance, memory);
+    if (job_needs(job, NEEDS_CONTROL) && !transcript_check(job, analysis, error))
+        return false;
     if (job_needs(job,
                   settings->search.bootstrap ? NEEDS_BOOTSTRAP | NEEDS_CHECKS : NEEDS_BOOTSTRAP))
         bootstrap(job, state);
@@ -265,6 +270,12 @@ static const Output outputs[] = {
     {"individuals", true, individuals_build, "Each subject's random effects and parameters."},
     {"predictions", true, predictions_build, "PRED, IPRED, IWRES and CWRES of each sample."},
     {"model", true, model_file_build, "The final model as an INI file.", .extension = "ini"},
+    {"control", true, transcript_control_build, "The final model as a NONMEM control stream.",
+     NEEDS_CONTROL, .extension = "mod"},
+    {"nonmem", true, transcript_data_build, "The data that this control stream reads.",
+     .extension = "csv"},
+    {"covariance", true, covariance_build, "The covariance matrix of its estimates.",
+     NEEDS_COVARIANCE},
     {"checks", false, checks_build,
      "The table stability if bootstrap is given, or else decoys if there are any.", NEEDS_CHECKS},
     {"drops", false, drops_build, "The drop in OFV of each relation, as a heat map."},

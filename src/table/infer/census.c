@@ -84,8 +84,8 @@ void census_set_strays_aside(Census *census)
     const char *remedy =
         is_numeral(word)        ? "Give {{decimal point}} or {{decimal comma}}"
         : meaning == MEANING_DV ? pool_printf(pool,
-                                              "Censored values are not modelled; give {{missing "
-                                              "%.80s}} to leave such samples out",
+                                              "Give {{lloq X}} to fit censored values by M3, or "
+                                              "{{missing %.80s}} to leave such samples out",
                                               missing)
         : meaning == MEANING_TIME
             ? pool_printf(pool, "Give {{replace %.50s}}", replace)
@@ -93,6 +93,8 @@ void census_set_strays_aside(Census *census)
                   pool,
                   "Give {{missing %.80s}}, {{replace %.50s}}, {{categorical %s}} or {{exclude %s}}",
                   missing, replace, name, name);
+    for (size_t i = 0; i < census->raw->words->texts.count; i++)
+        texts_add(pool, &column->strays, pool_strdup(pool, census->raw->words->texts.items[i]));
     const char *more = census->words == 1
                            ? ""
                            : pool_printf(pool, " (the first of %zu such cells)", census->words);

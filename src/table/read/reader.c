@@ -69,6 +69,16 @@ static bool read_records(Sheet *sheet, const char *path)
     return sheet_assign_roles(sheet);
 }
 
+static Dataset *dataset_in(Sheet *sheet)
+{
+    Dataset *dataset = sheet->dataset;
+    dataset->records = &sheet->table;
+    dataset->lines = sheet->lines;
+    dataset->rows_read = sheet->table.rows;
+    dataset->id = sheet->id == NO_COLUMN ? NULL : &sheet->table.columns[sheet->id];
+    return dataset;
+}
+
 Dataset *dataset_read(Pool *pool, const char *path, const ReadOptions *options,
                       const Monitor *monitor, Error *error)
 {
@@ -77,13 +87,34 @@ Dataset *dataset_read(Pool *pool, const char *path, const ReadOptions *options,
         dataset_advise(sheet->dataset, error);
         return NULL;
     }
-    Dataset *dataset = sheet->dataset;
-    dataset->name = dataset->path = pool_strdup(pool, path);
-    dataset->records = &sheet->table;
-    dataset->lines = sheet->lines;
-    dataset->rows_read = sheet->table.rows;
-    dataset->id = sheet->id == NO_COLUMN ? NULL : &sheet->table.columns[sheet->id];
-    return dataset;
+    sheet->dataset->name = sheet->dataset->path = pool_strdup(pool, path);
+    return dataset_in(sheet);
+}
+
+Dataset *dataset_of_numbers(Pool *pool, const Table *table, const uint32_t *lines, size_t id,
+                            const ReadOptions *options, Error *error)
+{
+    static const Monitor unwatched;
+    Sheet *sheet = sheet_new(pool, options, &unwatched, error);
+    for (size_t i = 0; i < table->width; i++) {
+        if (!sheet_add_column(sheet, table->columns[i].name))
+            return NULL;
+    }
+    size_t *firsts = NULL, count = 0;
+    for (size_t row = 0; row < table->rows; row++) {
+        if (!sheet_add_row(sheet, lines[row]))
+            return NULL;
+        for (size_t i = 0; i < table->width; i++)
+            sheet_set_number(sheet, i, table->columns[i].values[row]);
+        if (row == 0 || table->columns[id].values[row] != table->columns[id].values[row - 1])
+            PUSH(pool, firsts, count) = row;
+    }
+    sheet->dataset->subject_count = count;
+    PUSH(pool, firsts, count) = table->rows;
+    sheet->dataset->first_records = firsts;
+    sheet->id = id;
+    sheet->dataset->line_word = "data line";
+    return sheet_clean(sheet) && sheet_assign_roles(sheet) ? dataset_in(sheet) : NULL;
 }
 
 void dataset_advise(const Dataset *dataset, Error *error)

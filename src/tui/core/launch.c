@@ -3,6 +3,7 @@
 
 #include "pkcov/base/files.h"
 #include "pkcov/render/palette.h"
+#include "pkcov/study/data.h"
 #include "tui/core/session.h"
 #include "tui/core/terminal.h"
 #include "tui/lesson/course.h"
@@ -98,6 +99,8 @@ static void run_loop(Workbench *bench, const sigset_t *signals)
                              {.fd = terminal_input(), .events = POLLIN}};
     while (!bench->quit) {
         double due = fmax(course_tick(bench), playing_tick(bench));
+        double watch = watch_tick(bench);
+        due = due < 0 || (watch >= 0 && watch < due) ? watch : due;
         struct timespec timeout = {(time_t)due, (long)(1e9 * fmod(due, 1))};
         show(bench);
         waits[1].revents = 0;
@@ -133,6 +136,9 @@ static bool start(Workbench *bench, const Launch *launch, Error *error)
     if (launch->settings.resume && !session_read(bench->pool, &scenario, error))
         return false;
     scenario.view = launch->settings.view ? launch->settings.view : scenario.view;
+    if (!scenario.view && !scenario.study &&
+        control_is_in(options_get(scenario.options, data_settings)))
+        scenario.view = RUN_VIEW;
     const char *lesson = launch->lesson;
     if (!lesson && launch->settings.demo)
         lesson = share_path(bench->scratch, "demo.ini");

@@ -9,7 +9,8 @@ void bench_show_page(Workbench *bench, Page *page)
     page->visited = ++bench->visits;
     course_resume(bench);
     bench->all_knobs = bench->one_facet = bench->flipped = false;
-    if (page->view->preset.says && !*bench_get(bench, page->view->preset.setting))
+    if (page->view->preset.says && !*bench_get(bench, page->view->preset.setting) &&
+        !(bench->watched.pool && *bench->watched.path))
         bench_say(bench, "%s", page->view->preset.says);
     bench_rerun(bench);
 }

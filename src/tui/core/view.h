@@ -42,6 +42,9 @@ typedef struct {
     bool wide;          /* in a small window the knobs make way, until asked for */
 } View;
 
+/* Where a control stream opens. */
+#define RUN_VIEW "code"
+
 #define USUAL_EFFECTS                                                                      \
     {                                                                                      \
         "effect", "usual", "The model has no effects, so this view tries those of weight." \

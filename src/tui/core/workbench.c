@@ -15,6 +15,7 @@ void workbench_free(Workbench *bench)
     pool_free(bench->screen.canvas ? bench->screen.canvas->pool : NULL);
     pool_free(bench->course ? bench->course->pool : NULL);
     pool_free(bench->overlay.pool);
+    pool_free(bench->watched.pool);
     pool_free(bench->chore.pool);
     pool_free(bench->option_pool);
     pool_free(bench->scratch);

@@ -125,6 +125,10 @@ struct Workbench {
     char message[1024];
 
     char source[256];
+    struct {
+        Pool *pool;
+        const char *path, *stamps;
+    } watched;          /* the run's files, as they were last seen */
     char exporting[64]; /* what the export menu chose */
     const char *folder; /* of the file picker */
     Area knob_area;
@@ -236,6 +240,9 @@ void pane_draw(Workbench *bench, int pane, Area area);
 extern const Binding time_keys[], stepping_keys[];
 /* Returns the seconds until it is due again, or -1. */
 double playing_tick(Workbench *bench);
+/* watch.c: reruns if a NONMEM run has changed. Returns the seconds until it should look again, or
+ * -1. */
+double watch_tick(Workbench *bench);
 
 /* widgets/editor.c */
 Editor *editor_open(Workbench *bench, const char *label, const char *text,

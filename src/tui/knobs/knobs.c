@@ -33,8 +33,10 @@ static Knobs knobs_of(Workbench *bench)
     Texts names = text_split(pool, view->knobs, ",");
     if (bench_is_large(bench) || bench->all_knobs)
         texts_extend(pool, &names, text_split(pool, view->more_knobs, ","));
-    for (size_t i = 0; i < names.count && (knobs_have_pane(bench) || !view->wide); i++)
-        add_knob(pool, &knobs, settings_find(view->study->groups, names.items[i], NULL));
+    for (size_t i = 0; i < names.count && (knobs_have_pane(bench) || !view->wide); i++) {
+        if (!bench_result(bench) || !result_hint(bench_result(bench), names.items[i]).idle)
+            add_knob(pool, &knobs, settings_find(view->study->groups, names.items[i], NULL));
+    }
     if (!bench->all_knobs)
         return knobs;
     for (const SettingGroup *group = view->study->groups; group->settings; group++) {

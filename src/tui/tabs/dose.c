@@ -2,8 +2,8 @@
 #include "pkcov/study/studies.h"
 #include "tui/core/view.h"
 
-#define DOSED                                                                         \
-    .study = &exposure_study, .knobs = "dose,interval,per,by,effect,metric,low,high", \
+#define DOSED                                                                                  \
+    .study = &exposure_study, .knobs = "endpoint,dose,interval,per,by,effect,metric,low,high", \
     .more_knobs = "doses,dose-if"
 
 static const View views[] = {

@@ -104,7 +104,10 @@ static const Binding keys[] = {
     {0},
 };
 
-#define MODEL_KNOBS "compartments,error,iiv,effect"
+#define MODEL_KNOBS "endpoint,compartments,error,iiv,effect"
+#define MODEL                 \
+    .title = "Model", FITTED, \
+    .knobs = "compartments,absorption,transits,lag,elimination,error,iiv,block,effect,initial"
 #define MORE_MODEL_KNOBS "lag"
 #define FITTED .study = &fit_study, .aside = "overview"
 #define CURVES                                                            \
@@ -119,7 +122,8 @@ static const View views[] = {
         CURVES,
         .name = "pk",
         .shows = "everyone",
-        .about = "Turn a knob and the model is fitted again. A lower BIC says that the change was "
+        .about = "Turn a knob and the model is fitted again. A lower BIC says that the "
+                 "change was "
                  "worth its extra values.",
         .small = {{"concentrations", 1}},
         .large = {{"concentrations,goodness", 1}, {"estimates", 0}},
@@ -129,7 +133,8 @@ static const View views[] = {
         CURVES,
         .name = "profiles",
         .shows = "each",
-        .about = "The population curve knows only a subject's doses and covariates. The individual "
+        .about = "The population curve knows only a subject's doses and covariates. The "
+                 "individual "
                  "curve also knows the samples.",
         .small = {{"two-profiles", 1}},
         .large = {{"profiles", 1}},
@@ -150,16 +155,26 @@ static const View views[] = {
         .in_line = true,
     },
     {
-        .title = "Model",
-        FITTED,
+        MODEL,
         .name = "estimates",
+        .shows = "estimates",
         .about = "A good covariate lowers the OFV and the variance between subjects. A wide "
                  "interval means that the data say little.",
-        .knobs = "compartments,absorption,lag,error,iiv,block,effect",
-        .more_knobs = "flip-flop,fix,covariance",
+        .more_knobs = "iov,occasion,lloq,estimation,flip-flop,fix,covariance",
         .small = {{"estimates", 1}},
         .large = {{"estimates", 0}, {"individuals", 1}},
         .table = "estimates",
+    },
+    {
+        MODEL,
+        .name = RUN_VIEW,
+        .shows = "code",
+        .about = "The model as NONMEM reads it. Save a run's file in your editor and it is "
+                 "fitted again; e exports this text.",
+        .more_knobs = "iov,occasion,lloq,estimation,fix",
+        .small = {{"diagram", 0}, {"code", 1}},
+        .large = {{"diagram", 0}, {"code,estimates", 1}},
+        .table = "control",
     },
     {
         CHECKS,
@@ -188,7 +203,7 @@ static const View views[] = {
         .shows = "simulated",
         .about = "The VPC: could the model have produced these data? The lines are percentiles of "
                  "the data, and should stay within the simulated bands.",
-        .knobs = "log-scale,corrected," MODEL_KNOBS,
+        .knobs = "log-scale,corrected,stratify," MODEL_KNOBS,
         .small = {{"vpc", 1}},
         .table = "percentiles",
     },
@@ -259,7 +274,7 @@ static const View views[] = {
         .name = "forest",
         .about = "Significant is not the same as important. An effect whose interval stays inside "
                  "the band of 0.8 to 1.25 needs no change of dose.",
-        .knobs = "effect,iiv,compartments,error",
+        .knobs = "effect,at,endpoint,iiv,compartments,error",
         .more_knobs = MORE_MODEL_KNOBS,
         .preset = USUAL_EFFECTS,
         .small = {{"forest", 1}},

@@ -87,6 +87,7 @@ void bench_open_path(Workbench *bench, const char *path)
                !scenario_load(pool, path, &file, &error)) {
         overlay_tell(bench, "Not opened", error.message);
     } else {
+        file.whole.view = control_is_in(path) ? RUN_VIEW : file.whole.view;
         bench_open_scenario(bench, &file.whole);
         bench->chore.only_data = !file.whole.path;
     }
@@ -141,7 +142,9 @@ void picker_open(Workbench *bench)
     Texts names = folder_list(pool, bench->folder);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
-        const char *kind = text_same(path_extension(name), "ini") ? "scenario" : "";
+        const char *kind = text_same(path_extension(name), "ini")                  ? "scenario"
+                           : list_holds("mod,ctl,con,nmctl", path_extension(name)) ? "NONMEM run"
+                                                                                   : "";
         overlay_add(overlay, name, strchr(name, '/') ? "folder" : kind,
                     pool_printf(pool, "%s%s%s", name[0] == '-' && here ? "./" : "", prefix, name));
     }
