@@ -8,7 +8,7 @@ AM_LDFLAGS = -Wl,--as-needed
 AM_DEFAULT_SOURCE_EXT = .c
 ARFLAGS = cr
 
-CORE_LIBS = libpkcov.a $(BLAS_LIBS) $(GSL_LIBS) $(NCURSES_LIBS) $(INIH_LIBS) $(CAIRO_LIBS) \
+CORE_LIBS = libpkcov.a $(BLAS_LIBS) $(GSL_LIBS) $(NCURSES_LIBS) $(INIH_LIBS) \
 	$(XLSX_LIBS) -lm
 
 bin_PROGRAMS = pkcov
@@ -56,7 +56,7 @@ uninstall-hook:
 	-find '$(DESTDIR)$(pkgdatadir)' -depth -type d -empty -delete
 
 # PARTS="selection views" runs some.
-PARTS = data generation selection pk views
+PARTS = data generation selection pk ode views
 .PHONY: bench
 bench: all tests/bench/views
 	for part in $(PARTS); do \

@@ -21,8 +21,11 @@ PKG_CHECK_MODULES([NCURSES], [ncursesw], [], [PKCOV_MISSING([ncursesw], [libncur
 PKG_CHECK_MODULES([INIH], [inih], [], [PKCOV_MISSING([inih], [libinih-dev])])
 PKG_CHECK_MODULES([CAIRO], [pangocairo], [],
     [PKCOV_MISSING([Cairo with Pango], [libpango1.0-dev])])
+AS_CASE([`uname`], [Darwin], [pangocairo=libpangocairo-1.0.0.dylib], [pangocairo=libpangocairo-1.0.so.0])
+AC_DEFINE_UNQUOTED([PANGOCAIRO_LIBRARY], ["$pangocairo"])
 PKG_CHECK_MODULES([XLSX], [libzip expat], [],
     [PKCOV_MISSING([libzip or Expat], [libzip-dev and libexpat1-dev])])
+AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([crc32_z], [z], [], [PKCOV_MISSING([zlib], [zlib1g-dev])])
 AC_CHECK_DECL([ini_max_line], [], [PKCOV_MISSING([inih with run-time options], [libinih-dev])],
     [#include <ini.h>])

@@ -201,7 +201,8 @@ void minimiser_step(Minimiser *minimiser)
         double before = minimiser->promise;
         bool confirming = minimiser->fresh && isfinite(minimiser->restart_value);
         bool worthwhile =
-            find_step(minimiser) && minimiser->promise > enough * (confirming ? 10 : 1);
+            find_step(minimiser) &&
+            minimiser->promise > fmax(enough * (confirming ? 10 : 1), minimiser->function.noise);
         double value = worthwhile ? search_line(minimiser) : NAN;
         if (isfinite(
                 value)) { /* a function that is cancelled turns infinite, even where it was not */

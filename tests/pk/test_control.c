@@ -259,7 +259,7 @@ TEST(exposure_and_forest_follow_the_codes_covariates_and_the_chosen_endpoint)
     assert_near(csv_number(csv, csv_row(csv, "quantity=CL,at=140"), "ratio"), pow(2, 0.75), 1e-7);
     assert_near(csv_number(csv, csv_row(csv, "quantity=AUC,at=35"), "ratio"), pow(2, 0.75), 1e-7);
     csv = csv_read(
-        pkcov("fit %s --evaluate --endpoint DVID=2 --corrected no --table percentiles --format csv",
+        pkcov("fit %s --evaluate --endpoint DVID=2 --corrected=no --table percentiles --format csv",
               path));
     assert_near(csv_number(csv, csv_row(csv, "percentile=50"), "observed"), 25, 0);
     assert_contains(pkcov_fails(1, "exposure %s --model %s --evaluate",

@@ -86,7 +86,7 @@ static Csv table_in(const char *path)
         Texts words = text_split(test_pool, lines.items[i + 1], " ,");
         if (strncmp(lines.items[i], "TABLE NO", 8) == 0)
             csv = (Csv){words};
-        else
+        else if (words.count == csv.header.count)
             PUSH(test_pool, csv.rows, csv.count) = words;
     }
     return csv;

@@ -16,6 +16,7 @@ typedef struct {
     /* For a Minimiser: a positive definite guess at the Hessian there, and the bounds of x. */
     void (*hessian)(void *context, double *matrix);
     const double *low, *high;
+    double noise; /* a fall that is lost in the value's own error; may be 0 */
 } Function;
 
 /* For a convex function of many variables. Stops when a step promises less than `tolerance`. */

@@ -84,8 +84,24 @@ Ref graph_unary(Graph *graph, Operation operation, Ref a)
     return combine(graph, operation, a, 0, 0);
 }
 
+static bool moves(const Graph *graph, Ref node)
+{
+    return graph->nodes[node].needs & (ON_AMOUNT | ON_TIME);
+}
+
+/* What a solver's steps leave as it is comes together, so that it is worked out once. */
 static Ref multiply(Graph *graph, Ref a, Ref b)
 {
+    if (moves(graph, b) && !moves(graph, a))
+        return multiply(graph, b, a);
+    GraphNode inner = graph->nodes[a];
+    if (moves(graph, a) && !moves(graph, b) && b > REF_ONE && !(graph->nodes[b].needs & ON_EPS)) {
+        int side = moves(graph, inner.operands[0]);
+        if (inner.operation == DO_NEGATE)
+            return multiply(graph, inner.operands[0], graph_unary(graph, DO_NEGATE, b));
+        if (inner.operation == DO_MULTIPLY && !moves(graph, inner.operands[side]))
+            return multiply(graph, inner.operands[!side], multiply(graph, inner.operands[side], b));
+    }
     if (a == REF_ZERO || b == REF_ONE)
         return a;
     if (b == REF_ZERO || a == REF_ONE)
@@ -109,6 +125,8 @@ Ref graph_binary(Graph *graph, Operation operation, Ref a, Ref b)
     case DO_MULTIPLY:
         return multiply(graph, a, b);
     case DO_DIVIDE:
+        if (moves(graph, a) && !moves(graph, b))
+            return multiply(graph, a, combine(graph, operation, REF_ONE, b, 0));
         return a == REF_ZERO || b == REF_ONE ? a : combine(graph, operation, a, b, 0);
     case DO_POWER:
         return b == REF_ONE                  ? a

@@ -278,7 +278,7 @@ static void search(Evaluator *evaluator, const Point *point, const double *start
                    const double *hessian, Individual *individual)
 {
     /* The gradient's differences need u as exact as rounding allows. */
-    const double enough = fmin(evaluator->noise, 1e-10);
+    const double enough = fmin(evaluator->noise, 1e-9);
     size_t n = point->model.eta_count;
     double numbers[2][MISFIT_SIZE];
     Trial trials[2];

@@ -2,6 +2,8 @@
 
 #include "pkcov/numeric/cholesky.h"
 
+#include <pkcov/numeric/vector.h>
+
 static bool needs_first(const Evaluator *evaluator)
 {
     return evaluator->method.kind == METHOD_FO || evaluator->method.typical_variance;
@@ -18,7 +20,7 @@ Evaluator *evaluator_new(Pool *pool, const Model *model, const PkDesign *design)
                     model->method,
                     model->eta_count,
                     model->method.kind == METHOD_FO ? -1 : program->centres.lag_eta,
-                    program->facts.linear ? 1e-13 : 1e-8,
+                    program->facts.linear ? 1e-13 : 1e-7,
                     frame_new(pool, &program->centres.routine, design->most_records),
                     NO_BASIN,
                     .logs = program->facts.source.logged ? POOL_NEW(pool, double, samples) : NULL};
@@ -139,7 +141,7 @@ SPECIALISED void accumulate(const Evaluator *evaluator, size_t n, Misfit *misfit
 }
 
 /* Beyond the basin the predictions run on straight. */
-static void sum_up(Evaluator *evaluator, Misfit *misfit)
+VECTORISED static void sum_up(Evaluator *evaluator, Misfit *misfit)
 {
     Predictor *predictor = evaluator->predictor;
     size_t n = evaluator->n;

@@ -385,11 +385,13 @@ Minimiser *objective_minimiser(Pool *pool, Objective *objective, const Model *mo
 {
     const double least_residual =
         0.3; /* in x; at zero an SD is stationary, and could never leave */
+    const double solver_noise = 5e-4;
     size_t n = objective->count;
     double *low = POOL_NEW(pool, double, n), *high = POOL_NEW(pool, double, n);
-    Minimiser *minimiser =
-        minimiser_new(pool, (Function){n, objective, objective_value, objective_gradient, NULL,
-                                       hessian_of, low, high});
+    Minimiser *minimiser = minimiser_new(
+        pool,
+        (Function){n, objective, objective_value, objective_gradient, NULL, hessian_of, low, high,
+                   .noise = objective->point->model.program->facts.linear ? 0 : solver_noise});
     objective_encode(objective, model, minimiser->x);
     for (size_t i = 0; i < n; i++) {
         low[i] = objective->unknowns[i].low;

@@ -5,14 +5,16 @@
 #include <math.h>
 
 enum {
-    ENOUGH_SUBJECTS = 60
+    ENOUGH_SUBJECTS = 60,
+    FEW_SUBJECTS = 8, /* with this many samples besides, who settle a plain case */
+    FEW_SAMPLES = 60,
 };
 
 /* Absorption adds KA and its variance: chi-square with 2 df at p = 0.05. */
 static const double significant = 5.99;
 
 static double plain_ofv(const Records *records, StructureQuestion question, bool absorbed,
-                        Residual residual, const double *ceiling, size_t *samples)
+                        Residual residual, size_t subjects, const double *ceiling, size_t *samples)
 {
     Pool *pool = pool_new();
     Model model = model_new(question.compartments, absorbed, false, residual);
@@ -26,7 +28,7 @@ static double plain_ofv(const Records *records, StructureQuestion question, bool
     const PkDesign *design = design_new(pool, records, &model, NULL);
     double ofv = INFINITY;
     if (design) {
-        design = design_thinned(pool, design, ENOUGH_SUBJECTS);
+        design = design_thinned(pool, design, subjects);
         *samples = design->sample_count;
         ofv = fit_model(pool, &model, design, (FitOptions){question.team, .ceiling = ceiling})->ofv;
     }
@@ -56,6 +58,21 @@ static const Records *antilogs(Pool *pool, const Records *records)
     return top < highest && top > 2 && stats_quantile(values, count, 0.5) > top / 2 ? copy : NULL;
 }
 
+/* The gain grows with the subjects, so a few show a large one, and one of next to nothing. */
+static double plain_gain(const Records *records, StructureQuestion question)
+{
+    const double plainly = 8 * significant;
+    size_t all = records->dataset->subject_count, samples;
+    size_t few = FEW_SUBJECTS + FEW_SAMPLES * all / records->fates[FATE_SAMPLE].count;
+    if (2 * few > all || 2 * few > ENOUGH_SUBJECTS)
+        return NAN;
+    double nothing = significant / 2 * (double)few / fmin((double)all, ENOUGH_SUBJECTS);
+    double bolus = plain_ofv(records, question, false, RESIDUAL_COMBINED, few, NULL, &samples);
+    double gain =
+        bolus - plain_ofv(records, question, true, RESIDUAL_COMBINED, few, &bolus, &samples);
+    return isfinite(bolus) && (gain > plainly || gain < nothing) ? gain : NAN;
+}
+
 Structure structure_find(const Records *records, StructureQuestion question)
 {
     Pool *pool = pool_new();
@@ -63,10 +80,17 @@ Structure structure_find(const Records *records, StructureQuestion question)
     Structure structure = {question.route == ROUTE_ABSORBED, NAN};
     size_t samples = 0;
     double best = NAN;
+    if (question.route == ROUTE_UNKNOWN && !unlogged &&
+        !isnan(structure.gain = plain_gain(records, question))) {
+        structure.absorbed = structure.gain > significant;
+        question.route = structure.absorbed ? ROUTE_ABSORBED : ROUTE_INTRAVENOUS;
+    }
     if (question.route == ROUTE_UNKNOWN || unlogged)
-        best = plain_ofv(records, question, structure.absorbed, RESIDUAL_COMBINED, NULL, &samples);
+        best = plain_ofv(records, question, structure.absorbed, RESIDUAL_COMBINED, ENOUGH_SUBJECTS,
+                         NULL, &samples);
     if (question.route == ROUTE_UNKNOWN) {
-        double ofv = plain_ofv(records, question, true, RESIDUAL_COMBINED, &best, &samples);
+        double ofv =
+            plain_ofv(records, question, true, RESIDUAL_COMBINED, ENOUGH_SUBJECTS, &best, &samples);
         structure.gain = best - ofv;
         structure.absorbed = structure.gain > significant;
         best = fmin(best, ofv);
@@ -75,7 +99,7 @@ Structure structure_find(const Records *records, StructureQuestion question)
     const double margin = 10, per_sample = 0.25; /* beyond what a better error model alone brings */
     double goal = best - margin - per_sample * (double)samples;
     structure.logged = unlogged && plain_ofv(unlogged, question, structure.absorbed, RESIDUAL_LOG,
-                                             &goal, &samples) < goal;
+                                             ENOUGH_SUBJECTS, &goal, &samples) < goal;
     pool_free(pool);
     return structure;
 }

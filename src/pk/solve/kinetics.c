@@ -110,13 +110,6 @@ static void kinetics_advance(const Kinetics *kinetics, Amounts *amounts, Dual ti
     span_pass(&span, kinetics, amounts, kinetics->count, absorbing);
 }
 
-void rate_change(Dual *rate, Dual change)
-{
-    *rate = dual_add(*rate, change);
-    if (fabs(rate->value) < 1e-10 * fabs(change.value))
-        *rate = dual(0); /* what rounding leaves when the last infusion stops */
-}
-
 void kinetics_dose(const Kinetics *kinetics, Amounts *amounts, bool depot, const Input *input,
                    Dual time)
 {

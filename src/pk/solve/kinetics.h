@@ -42,7 +42,12 @@ void kinetics_start(Kinetics *kinetics, size_t modes, const Dual rates[STAR_RATE
 /* Keeps the amount in each compartment while the parameters change. */
 void kinetics_convert(const Kinetics *from, const Kinetics *to, Amounts *amounts);
 
-void rate_change(Dual *rate, Dual change);
+static inline void rate_change(Dual *rate, Dual change)
+{
+    *rate = dual_add(*rate, change);
+    if (fabs(rate->value) < 1e-10 * fabs(change.value))
+        *rate = dual(0); /* what rounding leaves when the last infusion stops */
+}
 /* Gives a dose and advances by `time`. No infusion is left running. */
 void kinetics_dose(const Kinetics *kinetics, Amounts *amounts, bool depot, const Input *input,
                    Dual time);

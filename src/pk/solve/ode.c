@@ -16,9 +16,11 @@ enum {
     WORTH_SWITCHING = 200, /* steps that such a span would still take */
 };
 
-static const double tolerance = 1e-6;
-/* An amount under this share of its peak counts as that much. */
-static const double negligible = 1e-6;
+/* Of the pair's lower order. The step takes the higher, which errs about ten times less. */
+static const double tolerance = 1e-5;
+/* An amount under this share of its peak counts as that much. One that no sample reads matters only
+ * through the others. */
+static const double negligible = 1e-6, unread = 1e-2;
 
 /* The vector holds the amounts, and then each one's slopes if it has any. */
 struct Integrator {
@@ -27,7 +29,7 @@ struct Integrator {
     gsl_odeiv2_system systems[2]; /* without and with the slopes */
     gsl_odeiv2_step *steppers[2];
 
-    double step, peaks[MAX_COMPARTMENTS];
+    double step, peaks[MAX_COMPARTMENTS], shares[MAX_COMPARTMENTS];
     long steps_left;
 };
 
@@ -108,6 +110,17 @@ void integrator_restart(Solver *solver, const Subject *subject)
     Integrator *integrator = solver->integrator;
     memset(integrator->peaks, 0, sizeof integrator->peaks);
     integrator->step = INFINITY;
+    const Program *program = solver->program;
+    uint64_t read = 0;
+    for (size_t k = 0; k < program->sampling.read_count; k++) {
+        size_t amount = program->sampling.reads[k];
+        read |= amount < program->compartments
+                    ? 1ULL << amount
+                    : subject->sampled >> 1 |
+                          (subject->sampled & 1) << (program->facts.source.default_observation - 1);
+    }
+    for (size_t i = 0; i < program->compartments; i++)
+        integrator->shares[i] = read >> i & 1 ? negligible : unread;
     integrator->steps_left = team_cancelled(solver->team)
                                  ? 0
                                  : MOST_STEPS + MOST_STEPS / 100 * (long)subject->event_count;
@@ -123,7 +136,7 @@ static void find_floors(Integrator *integrator, const double *y, size_t n, doubl
         largest = integrator->peaks[i] > largest ? integrator->peaks[i] : largest;
     }
     for (size_t i = 0; i < n; i++)
-        floors[i] = negligible * (integrator->peaks[i] + 1e-3 * largest);
+        floors[i] = integrator->shares[i] * integrator->peaks[i] + 1e-3 * negligible * largest;
 }
 
 static bool run_implicit(Integrator *integrator, double *y, double time, double end)
@@ -131,13 +144,15 @@ static bool run_implicit(Integrator *integrator, double *y, double time, double 
     const Solver *solver = integrator->solver;
 
     size_t n = solver->program->compartments, size = integrator->systems[solver->sloped].dimension;
-    double floors[MAX_COMPARTMENTS], scales[WIDTH * MAX_COMPARTMENTS];
+    double floors[MAX_COMPARTMENTS] = {0}, scales[WIDTH * MAX_COMPARTMENTS];
     find_floors(integrator, y, n, floors);
     for (size_t i = 0; i < size; i++)
-        scales[i] = i < n ? floors[i] : (floors[(i - n) / DUAL_SLOPES] / negligible);
+        scales[i] = i < n
+                        ? floors[i]
+                        : floors[(i - n) / DUAL_SLOPES] / integrator->shares[(i - n) / DUAL_SLOPES];
     gsl_odeiv2_driver *driver = must_have(gsl_odeiv2_driver_alloc_scaled_new(
         &integrator->systems[solver->sloped], gsl_odeiv2_step_msbdf, integrator->step / 100,
-        tolerance / 100, tolerance / 100, 1, 0, scales));
+        tolerance / 1000, tolerance / 1000, 1, 0, scales));
     gsl_odeiv2_driver_set_nmax(driver, (unsigned long)integrator->steps_left / IMPLICIT_COST + 1);
     int status = gsl_odeiv2_driver_apply(driver, &time, end, y);
     integrator->steps_left -= IMPLICIT_COST * (long)driver->n;
@@ -177,11 +192,15 @@ static bool run_explicit(Integrator *integrator, double *y, double time, double 
                               NULL, system);
         find_floors(integrator, y, n, floors);
         for (size_t i = 0; i < n; i++) {
-            double error =
-                fabs(errors[i]) / (tolerance * (fmax(fabs(y[i]), fabs(tried[i])) + floors[i]));
+            double size = fabs(y[i]) > fabs(tried[i]) ? fabs(y[i]) : fabs(tried[i]);
+            double error = fabs(errors[i]) / (tolerance * (size + floors[i]));
             worst = error > worst ? error : isnan(error) ? INFINITY : worst;
         }
-        double factor = fmax(0.1, fmin(0.85 * pow(worst, -0.2), 5));
+        /* From 0.1 to 5. */
+        double factor = 0.85 * powf(worst > 4e4      ? 4e4F
+                                    : worst < 1.4e-4 ? 1.4e-4F
+                                                     : (float)worst,
+                                    -0.2F);
         if (worst <= 1) {
             memcpy(y, tried, bytes);
             time = step == end - time ? end : time + step;

@@ -1,5 +1,6 @@
 #include "pk/solve/predict.h"
 
+#include <pkcov/numeric/vector.h>
 #include <string.h>
 
 Predictor *predictor_new(Pool *pool, const Model *model, const PkDesign *design)
@@ -187,7 +188,7 @@ SPECIALISED void observe_as(Predictor *predictor, bool sloped, bool simple)
     }
 }
 
-static void observe(Predictor *predictor, const double *etas, bool sloped)
+VECTORISED static void observe(Predictor *predictor, const double *etas, bool sloped)
 {
     const Program *program = predictor->program;
     frame_vary(&predictor->sampling, etas);

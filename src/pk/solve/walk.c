@@ -6,6 +6,8 @@
 #include "pk/solve/advance.h"
 #include "pk/solve/solver.h"
 
+#include <pkcov/numeric/vector.h>
+
 enum {
     MOST_PENDING = 100000
 };
@@ -118,7 +120,7 @@ SPECIALISED void advance_to(Walk *walk, Dual time, bool moving, Shape shape)
 
 /* The queue runs from the latest to the next. Of two at one time, the one put in first comes first.
  */
-static void enqueue(Walk *walk, Pending pending)
+SPECIALISED void enqueue(Walk *walk, Pending pending)
 {
     Predictor *predictor = walk->predictor;
     walk->failed |= walk->waiting == MOST_PENDING || !isfinite(pending.time.value);
@@ -159,7 +161,7 @@ SPECIALISED Input input_of(Walk *walk, const Record *dose, size_t compartment, S
     return input;
 }
 
-static void change_rate(Walk *walk, size_t compartment, Dual change, Shape shape)
+SPECIALISED void change_rate(Walk *walk, size_t compartment, Dual change, Shape shape)
 {
     Dual *rate = !shape.modes                    ? &walk->compartments.rates[compartment]
                  : into_depot(walk, compartment) ? &walk->amounts.depot_rate
@@ -168,8 +170,8 @@ static void change_rate(Walk *walk, size_t compartment, Dual change, Shape shape
 }
 
 /* It has run for `ago` already. */
-static void start_infusion(Walk *walk, const Record *dose, const Input *input, double ago,
-                           Shape shape)
+SPECIALISED void start_infusion(Walk *walk, const Record *dose, const Input *input, double ago,
+                                Shape shape)
 {
     change_rate(walk, compartment_of(walk->program, dose), input->rate, shape);
     enqueue(walk, (Pending){dual_add(walk->now, dual_sub(input->duration, dual(ago))),
@@ -272,7 +274,8 @@ static void add_steady_state(Walk *walk, const Record *dose, size_t compartment,
 {
     Amounts amounts = shape.modes ? walk->amounts : (Amounts){0};
     Compartments compartments;
-    for (size_t i = 0; !shape.modes && i < walk->program->compartments; i++) {
+    size_t count = shape.modes ? 0 : walk->program->compartments;
+    for (size_t i = 0; i < count; i++) {
         compartments.amounts[i] = walk->compartments.amounts[i];
         compartments.rates[i] = walk->compartments.rates[i];
     }
@@ -285,7 +288,7 @@ static void add_steady_state(Walk *walk, const Record *dose, size_t compartment,
         rate_change(&walk->amounts.central_rate, amounts.central_rate);
         rate_change(&walk->amounts.depot_rate, amounts.depot_rate);
     }
-    for (size_t i = 0; !shape.modes && i < walk->program->compartments; i++) {
+    for (size_t i = 0; i < count; i++) {
         walk->compartments.amounts[i] =
             dual_add(walk->compartments.amounts[i], compartments.amounts[i]);
         rate_change(&walk->compartments.rates[i], compartments.rates[i]);
@@ -396,7 +399,7 @@ bool walk_closed_form(Predictor *predictor, const double *etas, const Record *do
     return !walk.failed && form->lag >= 0;
 }
 
-void walk_records(Predictor *predictor, size_t pass, bool sloped)
+VECTORISED void walk_records(Predictor *predictor, size_t pass, bool sloped)
 {
     const Program *program = predictor->program;
     Walk walk;

@@ -38,8 +38,8 @@ static void draw_value(const Pen *pen, const Bars *bars, const Bar *bar, Scale s
                  palette_line(bars->forest ? bar->ink : INK_PLAIN), 2);
     if (bars->forest) {
         pen_colour(pen, palette_line(bar->ink), 1);
-        cairo_arc(pen->cairo, x, middle, 4.5, 0, 2 * M_PI);
-        cairo_fill(pen->cairo);
+        lib.cairo_arc(pen->cairo, x, middle, 4.5, 0, 2 * M_PI);
+        lib.cairo_fill(pen->cairo);
     }
 }
 

@@ -61,11 +61,11 @@ static void draw_block(const Pen *pen, const Block *block, Shape shape, double t
                  palette_line(INK_FRAME), 0.7);
     if (!block->figure)
         return;
-    cairo_save(pen->cairo);
-    cairo_translate(pen->cairo, box.x, box.y + LINE_HEIGHT * (double)shape.lines.count + 6);
-    cairo_scale(pen->cairo, shape.scale, shape.scale);
+    lib.cairo_save(pen->cairo);
+    lib.cairo_translate(pen->cairo, box.x, box.y + LINE_HEIGHT * (double)shape.lines.count + 6);
+    lib.cairo_scale(pen->cairo, shape.scale, shape.scale);
     drawer_of(block->figure)->draw(pen, block->figure, shape.drawing);
-    cairo_restore(pen->cairo);
+    lib.cairo_restore(pen->cairo);
 }
 
 /* A heading keeps its text, and a question its choices and lines. */
@@ -89,14 +89,16 @@ static void end_page(const Pen *pen, const Document *document, int number)
     font.align = 1;
     pen_text(pen, MARGIN + WIDTH, PAGE_HEIGHT - 0.5 * MARGIN, pool_printf(pen->pool, "%d", number),
              font);
-    cairo_show_page(pen->cairo);
+    lib.cairo_show_page(pen->cairo);
 }
 
 bool document_write(FILE *stream, const char *path, const Document *document, Error *error)
 {
+    if (!library_load(error))
+        return false;
     Pen pen =
         surface_open(stream, "pdf", PAGE_WIDTH * points_per_unit, PAGE_HEIGHT * points_per_unit);
-    cairo_scale(pen.cairo, points_per_unit, points_per_unit);
+    lib.cairo_scale(pen.cairo, points_per_unit, points_per_unit);
     Shape *shapes = POOL_NEW(pen.pool, Shape, document->count);
     for (size_t i = 0; i < document->count; i++)
         shapes[i] = shape_of(&pen, &document->blocks[i]);

@@ -70,9 +70,9 @@ static void draw_cell(const Pen *pen, const Heat *heat, const HeatCell *cell, Bo
                  heat_cell_text(pen->pool, heat, cell), font);
     if (cell->marked) {
         pen_colour(pen, palette_line(INK_PLAIN), 1);
-        cairo_set_line_width(pen->cairo, 1.6);
-        cairo_rectangle(pen->cairo, box.x + 1, box.y + 1, box.width - 2, box.height - 2);
-        cairo_stroke(pen->cairo);
+        lib.cairo_set_line_width(pen->cairo, 1.6);
+        lib.cairo_rectangle(pen->cairo, box.x + 1, box.y + 1, box.width - 2, box.height - 2);
+        lib.cairo_stroke(pen->cairo);
     }
 }
 

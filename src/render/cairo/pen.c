@@ -6,23 +6,23 @@ static const double most_shrinking = 0.75;
 
 void pen_colour(const Pen *pen, Rgb colour, double opacity)
 {
-    cairo_set_source_rgba(pen->cairo, colour.red, colour.green, colour.blue, opacity);
+    lib.cairo_set_source_rgba(pen->cairo, colour.red, colour.green, colour.blue, opacity);
 }
 
 void pen_fill(const Pen *pen, Box box, Rgb colour)
 {
     pen_colour(pen, colour, 1);
-    cairo_rectangle(pen->cairo, box.x, box.y, box.width, box.height);
-    cairo_fill(pen->cairo);
+    lib.cairo_rectangle(pen->cairo, box.x, box.y, box.width, box.height);
+    lib.cairo_fill(pen->cairo);
 }
 
 void pen_line(const Pen *pen, double x0, double y0, double x1, double y1, Rgb colour, double width)
 {
     pen_colour(pen, colour, 1);
-    cairo_set_line_width(pen->cairo, width);
-    cairo_move_to(pen->cairo, x0, y0);
-    cairo_line_to(pen->cairo, x1, y1);
-    cairo_stroke(pen->cairo);
+    lib.cairo_set_line_width(pen->cairo, width);
+    lib.cairo_move_to(pen->cairo, x0, y0);
+    lib.cairo_line_to(pen->cairo, x1, y1);
+    lib.cairo_stroke(pen->cairo);
 }
 
 static double size_of(Font font)
@@ -34,14 +34,14 @@ static double size_of(Font font)
 double pen_width(const Pen *pen, const char *text, Font font)
 {
     PangoFontDescription *face =
-        pango_font_description_from_string(font.bold ? "DejaVu Sans Bold" : "DejaVu Sans");
-    pango_font_description_set_absolute_size(face, size_of(font) * PANGO_SCALE);
-    pango_layout_set_font_description(pen->layout, face);
-    pango_font_description_free(face);
-    pango_layout_set_text(pen->layout, text_printable(pen->pool, text ? text : ""), -1);
+        lib.pango_font_description_from_string(font.bold ? "DejaVu Sans Bold" : "DejaVu Sans");
+    lib.pango_font_description_set_absolute_size(face, size_of(font) * PANGO_SCALE);
+    lib.pango_layout_set_font_description(pen->layout, face);
+    lib.pango_font_description_free(face);
+    lib.pango_layout_set_text(pen->layout, text_printable(pen->pool, text ? text : ""), -1);
     int width;
-    pango_layout_get_size(pen->layout, &width, NULL);
-    return pango_units_to_double(width);
+    lib.pango_layout_get_size(pen->layout, &width, NULL);
+    return lib.pango_units_to_double(width);
 }
 
 double pen_widest(const Pen *pen, Texts texts, Font font)
@@ -73,14 +73,15 @@ double pen_text(const Pen *pen, double x, double y, const char *text, Font font)
     if (excess * most_shrinking > 1)
         text = shortened(pen, text, font);
     double width = pen_width(pen, text, font);
-    cairo_save(pen->cairo);
-    cairo_translate(pen->cairo, x, y);
-    cairo_rotate(pen->cairo, font.angle);
-    cairo_move_to(pen->cairo, -font.align * width, 0.36 * size_of(font));
+    lib.cairo_save(pen->cairo);
+    lib.cairo_translate(pen->cairo, x, y);
+    lib.cairo_rotate(pen->cairo, font.angle);
+    lib.cairo_move_to(pen->cairo, -font.align * width, 0.36 * size_of(font));
     pen_colour(pen, font.colour ? *font.colour : palette_line(font.ink), 1);
-    pango_cairo_show_layout_line(pen->cairo, pango_layout_get_line_readonly(pen->layout, 0));
-    cairo_new_path(pen->cairo);
-    cairo_restore(pen->cairo);
+    lib.pango_cairo_show_layout_line(pen->cairo,
+                                     lib.pango_layout_get_line_readonly(pen->layout, 0));
+    lib.cairo_new_path(pen->cairo);
+    lib.cairo_restore(pen->cairo);
     return width;
 }
 

@@ -3,9 +3,8 @@
 #define PKCOV_RENDER_CAIRO_PEN_H
 
 #include "pkcov/render/palette.h"
+#include "render/cairo/library.h"
 #include "render/layout/scale.h"
-
-#include <pango/pangocairo.h>
 
 enum {
     TEXT_SIZE = 14,

@@ -79,6 +79,8 @@ bool picture_check_path(const char *path, Error *error)
 
 bool picture_write(FILE *stream, const char *path, const Picture *picture, Error *error)
 {
+    if (!library_load(error))
+        return false;
     Pen ruler = surface_open(NULL, "png", 1, 1);
     Page page = lay_out(&ruler, picture);
     Pen pen = surface_open(stream, path_extension(path), page.width, page.height);

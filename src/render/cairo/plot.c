@@ -36,16 +36,16 @@ static double y_of(const Frame *frame, double y)
 static void draw_point(cairo_t *cairo, double x, double y, double radius, bool crossed)
 {
     if (!crossed) {
-        cairo_arc(cairo, x, y, radius, 0, 2 * M_PI);
-        cairo_fill(cairo);
+        lib.cairo_arc(cairo, x, y, radius, 0, 2 * M_PI);
+        lib.cairo_fill(cairo);
         return;
     }
     for (int slant = -1; slant <= 1; slant += 2) {
-        cairo_move_to(cairo, x - 3, y - 3 * slant);
-        cairo_line_to(cairo, x + 3, y + 3 * slant);
+        lib.cairo_move_to(cairo, x - 3, y - 3 * slant);
+        lib.cairo_line_to(cairo, x + 3, y + 3 * slant);
     }
-    cairo_set_line_width(cairo, 1.5);
-    cairo_stroke(cairo);
+    lib.cairo_set_line_width(cairo, 1.5);
+    lib.cairo_stroke(cairo);
 }
 
 /* Where points are many, one to a small square stands for all in it, to keep the file small. */
@@ -77,9 +77,9 @@ static void draw_points(const Frame *frame, const Series *series)
 static void trace(cairo_t *cairo, double x, double y)
 {
     if (isnan(x + y))
-        cairo_new_sub_path(cairo);
+        lib.cairo_new_sub_path(cairo);
     else
-        cairo_line_to(cairo, x, y);
+        lib.cairo_line_to(cairo, x, y);
 }
 
 static void draw_line(const Frame *frame, const Series *series)
@@ -95,16 +95,16 @@ static void draw_line(const Frame *frame, const Series *series)
     }
     /* A bundle of curves is drawn lighter than a single one. */
     pen_colour(frame->pen, palette_line(series->ink), pieces > 5 ? 0.6 : 1);
-    cairo_set_line_width(cairo, pieces > 5 ? 0.9 : 2.2);
-    cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
-    cairo_stroke(cairo);
+    lib.cairo_set_line_width(cairo, pieces > 5 ? 0.9 : 2.2);
+    lib.cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
+    lib.cairo_stroke(cairo);
 }
 
 static void draw_band(const Frame *frame, const Series *series)
 {
     cairo_t *cairo = frame->pen->cairo;
     for (size_t first = 0, end; first < series->count; first = end + 1) {
-        cairo_new_sub_path(cairo);
+        lib.cairo_new_sub_path(cairo);
         for (end = first;
              end < series->count && !isnan(series->x[end] + series->y[end] + series->y_high[end]);
              end++)
@@ -113,7 +113,7 @@ static void draw_band(const Frame *frame, const Series *series)
             trace(cairo, x_of(frame, series->x[i]), y_of(frame, series->y_high[i]));
     }
     pen_colour(frame->pen, palette_line(series->ink), 0.28);
-    cairo_fill(cairo);
+    lib.cairo_fill(cairo);
 }
 
 static void draw_histogram(const Frame *frame, const PlotFacet *facet, size_t index)
@@ -135,7 +135,7 @@ static void draw_histogram(const Frame *frame, const PlotFacet *facet, size_t in
 static void draw_references(const Frame *frame, const Series *series)
 {
     Box box = frame->box;
-    cairo_set_dash(frame->pen->cairo, (const double[]){5, 4}, 2, 0);
+    lib.cairo_set_dash(frame->pen->cairo, (const double[]){5, 4}, 2, 0);
     for (size_t i = 0; i < series->count; i++) {
         bool upright = series->kind == SERIES_VERTICAL;
         double at = upright ? x_of(frame, series->x[i]) : y_of(frame, series->y[i]);
@@ -150,10 +150,10 @@ static void draw_series(const Frame *frame, const PlotFacet *facet, size_t index
 {
     const Series *series = &facet->series[index];
     cairo_t *cairo = frame->pen->cairo;
-    cairo_save(cairo);
-    cairo_rectangle(cairo, frame->box.x - 3, frame->box.y - 3, frame->box.width + 6,
-                    frame->box.height + 6);
-    cairo_clip(cairo);
+    lib.cairo_save(cairo);
+    lib.cairo_rectangle(cairo, frame->box.x - 3, frame->box.y - 3, frame->box.width + 6,
+                        frame->box.height + 6);
+    lib.cairo_clip(cairo);
     if (series->kind == SERIES_POINTS)
         draw_points(frame, series);
     else if (series->kind == SERIES_LINE || series->kind == SERIES_OUTLINE)
@@ -164,7 +164,7 @@ static void draw_series(const Frame *frame, const PlotFacet *facet, size_t index
         draw_histogram(frame, facet, index);
     else
         draw_references(frame, series);
-    cairo_restore(cairo);
+    lib.cairo_restore(cairo);
 }
 
 static void draw_facet(const Pen *pen, const PlotFacet *facet, Box box)

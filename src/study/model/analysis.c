@@ -139,7 +139,8 @@ static void settle_route(Pool *pool, const Groundwork *work, Analysis *analysis,
     else if (work->structure.absorbed)
         analysis->route_reason =
             isfinite(gain)
-                ? pool_printf(pool, "which fits better than a bolus by %.0f points of OFV", gain)
+                ? pool_printf(pool, "which fits better than a bolus by at least %.0f points of OFV",
+                              gain)
                 : "as a bolus cannot be fitted";
     else if (!outline->lagged)
         analysis->route_reason =
