@@ -37,7 +37,7 @@ typedef struct {
     Team *team;
     const double *etas; /* guesses to go with a complete model's values, or NULL */
     bool evaluate; /* finds only a complete model's random effects; those nearest any guesses */
-    /* Sees the best fit so far after each iteration. It lasts for the call. May be NULL. */
+    /* Sees the best fit so far before each iteration. It lasts for the call. May be NULL. */
     void (*watch)(void *context, const Fit *fit);
     void *context;
     const Fit *incumbent;  /* of the same model, which stands unless this start beats it; or NULL */

@@ -94,7 +94,9 @@ static void find_errors(Pool *pool, const Contrasts *contrasts, const Lever *lev
         for (size_t i = 0; i < moved * moved && isfinite(centres[q]); i++)
             variance += slopes[i / moved][q] * covariance->matrix[i / moved * count + i % moved] *
                         slopes[i % moved][q];
-        errors[q] = count > 0 ? sqrt(fmax(variance, 0)) : NAN;
+        errors[q] = count == 0         ? NAN
+                    : variance > 1e-14 ? sqrt(variance)
+                                       : 0; /* or it is only rounding */
     }
 }
 

@@ -162,9 +162,6 @@ static void attempt(Attempts *attempts, const Model *start, const double *guesse
     bool hopeless = false;
     for (int round = 1; isfinite(minimiser->value); round++) {
         while (!minimiser->ended && !hopeless) {
-            double before = minimiser->value;
-            minimiser_step(minimiser);
-            hopeless = is_hopeless(attempts, minimiser, before - minimiser->value);
             if (options->watch) {
                 Fit fit = attempts->best.ofv < minimiser->value ? attempts->best
                                                                 : snapshot(minimiser, etas);
@@ -172,6 +169,9 @@ static void attempt(Attempts *attempts, const Model *start, const double *guesse
                 fit.iterations = attempts->iterations + minimiser->iterations;
                 options->watch(options->context, &fit);
             }
+            double before = minimiser->value;
+            minimiser_step(minimiser);
+            hopeless = is_hopeless(attempts, minimiser, before - minimiser->value);
         }
         if (hopeless || held || round == MOST_ETA_ROUNDS ||
             !objective_improve_etas(objective, minimiser->x))

@@ -38,18 +38,20 @@ typedef struct {
     double nudge; /* of an eta or a log */
     Vector etas;
     Misfit moved;
+    Misfit anchor; /* of the amounts that were predicted last, a nudge from the optimum at most */
+    Vector anchor_etas;
     Square spread, conditional; /* see point_condition */
     Vector adjoint_u, adjoint_eta;
     Vector by_eta;                    /* the objective's derivative by each centre */
     double by_factor[MAX_PARAMETERS]; /* and by the log of each factor; NaN until needed */
-    bool predicted;                   /* the amounts are those at the optimum */
+    bool predicted;                   /* the amounts are the anchor's */
     bool disturbed;                   /* the evaluator holds other values */
 } Workings;
 
 /* From the misfit that was found a `step` away. */
-static void respond(const Workings *work, double step, Response *response)
+static void respond(const Workings *work, const Misfit *base, double step, Response *response)
 {
-    const Misfit *base = &work->individual->misfit, *moved = &work->moved;
+    const Misfit *moved = &work->moved;
     response->direct = moved->value - base->value;
     for (size_t a = 0; a < work->n; a++)
         response->gradient[a] = (moved->gradient[a] - base->gradient[a]) / step;
@@ -63,11 +65,11 @@ static double total_of(const Workings *work, const Response *response)
     return response->direct - dot(work->adjoint_eta, response->gradient, work->n);
 }
 
-static double total_after(const Workings *work, double step)
+static double total_after(const Workings *work, const Misfit *base, double step)
 {
     Vector gradient;
     Response response = {0, gradient};
-    respond(work, step, &response);
+    respond(work, base, step, &response);
     return total_of(work, &response);
 }
 
@@ -88,7 +90,7 @@ static double by_difference(Workings *work, double *input, double step)
     misfit_complete(work->evaluator, work->etas, &work->moved);
     *input = before;
     work->disturbed = true;
-    return total_after(work, step);
+    return total_after(work, &work->individual->misfit, step);
 }
 
 /* By a value that only the samples read. */
@@ -97,13 +99,13 @@ static double by_error(Workings *work, size_t slot, double step)
     if (work->disturbed)
         set_again(work);
     if (!work->predicted)
-        misfit_at(work->evaluator, work->etas, &work->moved);
+        misfit_at(work->evaluator, work->anchor_etas, &work->anchor);
     work->predicted = true;
     double before = work->values[slot];
     work->values[slot] += step;
-    misfit_again(work->evaluator, work->etas, &work->moved);
+    misfit_again(work->evaluator, work->anchor_etas, &work->moved);
     work->values[slot] = before;
-    return total_after(work, step);
+    return total_after(work, &work->anchor, step);
 }
 
 /* NaN unless the input only moves the centres, and does so alike on all of the subject's records.
@@ -196,14 +198,20 @@ static void find_adjoint(Workings *work, Individual *individual)
     point_condition(point, individual->misfit.information, expected, work->spread,
                     work->conditional);
     Response responses[MAX_ETAS];
+    memset(gradients, 0, n * n * sizeof *gradients);
     for (size_t a = 0; a < n; a++) {
         double before = work->etas[a];
         work->etas[a] += work->nudge;
         misfit_at(work->evaluator, work->etas, &work->moved);
         misfit_complete(work->evaluator, work->etas, &work->moved);
+        if (a + 1 == n) {
+            misfit_copy(&work->anchor, &work->moved, n);
+            memcpy(work->anchor_etas, work->etas, n * sizeof(double));
+            work->predicted = true;
+        }
         work->etas[a] = before;
         responses[a].gradient = &gradients[a * n];
-        respond(work, work->nudge, &responses[a]);
+        respond(work, &individual->misfit, work->nudge, &responses[a]);
         for (size_t b = 0; b <= a; b++)
             curvature[a * n + b] = curvature[b * n + a] =
                 (gradients[a * n + b] + gradients[b * n + a]) / 2;
@@ -231,7 +239,7 @@ void individual_gradient(Evaluator *evaluator, const Point *point, double *value
                          size_t count, double *gradient)
 {
     assert(isfinite(individual->objective));
-    double numbers[MAX_ETAS + MAX_ETAS * MAX_ETAS];
+    double numbers[2][MAX_ETAS + MAX_ETAS * MAX_ETAS];
     Workings work;
     work.evaluator = evaluator;
     evaluator->basin = individual->basin;
@@ -240,7 +248,8 @@ void individual_gradient(Evaluator *evaluator, const Point *point, double *value
     work.values = values;
     work.n = point->model.eta_count;
     work.nudge = gradient_nudge(&point->model);
-    work.moved = (Misfit){0, numbers, numbers + work.n};
+    work.moved = (Misfit){0, numbers[0], numbers[0] + work.n};
+    work.anchor = (Misfit){0, numbers[1], numbers[1] + work.n};
     work.predicted = work.disturbed = false;
     for (size_t p = 0; p < evaluator->predictor->program->facts.parameter_count; p++)
         work.by_factor[p] = NAN;

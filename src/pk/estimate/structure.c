@@ -64,7 +64,7 @@ static double plain_gain(const Records *records, StructureQuestion question)
     const double plainly = 8 * significant;
     size_t all = records->dataset->subject_count, samples;
     size_t few = FEW_SUBJECTS + FEW_SAMPLES * all / records->fates[FATE_SAMPLE].count;
-    if (2 * few > all || 2 * few > ENOUGH_SUBJECTS)
+    if (4 * few > all || 4 * few > ENOUGH_SUBJECTS)
         return NAN;
     double nothing = significant / 2 * (double)few / fmin((double)all, ENOUGH_SUBJECTS);
     double bolus = plain_ofv(records, question, false, RESIDUAL_COMBINED, few, NULL, &samples);

@@ -382,11 +382,30 @@ static bool check_same_scale(Pool *pool, const Analysis *analysis, Error *error)
                 ratio);
 }
 
+/* A stream that was edited since NONMEM ran it no longer gives that OFV. */
+static bool keep_run(Job *job, Analysis *analysis)
+{
+    ControlResults results = analysis->run->results;
+    Memo memo = job_recall(job, &fit_stage, (Basis){{analysis->design}, .variant = "as run"});
+    FitOptions options = {job_team(job), memo.value ? NULL : run_etas(job_pool(job), analysis),
+                          .evaluate = true};
+    const Fit *fit =
+        memo.value ? memo.value
+                   : job_remember(job, memo,
+                                  fit_model(memo.pool, analysis->model, analysis->design, options));
+    analysis->evaluate = analysis->keeps =
+        fabs(fit->ofv - results.ofv) < (results.rounded ? 3 : 0.5);
+    analysis->fit = analysis->keeps ? fit : NULL;
+    return analysis->keeps;
+}
+
 bool analysis_fit(Job *job, Analysis *analysis, const void *state, Error *error)
 {
     Pool *pool = job_pool(job);
     if (!analysis_lay_out(job, analysis, error) || !check_estimable(pool, analysis, error))
         return false;
+    if (analysis->keeps && keep_run(job, analysis))
+        return true;
     for (size_t i = 0; i < analysis->model->effect_count; i++)
         note_values(job, analysis->model->effects[i]);
     Memo memo =
@@ -419,7 +438,7 @@ bool analysis_fit(Job *job, Analysis *analysis, const void *state, Error *error)
 
 void analysis_add_covariance(Job *job, Analysis *analysis, int choice, const void *input)
 {
-    if (text_same(covariance_names[choice], "none") || analysis->evaluate)
+    if (text_same(covariance_names[choice], "none") || (analysis->evaluate && !analysis->keeps))
         return;
     Memo memo =
         job_recall(job, &covariance_stage,

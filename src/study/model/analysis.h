@@ -29,6 +29,7 @@ typedef struct {
 
     const NonmemRun *run; /* NULL unless a control stream brings the model */
     bool as_run;          /* with its final values and its data, and nothing changed */
+    bool keeps;           /* those values, unless they turn out not to give NONMEM's OFV */
     bool initial;         /* it is taken at the control stream's own values */
     bool estimates;       /* the study cannot do with given values */
     Endpoints endpoints;

@@ -119,6 +119,8 @@ bool run_open(Job *job, const ModelSettings *settings, Analysis *analysis, Error
                        settings->saved_values.count == 0 && settings->estimation < 0;
     analysis->evaluate =
         settings->evaluate || (run->control->sampled && analysis->as_run && !analysis->estimates);
+    analysis->keeps =
+        settings->keep && analysis->as_run && !analysis->estimates && !analysis->evaluate;
     if (run->results.note)
         job_note(job, "%s", run->results.note);
     return true;

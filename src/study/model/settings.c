@@ -54,7 +54,7 @@ const Setting model_settings[] = {
              "closest; censored samples need laplace."},
     {"effect", "effects", .type = SETTING_REPEATED, FIELD(effects),
      .argument = "PARAM:COV:FORM[:REFERENCE][=FIXED]",
-     .help = "A covariate effect, such as CL:WT:power:70=0.75; or usual, for weight on CL and V. "
+     .help = "Such as CL:WT:power:70=0.75; or usual, for weight on CL and V. "
              "Forms: linear, hockey, exponential, power, categorical, emax, sigmoid."},
     {"fix", .type = SETTING_REPEATED, FIELD(fixes), .argument = "NAME=VALUE",
      .help = "Holds a value that the data cannot tell, such as KA=1.5. Names are those of the "
@@ -68,6 +68,9 @@ const Setting model_settings[] = {
     {"initial", .type = SETTING_FLAG, FIELD(initial),
      .help = "Starts a NONMEM run from the values in its control stream, and not from the final "
              "ones beside it."},
+    {"keep", "keep NONMEM's", .type = SETTING_FLAG, FIELD(keep),
+     .help = "Leaves a run at its final values while they give NONMEM's OFV, and estimates once "
+             "anything is changed. The workbench opens a run so."},
     {"endpoint", .type = SETTING_TEXT, FIELD(endpoint), .argument = "ITEM=CODE",
      .unset = "the first",
      .help = "For a run with several kinds of sample, the one to draw and to find the exposure of, "
@@ -186,6 +189,7 @@ static void add_structure_hints(const Model *model, Texts covariates, Result *re
     Pool *pool = result->pool;
     Texts none = {0};
     result_add_hint(result, "initial", NULL, none)->idle = true;
+    result_add_hint(result, "keep", NULL, none)->idle = true;
     result_add_hint(result, "transits", NULL, none)->idle = model->transits == 0;
     result_add_hint(result, "elimination", elimination_names[model->saturable], none);
     result_add_hint(result, "occasion", NULL, covariates)->idle =

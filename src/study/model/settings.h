@@ -17,7 +17,7 @@ typedef struct {
     Texts values, fixes;             /* as NAME=VALUE */
     Texts saved_values, saved_fixes; /* the same, from a model file */
     Texts fitted;
-    bool evaluate, initial;
+    bool evaluate, initial, keep;
     int elimination, estimation;
     size_t transits;
     Texts iov;

@@ -103,7 +103,7 @@ static int next_in_chain(const ProgramFacts *facts, int from, const bool *drawn)
 void transcript_diagram_build(const void *state, Figure *figure)
 {
     enum {
-        MOST_DRAWN = 3
+        MOST_DRAWN = 4
     };
     const Model *model = &((const Analysis *)state)->fit->model;
     Pool *pool = figure->pool;

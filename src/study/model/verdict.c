@@ -20,6 +20,8 @@ const char *fit_status_name(FitStatus status)
 const char *analysis_status(const Analysis *analysis)
 {
     const Fit *fit = analysis->fit;
+    if (analysis->keeps)
+        return "as run";
     if (fit->status == FIT_CONVERGED && fit->rough)
         return "at a corner";
     if (fit->status == FIT_CONVERGED && analysis->covariance && !analysis->covariance->matrix)
@@ -60,6 +62,12 @@ static void note_imprecision(const Analysis *analysis, Result *result)
 {
     const Covariance *covariance = analysis->covariance;
     const Model *model = &analysis->fit->model;
+    if (!covariance->matrix && analysis->keeps) {
+        texts_add(result->pool, &result->notes,
+                  "There are no standard errors: these values lie at a boundary or not at a "
+                  "minimum. Turn {{keep}} off to estimate from them.");
+        return;
+    }
     if (!covariance->matrix) {
         texts_add(result->pool, &result->notes,
                   "There are no standard errors: other values fit about as well, so the estimates "

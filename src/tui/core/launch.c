@@ -3,7 +3,6 @@
 
 #include "pkcov/base/files.h"
 #include "pkcov/render/palette.h"
-#include "pkcov/study/data.h"
 #include "tui/core/session.h"
 #include "tui/core/terminal.h"
 #include "tui/lesson/course.h"
@@ -136,9 +135,8 @@ static bool start(Workbench *bench, const Launch *launch, Error *error)
     if (launch->settings.resume && !session_read(bench->pool, &scenario, error))
         return false;
     scenario.view = launch->settings.view ? launch->settings.view : scenario.view;
-    if (!scenario.view && !scenario.study &&
-        control_is_in(options_get(scenario.options, data_settings)))
-        scenario.view = RUN_VIEW;
+    if (!scenario.study)
+        scenario_suit_run(&scenario);
     const char *lesson = launch->lesson;
     if (!lesson && launch->settings.demo)
         lesson = share_path(bench->scratch, "demo.ini");

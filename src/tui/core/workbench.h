@@ -266,6 +266,8 @@ void overlay_draw(Workbench *bench, Area area);
 void remedies_open(Workbench *bench);
 void picker_open(Workbench *bench);
 /* A data set or a scenario. */
+/* If its data are a control stream, it opens on the code, at NONMEM's values. */
+void scenario_suit_run(Scenario *scenario);
 void bench_open_path(Workbench *bench, const char *path);
 /* Takes the scenario on only if its data load. */
 void bench_open_scenario(Workbench *bench, const Scenario *scenario);

@@ -23,6 +23,18 @@ static void add_table(Pool *pool, Knobs *knobs, const Setting *settings)
         add_knob(pool, knobs, settings);
 }
 
+/* Until the view has a result, it goes by the last one of a view that knew. */
+static bool is_idle(const Workbench *bench, const char *setting)
+{
+    const Page *knows = NULL;
+    for (const Page *page = bench->pages; page < bench->pages + bench->page_count; page++) {
+        if (page->result && page->result->has_records && (!knows || page->visited > knows->visited))
+            knows = page;
+    }
+    const Result *result = bench_result(bench) || !knows ? bench_result(bench) : knows->result;
+    return result && result_hint(result, setting).idle;
+}
+
 /* The view's own, then on request the study's others, with those for reading data last. */
 static Knobs knobs_of(Workbench *bench)
 {
@@ -34,7 +46,7 @@ static Knobs knobs_of(Workbench *bench)
     if (bench_is_large(bench) || bench->all_knobs)
         texts_extend(pool, &names, text_split(pool, view->more_knobs, ","));
     for (size_t i = 0; i < names.count && (knobs_have_pane(bench) || !view->wide); i++) {
-        if (!bench_result(bench) || !result_hint(bench_result(bench), names.items[i]).idle)
+        if (!is_idle(bench, names.items[i]))
             add_knob(pool, &knobs, settings_find(view->study->groups, names.items[i], NULL));
     }
     if (!bench->all_knobs)

@@ -107,7 +107,8 @@ static const Binding keys[] = {
 #define MODEL_KNOBS "endpoint,compartments,error,iiv,effect"
 #define MODEL                 \
     .title = "Model", FITTED, \
-    .knobs = "compartments,absorption,transits,lag,elimination,error,iiv,block,effect,initial"
+    .knobs =                  \
+        "compartments,absorption,transits,lag,elimination,error,iiv,block,effect,keep,initial"
 #define MORE_MODEL_KNOBS "lag"
 #define FITTED .study = &fit_study, .aside = "overview"
 #define CURVES                                                            \

@@ -5,6 +5,7 @@
 #include "pkcov/study/data.h"
 #include "pkcov/study/export.h"
 
+#include <pkcov/study/studies.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,6 +76,14 @@ void bench_open_scenario(Workbench *bench, const Scenario *scenario)
     bench_start_chore(bench);
 }
 
+void scenario_suit_run(Scenario *scenario)
+{
+    if (!control_is_in(options_get(scenario->options, data_settings)))
+        return;
+    scenario->view = scenario->view ? scenario->view : RUN_VIEW;
+    options_set(scenario->options, settings_find(fit_study.groups, "keep", NULL), "yes", NULL);
+}
+
 void bench_open_path(Workbench *bench, const char *path)
 {
     Pool *pool = bench->scratch;
@@ -87,7 +96,8 @@ void bench_open_path(Workbench *bench, const char *path)
                !scenario_load(pool, path, &file, &error)) {
         overlay_tell(bench, "Not opened", error.message);
     } else {
-        file.whole.view = control_is_in(path) ? RUN_VIEW : file.whole.view;
+        if (!file.whole.path)
+            scenario_suit_run(&file.whole);
         bench_open_scenario(bench, &file.whole);
         bench->chore.only_data = !file.whole.path;
     }
