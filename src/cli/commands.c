@@ -131,7 +131,8 @@ bool command_run(Pool *pool, Texts words, Error *error)
     for (const Command *command = other_commands; command->name; command++) {
         if (!text_same(first, command->name))
             continue;
-        if (texts_find(rest, "--help") < 0 && texts_find(rest, "-h") < 0)
+        if (command->run == interactive_lessons ||
+            (texts_find(rest, "--help") < 0 && texts_find(rest, "-h") < 0))
             return command->run(pool, rest, error);
         printf("Usage: pkcov %s %s\n%s\n", command->name, command->operands, command->summary);
         return true;

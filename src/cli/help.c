@@ -52,7 +52,7 @@ static void print_entry(Pool *pool, const char *term, const char *description)
         printf("%*s%s\n", INDENT - used, "", lines.items[i]);
 }
 
-static void print_options(Pool *pool, const Setting *settings)
+void help_options(Pool *pool, const Setting *settings)
 {
     for (const Setting *setting = settings; setting->name; setting++)
         print_entry(pool, option_synopsis(pool, setting), option_description(pool, setting));
@@ -84,7 +84,7 @@ void help_overview(Pool *pool, const Command *others)
     puts("\nDATA is a file, - for standard input, or a bundled set:");
     print_entry(pool, "bundled", texts_join(pool, share_list(pool, "data", "csv"), ", "));
     puts("\nOptions of the workbench, besides those for reading data");
-    print_options(pool, launch_settings);
+    help_options(pool, launch_settings);
     puts("\n'pkcov COMMAND --help' lists a command's options, tables and figures.");
 }
 
@@ -105,14 +105,14 @@ void help_study(Pool *pool, const Study *study)
     for (const SettingGroup *group = study->groups; group->settings; group++) {
         reads_data |= group->settings == data_settings;
         if (group->settings != data_settings)
-            print_options(pool, group->settings);
+            help_options(pool, group->settings);
     }
     if (reads_data) {
         puts("\nReading the data");
-        print_options(pool, data_settings);
+        help_options(pool, data_settings);
     }
     puts("\nOutput");
-    print_options(pool, export_settings);
+    help_options(pool, export_settings);
     print_outputs(pool, study, true);
     print_outputs(pool, study, false);
 }

@@ -14,6 +14,7 @@ typedef struct {
 /* The studies' and the others'. */
 Texts command_names(Pool *pool, const Command *others);
 void help_overview(Pool *pool, const Command *others);
+void help_options(Pool *pool, const Setting *settings);
 void help_study(Pool *pool, const Study *study);
 
 /* Such as "--subjects N,...". */

@@ -90,11 +90,18 @@ bool interactive_lessons(Pool *pool, Texts words, Error *error)
         {launch_settings, 0}, {student_settings, 0}, {handout_settings, 0}, {0}};
     Arguments arguments;
     if (arguments_parse(pool, words, command_groups(pool, &lessons_study), &arguments, NULL) &&
-        arguments.operands.count == 0)
+        arguments.operands.count == 0 && !arguments.help)
         return batch_run(pool, &(Scenario){&lessons_study, arguments.options}, error);
-    if (!arguments_parse(pool, words, opening, &arguments, error) ||
-        !arguments_at_most(&arguments, 1, error))
+    if (!arguments_parse(pool, words, opening, &arguments, error))
         return false;
+    if (arguments.help) {
+        help_study(pool, &lessons_study);
+        puts("\nWith a lesson's name or number: pkcov lessons NAME [OPTIONS]");
+        help_options(pool, handout_settings);
+        return true;
+    }
+    if (arguments.operands.count > 1)
+        return FAIL_USAGE(error, "name one lesson at a time, and quote a name that has spaces");
     if (arguments.operands.count == 0)
         return FAIL_USAGE(error, "name the lesson to open; 'pkcov lessons' lists them");
     for (const Setting *setting = handout_settings; setting->name; setting++) {

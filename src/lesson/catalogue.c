@@ -4,6 +4,7 @@
 #include "pkcov/base/files.h"
 #include "pkcov/lesson/progress.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *short_name(const char *file)
@@ -138,13 +139,23 @@ static void build_course(const void *state, Figure *figure)
     }
 }
 
+static int by_place(const void *left, const void *right)
+{
+    const Attempt *a = left, *b = right;
+    int order = strcmp(a->lesson, b->lesson);
+    return order ? order : (int)(strtol(a->step, NULL, 10) - strtol(b->step, NULL, 10));
+}
+
 static void build_answers(const void *state, Figure *figure)
 {
     const Catalogue *catalogue = state;
     Grid *grid =
         figure_table(figure, "Answers", "student,seed,lesson,step,question,answer,right,goal");
+    Attempt *sorted = pool_copy(figure->pool, catalogue->attempts.items, catalogue->attempts.count,
+                                sizeof *sorted);
+    qsort(sorted, catalogue->attempts.count, sizeof *sorted, by_place);
     for (size_t i = 0; i < catalogue->attempts.count; i++) {
-        const Attempt *attempt = &catalogue->attempts.items[i];
+        const Attempt *attempt = &sorted[i];
         if (!student_is(attempt->student, catalogue->student))
             continue;
         grid_add(grid, cell_text(attempt->student));

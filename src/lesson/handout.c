@@ -97,7 +97,11 @@ static void add_solution(Handout *handout, const LessonStep *step, Moment end)
         add(handout,
             (Block){BLOCK_ITEM, pool_printf(pool, "Set %s.", texts_join(pool, moves, ", then "))});
     add_figures(handout, end, step->figures ? step->figures : step->own.figure);
-    add_text(handout, BLOCK_TEXT, end, "", step_outcome(step, end.reading).text);
+    StepOutcome outcome = step_outcome(step, end.reading);
+    add_text(handout, BLOCK_TEXT, end, "", outcome.text);
+    if (!outcome.met)
+        add(handout, (Block){BLOCK_REMARK, "With this student's simulations that setting falls "
+                                           "short of the goal. Turn the knob further."});
 }
 
 static bool add_step(Handout *handout, const LessonStep *step, size_t number, Error *error)

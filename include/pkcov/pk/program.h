@@ -36,8 +36,8 @@ typedef enum {
 typedef struct {
     const char *name, *synonym; /* the second may be NULL */
     ItemKind kind;
-    const double *values; /* by row, if the data have it */
     bool selects;         /* it says what a sample is of */
+    const double *values; /* by row, if the data have it */
 } Item;
 
 typedef struct {

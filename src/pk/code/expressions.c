@@ -332,7 +332,7 @@ static bool parse_binary(Parser *parser, int level, Ref *value)
         if (i == COUNT_OF(operators) || operators[i].level < level)
             break;
         parser->at += strlen(operators[i].spelling);
-        Ref right;
+        Ref right = REF_ZERO;
         if (!parse_binary(parser, operators[i].level + (operators[i].level < LEVEL_POWER), &right))
             return false;
         *value =

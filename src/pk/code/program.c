@@ -263,7 +263,7 @@ static bool check_newind(Compiler *compiler, const Ref *roots, size_t count, con
     graph_substitute(graph, first, total, with_newind, (Ref[]){leaf, REF_ZERO});
     graph_substitute(graph, later, total, with_newind, (Ref[]){leaf, REF_ONE});
     scope->line = scope->source->pk.text ? scope->source->pk.line : scope->source->error.line;
-    return memcmp(first, later, total * sizeof *first) == 0 ||
+    return !first || memcmp(first, later, total * sizeof *first) == 0 ||
            SCOPE_FAIL(scope, "code that tells NEWIND 0 from 1 is not supported; test NEWIND.NE.2");
 }
 

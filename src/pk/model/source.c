@@ -25,7 +25,7 @@ const Item *model_items(Pool *pool, const double *occasions)
     const Item items[ITEM_COUNT] = {
         {"DV", .kind = ITEM_DV},
         {"CENS", .kind = ITEM_CENSORED},
-        {"OCC", .kind = occasions ? ITEM_COLUMN : ITEM_FRESH, occasions}};
+        {"OCC", .kind = occasions ? ITEM_COLUMN : ITEM_FRESH, .values = occasions}};
     return pool_copy(pool, items, ITEM_COUNT, sizeof *items);
 }
 

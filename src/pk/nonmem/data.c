@@ -209,15 +209,14 @@ static bool is_kept(const Reader *reader, const Field *fields, bool *kept)
     return true;
 }
 
-/* Up to three whole numbers, with anything between them. */
+/* Up to three whole numbers, with anything between them. The parts begin at 0. */
 static size_t parts_of(Field field, double parts[3])
 {
     size_t count = 0;
     for (size_t i = 0; i < field.length; i++) {
         bool digit = isdigit((unsigned char)field.text[i]);
-        if (digit && (i == 0 || !isdigit((unsigned char)field.text[i - 1])) && count++ < 3)
-            parts[count - 1] = 0;
-        if (digit && count <= 3)
+        count += digit && (i == 0 || !isdigit((unsigned char)field.text[i - 1]));
+        if (digit && count >= 1 && count <= 3)
             parts[count - 1] = 10 * parts[count - 1] + (field.text[i] - '0');
     }
     return count;
@@ -229,11 +228,11 @@ static bool read_date(const Reader *reader, Field field, double *day)
     static const char *const orders[] = {"mdy", "dmy", "ymd", "ydm"};
     char last = reader->control->columns[reader->date].label[3];
     const char *order = orders[isdigit((unsigned char)last) ? last - '0' : 0];
-    double parts[3], year = 1, month = 0, date = 0;
+    double parts[3] = {0}, year = 1, month = 0, date = 0;
     size_t count = parts_of(field, parts);
     if (count < 2)
         return number_in(reader, field, day);
-    for (size_t i = 0; *order && count <= 3; order++) {
+    for (size_t i = 0; *order && count <= 3 && i < 3; order++) {
         if (*order != 'y' || count == 3)
             *(*order == 'y' ? &year : *order == 'm' ? &month : &date) = parts[i++];
     }

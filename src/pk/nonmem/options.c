@@ -1,6 +1,7 @@
 /* $INPUT, $SUBROUTINES, $MODEL, $ABBREVIATED and $ESTIMATION. */
 #include "pk/nonmem/records.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -57,6 +58,7 @@ static bool read_column(Pool *pool, Tokens *tokens, Control *control)
 bool control_read_input(Pool *pool, Control *control, ProgramSource *source, Error *error)
 {
     const ControlRecord *first = control_record(control, "INPUT", NULL);
+    assert(first);
     for (const ControlRecord *record = first; record;
          record = control_record(control, "INPUT", record)) {
         for (Tokens tokens = tokens_of(pool, record, error); tokens.next < tokens.count;) {
@@ -203,7 +205,7 @@ bool control_read_structure(Pool *pool, const Control *control, ProgramSource *s
         }
     }
     if (control_record(control, "PRED", NULL))
-        return source->advan == 0 ||
+        return !first || source->advan == 0 ||
                FAIL(error, "line %d: a model has an ADVAN or a $PRED, but not both", first->line);
     if (source->advan <= 0 || source->advan > 15)
         return first ? FAIL(error, "line %d: $SUBROUTINES needs one of ADVAN1 to ADVAN15",

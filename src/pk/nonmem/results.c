@@ -133,17 +133,22 @@ static void take(Model *model, size_t slot, double value)
         model->values[slot] = value;
 }
 
+static double number_at(Numbers numbers, size_t index)
+{
+    return index < numbers.count ? numbers.items[index] : NAN;
+}
+
 static bool take_finals(Pool *pool, const Finals *finals, Model *model)
 {
     const ProgramSource *source = &program_facts(model->program)->source;
     for (size_t i = 0; i < source->theta_count; i++)
         take(model, i,
              fmax(model->declared->thetas[i].low,
-                  fmin(finals->thetas.items[i], model->declared->thetas[i].high)));
+                  fmin(number_at(finals->thetas, i), model->declared->thetas[i].high)));
     for (size_t i = 0; i < source->eps_count; i++) {
         for (size_t j = 0; j <= i; j++)
             take(model, source->sigma_slots[i * source->eps_count + j],
-                 finals->sigmas.items[i * (i + 1) / 2 + j]);
+                 number_at(finals->sigmas, i * (i + 1) / 2 + j));
     }
     ModelTerm terms[MODEL_SLOTS];
     size_t count = model_terms(model, terms);
@@ -154,7 +159,7 @@ static bool take_finals(Pool *pool, const Finals *finals, Model *model)
         for (const ModelTerm *term = terms; term < terms + count; term++) {
             if (term->kind == TERM_VARIANCE || term->kind == TERM_COVARIANCE)
                 take(model, term->slot,
-                     finals->omegas.items[term->first * (term->first + 1) / 2 + term->second] *
+                     number_at(finals->omegas, term->first * (term->first + 1) / 2 + term->second) *
                          (term->kind == TERM_COVARIANCE ? shrinks[k] : 1));
         }
         if (model_omega_root(model, root))

@@ -131,8 +131,8 @@ static void find_floors(Integrator *integrator, const double *y, size_t n, doubl
 {
     double largest = 1e-200;
     for (size_t i = 0; i < n; i++) {
-        integrator->peaks[i] =
-            fabs(y[i]) > integrator->peaks[i] ? fabs(y[i]) : integrator->peaks[i];
+        double size = fabs(y[i]); // NOLINT(clang-analyzer-core.CallAndMessage): all n are set
+        integrator->peaks[i] = size > integrator->peaks[i] ? size : integrator->peaks[i];
         largest = integrator->peaks[i] > largest ? integrator->peaks[i] : largest;
     }
     for (size_t i = 0; i < n; i++)

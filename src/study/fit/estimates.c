@@ -198,6 +198,8 @@ void estimates_build(const void *state, Figure *figure)
     grid->frozen = 1;
     ModelTerm terms[MODEL_SLOTS];
     size_t count = model_terms(&fit->model, terms);
+    if (analysis->truths.count)
+        figure->caption = "By chance, one interval in 20 misses its truth.";
     for (size_t i = 0; i < count; i++) {
         const char *name = term_name(pool, &fit->model, terms[i]);
         double value = fit->model.values[terms[i].slot];

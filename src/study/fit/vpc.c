@@ -39,7 +39,7 @@ static double *cut_strata(Pool *pool, const Analysis *analysis, const Column *co
         texts_add(pool, names, "");
     for (size_t i = 0; column && i < column->levels.count; i++)
         texts_printf(pool, names, "%s %s", column->name, column->levels.items[i]);
-    if (names->count > 0)
+    if (!column || names->count > 0)
         return strata;
     double *firsts = POOL_NEW(pool, double, analysis->design->count);
     for (size_t i = 0; i < analysis->design->count; i++)

@@ -81,7 +81,7 @@ static const char *run_account(Pool *pool, const Analysis *analysis)
                           run->control->method);
     else if (run->own_data && isfinite(run->results.ofv))
         own = pool_printf(pool, " NONMEM's own OFV is %.3f.", run->results.ofv);
-    return pool_printf(pool, "%s, %s %s.%s", approximation_name(analysis->fit->model.method),
+    return pool_printf(pool, "%s, %s %s.%s", approximation_name(analysis->model->method),
                        analysis->evaluate ? "at" : "from", run_values(pool, analysis), own);
 }
 

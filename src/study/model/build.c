@@ -184,7 +184,7 @@ static bool choose_kappas(Pool *pool, const ModelSettings *settings, const Datas
                    : FAIL_USAGE(
                          error,
                          "say which column tells the occasions apart, with {{occasion COL}}");
-    if (count == 1 && !saved && records_present(dataset->records))
+    if (column && count == 1 && !saved && records_present(dataset->records))
         return FAIL(
             error,
             "no subject has two values of %s, so the data cannot tell occasions from subjects",

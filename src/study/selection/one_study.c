@@ -105,9 +105,13 @@ void selection_evidence_figure(const void *state, Figure *figure)
     const Selection *selection = state;
     OneStudy study = current(selection);
     double bonus = pacs_bonus(selection->prior);
-    figure_bars(figure, bonus == 0 ? "Drop in OFV, and its test" : "Drop in OFV + the prior",
-                (Axis){0})
-        ->reference = selection->focus->critical;
+    /* Between two rivals the larger drop wins, whether or not it is significant. */
+    bool tested = selection->design.lone;
+    const char *title = bonus != 0 ? "Drop in OFV + the prior"
+                        : tested   ? pool_printf(figure->pool, "Drop in OFV; the test is %.2f",
+                                                 selection->focus->critical)
+                                   : "Drop in OFV";
+    figure_bars(figure, title, (Axis){0})->reference = tested ? selection->focus->critical : 0;
     for (Candidate model = MODEL_X; model <= (selection->design.lone ? MODEL_X : MODEL_RIVAL);
          model++) {
         double own = selection->design.lone ? bonus : fmax(model == MODEL_X ? bonus : -bonus, 0);

@@ -236,7 +236,9 @@ const Binding **bench_bindings(Workbench *bench, size_t *count)
         !course_is_asking(bench) ? NULL
         : step->question.number  ? number_keys
                                  : choice_keys,
-        step && (step->goal || step->move_count) ? task_keys : NULL,
+        step && (step->goal || step->move_count)
+            ? step->hint && !bench->course->hinted ? task_keys : solution_keys
+            : NULL,
         step && page->view->time && list_holds(page->view->knobs, page->view->time) ? stepping_keys
                                                                                     : NULL,
         step ? step_keys : NULL,

@@ -20,7 +20,7 @@ struct Course {
     double next_move; /* by clock_seconds; 0 until the step's result is in */
 };
 
-extern const Binding step_keys[], task_keys[], choice_keys[], number_keys[];
+extern const Binding step_keys[], task_keys[], solution_keys[], choice_keys[], number_keys[];
 
 /* course.c */
 bool course_open(Workbench *bench, const char *name, bool automatic, Error *error);

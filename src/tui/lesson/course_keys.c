@@ -172,6 +172,11 @@ const Binding task_keys[] = {
     {0},
 };
 
+const Binding solution_keys[] = {
+    {'i', "solution", "the solution", give_hint},
+    {0},
+};
+
 const Binding step_keys[] = {
     {'n', "next", "next step, whether or not the goal is met", next_step},
     {'b', "back", "previous step", previous_step},
@@ -193,6 +198,7 @@ static void note_if_done(Workbench *bench)
         return;
     const LessonReading *reading = course_reading(bench, bench->scratch, NULL);
     course->noted = reading && step_outcome(course->step, reading).met;
+    bench->next_step = course->noted ? 0 : bench->next_step; /* playing stops at the goal */
     if (course->noted)
         note(bench, (Attempt){.goal = !course->step->goal ? NULL
                                       : course->solved    ? "shown"

@@ -93,6 +93,10 @@ static Feedback feedback_of(Workbench *bench)
     if (asking)
         return question_of(bench, reading);
     StepOutcome outcome = step_outcome(step, reading);
+    /* A result that is still growing may yet say otherwise. */
+    if (outcome.met && step->goal && !bench->stale && bench_result(bench) &&
+        !bench_result(bench)->final)
+        return (Feedback){"Try it", filled(reading, step->task), "Still computing.", INK_ACCENT};
     if (outcome.met)
         return (Feedback){step->goal ? "Goal met" : "What it means",
                           filled(reading, course->prediction.why), filled(reading, outcome.text),
