@@ -182,7 +182,7 @@ TEST(final_values_come_from_beside_the_stream_unless_they_are_of_another_model)
     Outcome outcome = run_shell("pkcov fit %s --evaluate --format csv", path);
     assert_contains(outcome.out, "CL,2.5,");
     assert_contains(outcome.out, "L/h");
-    assert_contains(outcome.err, "NONMEM's own OFV is 7.500");
+    assert_contains(outcome.err, "as it was made is 7.500");
     assert_near(estimate(pool_printf(test_pool, "%s --evaluate --initial", path), "volume"), 10, 0);
     assert_near(estimate(pool_printf(test_pool, "%s --evaluate --value THETA2=12", path), "volume"),
                 12, 0);
@@ -204,7 +204,7 @@ TEST(what_is_not_supported_is_refused_by_name_and_line)
         {"\"  CALL SYSTEM('touch hit')\n", "line 9: verbatim Fortran"},
         {"MTIME(1)=2\n", "line 9: MTIME"},
         {"DO WHILE (V.LT.3)\nENDDO\n", "line 9: DO WHILE"},
-        {"S1=VOLUME\n", "line 9: VOLUME, which is not defined"},
+        {"S1=VOLUME\n", "line 9: VOLUME is not defined"},
         {"S1=FUNCA(V)\n", "line 9: FUNCA"},
         {"$MIX\nNSPOP=2\n", "line 9: $MIX"},
         {"IF (WT.GT.3) THEN\n", "no ENDIF"},
@@ -267,6 +267,35 @@ TEST(exposure_and_forest_follow_the_codes_covariates_and_the_chosen_endpoint)
                     "WT=WEIGHT");
 }
 
+TEST(exposure_is_of_the_level_however_y_transforms_it)
+{
+    static const char *const ways[] = {"Y=LOG(F)+EPS(1)",
+                                       "P=-3\nIF (F.GT.0.001) P=LOG10(F)\nY=P+EPS(1)",
+                                       "Y=LOG(ABS(F)+1E-30)/LOG(10)+EPS(1)",
+                                       "Y=LOG(A(1))-LOG(V)+EPS(1)",
+                                       "Y=SQRT(F)+EPS(1)",
+                                       "Y=(F**0.3-1)/0.3+EPS(1)",
+                                       "P=-9\nIF (F.GT.0) P=LOG(F)\nC1=0\nIF (CMT.EQ.1) "
+                                       "C1=1\nY=C1*(P+EPS(1))+(1-C1)*(2*F+EPS(1))"};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        const char *text =
+            pool_printf(test_pool, HEAD BOLUS "$ERROR\n%s\n$THETA 2 10\n" TAIL, ways[i]);
+        Csv csv = csv_read(pkcov("exposure %s --evaluate --dose 100 --interval 12 --subjects 5 "
+                                 "--table subjects --format csv",
+                                 stream(text, ONE_DOSE)));
+        assert_near(csv_number(csv, 0, "auc"), 50, 0.01);
+    }
+}
+
+TEST(a_stream_written_elsewhere_still_finds_its_data)
+{
+    const char *run = stream(HEAD BOLUS LEVEL TAIL, ONE_DOSE), *moved = scratch_path("new/run.mod");
+    run_shell("mkdir %s", scratch_path("new"));
+    pkcov("fit %s --evaluate --table control -o %s", run, moved);
+    assert_near(estimate(pool_printf(test_pool, "%s --evaluate", moved), "OFV"),
+                ofv(HEAD BOLUS LEVEL TAIL, ONE_DOSE), 1e-9);
+}
+
 TEST(the_workbench_opens_a_run_and_reads_it_again_when_it_is_saved)
 {
     const char *fixed = HEAD BOLUS "$ERROR\nY=F+EPS(1)\n$THETA 1 FIX 10 FIX\n$OMEGA 0 FIX\n$SIGMA ";
@@ -297,6 +326,8 @@ int main(void)
         cmocka_unit_test(what_is_not_supported_is_refused_by_name_and_line),
         cmocka_unit_test(a_system_that_cannot_be_solved_ends),
         cmocka_unit_test(exposure_and_forest_follow_the_codes_covariates_and_the_chosen_endpoint),
+        cmocka_unit_test(exposure_is_of_the_level_however_y_transforms_it),
+        cmocka_unit_test(a_stream_written_elsewhere_still_finds_its_data),
         cmocka_unit_test(the_workbench_opens_a_run_and_reads_it_again_when_it_is_saved),
     };
     return RUN_TESTS(tests);

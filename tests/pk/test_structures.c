@@ -123,6 +123,28 @@ TEST(fits_find_the_truth_of_simulated_studies)
     check_recovery(PLAIN, "--absorption none --lloq 2.5", "CL", 2);
 }
 
+static double number_of(const char *arguments, const char *name)
+{
+    Csv csv = csv_read(pkcov("fit %s --covariance none --format csv", arguments));
+    return csv_number(csv, csv_row(csv, "parameter=%s", name), "estimate");
+}
+
+TEST(saturation_that_the_data_do_not_show_leaves_the_linear_fit_and_not_its_twin)
+{
+    assert_near(number_of("theophylline --elimination michaelis-menten", "V"),
+                number_of("theophylline", "V"), 0.3);
+}
+
+TEST(a_transit_fit_is_as_good_as_one_from_a_start_in_its_other_basin)
+{
+    assert_near(
+        number_of("warfarin --absorption transit", "OFV"),
+        number_of(
+            "warfarin --absorption transit --value KA=2.1,MTT=1.12,omega2_KA=1.38,omega2_MTT=0.4",
+            "OFV"),
+        0.01);
+}
+
 TEST(the_predictive_check_has_strata_and_the_share_below_the_limit)
 {
     Csv csv = csv_read(pkcov("fit %s --absorption none --error log --lloq 2.5 --stratify SEX "
@@ -236,6 +258,9 @@ int main(void)
         cmocka_unit_test(each_structure_has_its_closed_form),
         cmocka_unit_test(a_censored_sample_counts_by_its_chance_however_it_is_written),
         cmocka_unit_test(fits_find_the_truth_of_simulated_studies),
+        cmocka_unit_test(
+            saturation_that_the_data_do_not_show_leaves_the_linear_fit_and_not_its_twin),
+        cmocka_unit_test(a_transit_fit_is_as_good_as_one_from_a_start_in_its_other_basin),
         cmocka_unit_test(the_predictive_check_has_strata_and_the_share_below_the_limit),
         cmocka_unit_test(a_random_model_keeps_its_ofv_as_a_control_stream_and_as_a_saved_model),
         cmocka_unit_test(a_searched_run_keeps_its_text_and_gains_only_its_effects_and_estimates),

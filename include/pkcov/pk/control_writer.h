@@ -12,6 +12,7 @@ typedef struct {
     bool own_data;          /* the data set has just the rows and numbers that its $DATA gives */
     const char *data_name;  /* for $DATA; NULL keeps a stream's own where that serves */
     Units units;
+    const char *path; /* that it is written to, or NULL */
 } Transcript;
 
 /* A stream that was read keeps its text, with only the changes. NULL if it cannot take those. */

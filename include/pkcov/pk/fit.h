@@ -76,6 +76,6 @@ const Covariance *fit_covariance(Pool *pool, const Fit *fit, const PkDesign *des
  * The lower (`side` -1) or upper (1) limit of Wald's 95% interval, or NaN. For what cannot be
  * negative it is formed on the log scale.
  */
-double term_limit(ModelTerm term, double value, double se, int side);
+double term_limit(const Model *model, ModelTerm term, double se, int side);
 
 #endif

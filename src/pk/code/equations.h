@@ -33,6 +33,9 @@ void system_compile(Pool *pool, Graph *graph, const Equations *equations, Carrie
 void centres_compile(Pool *pool, Graph *graph, const Ref *roots, size_t count,
                      const Equations *equations, Carries carries, Program *program);
 
+/* level.c: the level that a prediction transforms, or else itself. */
+Ref level_behind(Graph *graph, Ref y, bool *logged);
+
 /* For graph_substitute. */
 Ref without_amounts(Graph *graph, Ref leaf, const void *context);
 /* Each of the refs, followed by its derivative by each eta. */

@@ -70,7 +70,8 @@ const char *scope_name(const Scope *scope, const char **text)
 static Ref refuse(Parser *parser, const char *what)
 {
     Scope *scope = parser->scope;
-    PUSH(parser->graph->pool, scope->refusals, scope->refusal_count) = (Refusal){what, scope->line};
+    PUSH(parser->graph->pool, scope->refusals, scope->refusal_count) =
+        (Refusal){pool_printf(parser->graph->pool, "%s is not supported", what), scope->line};
     return graph_leaf(parser->graph, LEAF_REFUSED, scope->refusal_count - 1);
 }
 

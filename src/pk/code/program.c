@@ -58,9 +58,10 @@ static Ref resolve_carry(Graph *graph, Ref leaf, const void *context)
     const Variable *variable = &scope->variables[graph->nodes[leaf].operands[0]];
     bool random = graph_needs(graph, variable->value) & (ON_ETA | ON_EPS | ON_AMOUNT | ON_TIME);
     if (!variable->assigned)
-        return refuse(scope, ", which is not defined,", variable);
+        return refuse(scope, " is not defined; check its spelling, or assign it first", variable);
     if (random && variable->recurs)
-        return refuse(scope, ", a random variable that is carried from record to record,",
+        return refuse(scope,
+                      ", a random variable that is carried from record to record, is not supported",
                       variable);
     return random || variable->block == BLOCK_DES ? REF_ZERO : leaf;
 }
@@ -117,25 +118,14 @@ static Ref residual_variance(Compiler *compiler)
     return variance;
 }
 
-/* Takes a function into the branches, where a logarithm may meet its inverse or PHI. */
-static Ref within_branches(Graph *graph, Operation operation, Ref node, int depth, bool *cancelled)
+/* Takes the logarithm into the branches, where it may meet PHI. */
+static Ref log_of_branches(Graph *graph, Ref node, int depth)
 {
     GraphNode own = graph->nodes[node];
-    GraphNode test = graph->nodes[own.operands[0] * (own.operation == DO_CHOOSE)],
-              yes = graph->nodes[own.operands[1]];
-    /* IF (F.GT.0) IPRED=LOG(F) is a guard, and no other prediction. */
-    if (operation == DO_EXP && test.operation == DO_LESS && test.operands[0] == REF_ZERO &&
-        yes.operation == DO_LOG && yes.operands[0] == test.operands[1])
-        return within_branches(graph, operation, own.operands[1], depth, cancelled);
-    if (own.operation == DO_CHOOSE && depth < 8)
-        return graph_choice(
-            graph, own.operands[0],
-            within_branches(graph, operation, own.operands[1], depth + 1, cancelled),
-            within_branches(graph, operation, own.operands[2], depth + 1, cancelled));
-    *cancelled |= own.operation == DO_LOG && own.needs & (ON_AMOUNT | ON_ETA);
-    if (operation == DO_EXP && own.needs)
-        return own.operation == DO_LOG ? own.operands[0] : node; /* another endpoint may be plain */
-    return graph_unary(graph, operation, node);
+    if (own.operation != DO_CHOOSE || depth == 8)
+        return graph_unary(graph, DO_LOG, node);
+    return graph_choice(graph, own.operands[0], log_of_branches(graph, own.operands[1], depth + 1),
+                        log_of_branches(graph, own.operands[2], depth + 1));
 }
 
 enum {
@@ -152,20 +142,17 @@ static void find_outputs(Compiler *compiler, Ref outputs[OUTPUT_LEVEL + 1])
         plain[] = {equations->y, equations->prediction, equations->flag, equations->exit};
     graph_substitute(graph, plain, COUNT_OF(plain), without_eps, NULL);
     Ref y = plain[0], flag = plain[2], observed = graph_binary(graph, DO_EQUAL, flag, REF_ZERO);
-    bool unused = false;
-    Ref deviance = graph_choice(graph, graph_binary(graph, DO_EQUAL, flag, REF_ONE),
-                                graph_binary(graph, DO_MULTIPLY, graph_number(graph, -2),
-                                             within_branches(graph, DO_LOG, y, 0, &unused)),
-                                y);
+    Ref deviance = graph_choice(
+        graph, graph_binary(graph, DO_EQUAL, flag, REF_ONE),
+        graph_binary(graph, DO_MULTIPLY, graph_number(graph, -2), log_of_branches(graph, y, 0)), y);
     outputs[SAMPLE_MEAN] = graph_choice(graph, plain[3], graph_number(graph, NAN),
                                         graph_choice(graph, observed, y, deviance));
     outputs[SAMPLE_VARIANCE] = graph_choice(graph, observed, variance, graph_number(graph, -1));
     Ref shown = graph_choice(graph, observed, y,
                              graph_needs(graph, plain[1]) >> LEAF_REFUSED ? graph_number(graph, NAN)
                                                                           : plain[1]);
-    Ref unlogged = within_branches(graph, DO_EXP, shown, 0, &facts->predicts_log);
-    outputs[OUTPUT_LEVEL] = facts->predicts_log ? unlogged : shown;
-    outputs[OUTPUT_SHOWN] = facts->source.logged ? unlogged : shown;
+    outputs[OUTPUT_LEVEL] = level_behind(graph, shown, &facts->predicts_log);
+    outputs[OUTPUT_SHOWN] = facts->source.logged ? outputs[OUTPUT_LEVEL] : shown;
     facts->has_likelihood = observed != REF_ONE;
     const bool *live = graph_live(graph, &outputs[SAMPLE_MEAN], 1);
     for (Ref i = 0; i < graph->count && facts->has_likelihood; i++)
@@ -232,7 +219,7 @@ static bool check_refusals(Compiler *compiler, const bool *live, size_t size)
         if (node->operation == LEAF_EPS)
             return SCOPE_FAIL(scope, "an EPS can enter only Y");
         scope->line = scope->refusals[node->operands[0]].line;
-        return SCOPE_FAIL(scope, "%s is not supported", scope->refusals[node->operands[0]].what);
+        return SCOPE_FAIL(scope, "%s", scope->refusals[node->operands[0]].why);
     }
     return true;
 }

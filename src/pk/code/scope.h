@@ -33,7 +33,7 @@ typedef struct {
 } Variable;
 
 typedef struct {
-    const char *what;
+    const char *why;
     int line;
 } Refusal;
 

@@ -376,11 +376,14 @@ static bool screen(const RecordReader *reading, Pool *pool)
     reading->records->limit = find_limit(reading, samples);
     if (positive)
         return check_not_censored(reading, pool, samples);
-    return FAIL(reading->error, "%s: %s", reading->dataset->name,
-                samples.count ? "no concentration after a dose is above zero; if it holds "
-                                "logarithms, give {{dv-scale log}}"
-                              : "there are no observations after a dose; check EVID and MDV, and "
-                                "what {{where}} keeps");
+    return FAIL(
+        reading->error, "%s: %s", reading->dataset->name,
+        samples.count ? "no concentration after a dose is above zero; if it holds "
+                        "logarithms, give {{dv-scale log}}"
+        : reading->records->fates[FATE_CENSORED].count > 0
+            ? "every sample is below the limit of quantification; check {{lloq}} and its unit"
+            : "there are no observations after a dose; check EVID and MDV, and "
+              "what {{where}} keeps");
 }
 
 bool reading_screen_samples(const RecordReader *reading)

@@ -80,14 +80,20 @@ static void set_again(Workings *work)
     work->disturbed = work->predicted = false;
 }
 
+static void move(Workings *work)
+{
+    misfit_at(work->evaluator, work->etas, &work->moved);
+    if (work->individual->exact)
+        misfit_complete(work->evaluator, work->etas, &work->moved);
+}
+
 /* By anything that the evaluator reads. */
 static double by_difference(Workings *work, double *input, double step)
 {
     double before = *input;
     *input += step;
     set_again(work);
-    misfit_at(work->evaluator, work->etas, &work->moved);
-    misfit_complete(work->evaluator, work->etas, &work->moved);
+    move(work);
     *input = before;
     work->disturbed = true;
     return total_after(work, &work->individual->misfit, step);
@@ -202,8 +208,7 @@ static void find_adjoint(Workings *work, Individual *individual)
     for (size_t a = 0; a < n; a++) {
         double before = work->etas[a];
         work->etas[a] += work->nudge;
-        misfit_at(work->evaluator, work->etas, &work->moved);
-        misfit_complete(work->evaluator, work->etas, &work->moved);
+        move(work);
         if (a + 1 == n) {
             misfit_copy(&work->anchor, &work->moved, n);
             memcpy(work->anchor_etas, work->etas, n * sizeof(double));

@@ -48,6 +48,7 @@ void individual_copy(Individual *to, const Individual *from, size_t n)
     memcpy(to->u, from->u, individual_size(n) * sizeof(double));
     to->objective = from->objective;
     to->basin = from->basin;
+    to->exact = from->exact;
     to->misfit.value = from->misfit.value;
     to->misfit.walled = from->misfit.walled;
 }
@@ -241,6 +242,32 @@ static bool descend(Evaluator *evaluator, const Point *point, const Trial *from,
     return true;
 }
 
+/* ln |I + L' J L|, or NaN. */
+static double log_determinant(const Point *point, const double *information)
+{
+    size_t n = point->model.eta_count;
+    Square factor;
+    point_project(point, information, 1, factor);
+    if (!cholesky_factor(factor, n, n))
+        return NAN;
+    double inverse = 1, sum = 0;
+    for (size_t a = 0; a < n; a++) {
+        inverse *= factor[a * n + a];
+        if (inverse < 1e-200) {
+            sum -= log(inverse);
+            inverse = 1;
+        }
+    }
+    return sum - log(inverse);
+}
+
+/*
+ * Where two optima of a subject merge, its Hessian turns singular, and Laplace's term falls without
+ * bound while the true integral stays finite. Estimates would be drawn into such a pit, so they see
+ * the term no lower than this far below the expected one, which is a peak 2.7 times as wide.
+ */
+static const double deepest_dip = 2;
+
 static void conclude(Evaluator *evaluator, const Point *point, const Trial *best,
                      Individual *individual)
 {
@@ -253,24 +280,24 @@ static void conclude(Evaluator *evaluator, const Point *point, const Trial *best
         individual->curvature[i] = 2 * misfit->information[i];
     if (misfit->walled)
         individual->curvature[evaluator->lag_eta * (n + 1)] += 2 * WALL_STIFFNESS;
-    if (isfinite(best->penalised))
-        misfit_complete(evaluator, etas, misfit);
     individual->basin = evaluator->basin;
-    Square factor;
-    point_project(point, misfit->information, 1, factor);
-    bool regular = isfinite(best->penalised) && cholesky_factor(factor, n, n);
-    double inverse_determinant = 1, log_determinant = 0;
     for (size_t a = 0; a < n; a++) {
-        inverse_determinant *= factor[a * n + a];
-        if (inverse_determinant < 1e-200) {
-            log_determinant -= log(inverse_determinant);
-            inverse_determinant = 1;
-        }
         individual->u[a] = best->u[a];
         individual->places[a] = evaluator_centre(evaluator, a) + etas[a];
     }
-    individual->objective =
-        regular ? best->penalised + log_determinant - log(inverse_determinant) : INFINITY;
+    double term = isfinite(best->penalised) ? log_determinant(point, misfit->information) : NAN;
+    individual->exact = isfinite(term) && evaluator->method.kind == METHOD_LAPLACE;
+    if (individual->exact) {
+        double lowest = term - deepest_dip;
+        misfit_complete(evaluator, etas, misfit);
+        term = log_determinant(point, misfit->information);
+        if (evaluator->estimates && !(term > lowest)) {
+            misfit_copy(misfit, &best->misfit, n);
+            individual->exact = false;
+            term = lowest;
+        }
+    }
+    individual->objective = isfinite(term) ? best->penalised + term : INFINITY;
 }
 
 /* Fisher scoring from afar, then BFGS. `hessian` is a first guess, or NULL. */

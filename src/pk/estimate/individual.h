@@ -18,6 +18,7 @@ typedef struct {
     Misfit misfit;
     double *curvature; /* D's Hessian by eta, as far as it is known */
     Basin basin;
+    bool exact; /* the misfit's J is Laplace's */
 } Individual;
 
 /* A model, ready to evaluate. */

@@ -206,8 +206,6 @@ void misfit_complete(Evaluator *evaluator, const double *etas, Misfit *misfit)
     /* Large enough that the result can be differenced again, and errs by about its square. */
     const double step = 1e-3;
     size_t n = evaluator->n;
-    if (evaluator->method.kind != METHOD_LAPLACE)
-        return;
     double numbers[MAX_ETAS + MAX_ETAS * MAX_ETAS];
     Misfit moved = {0, numbers, numbers + n};
     Vector nearby;

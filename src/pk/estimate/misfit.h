@@ -40,6 +40,7 @@ typedef struct {
     double noise;   /* of D, as a share of it */
     Frame centring; /* its first roots are the etas' centres */
     Basin basin;
+    bool estimates; /* some value is being estimated */
 
     const double *observed; /* on the scale of Y */
 
@@ -67,7 +68,7 @@ void misfit_copy(Misfit *to, const Misfit *from, size_t n);
 void misfit_at(Evaluator *evaluator, const double *etas, Misfit *misfit);
 /* The same from the last amounts, after a change of values that do not act on those. */
 void misfit_again(Evaluator *evaluator, const double *etas, Misfit *misfit);
-/* Gives a misfit at those etas the method's own J. */
+/* Gives a misfit at those etas Laplace's J. */
 void misfit_complete(Evaluator *evaluator, const double *etas, Misfit *misfit);
 
 #endif

@@ -136,6 +136,7 @@ Objective *objective_new(Pool *pool, const Model *model, const PkDesign *design,
     for (size_t i = 0; i < team_size(team); i++) {
         objective->evaluators[i] = evaluator_new(pool, &objective->point->model, design);
         objective->evaluators[i]->predictor->team = team;
+        objective->evaluators[i]->estimates = objective->count > 0;
     }
     return objective;
 }

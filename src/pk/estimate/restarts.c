@@ -199,7 +199,7 @@ static bool is_delicate(const Fit *fit, const PkDesign *design)
     size_t parameters = 2 * (size_t)model->compartments + model->absorbed + model->lagged;
     bool sparse = design->sample_count < 3 * parameters * design->count / 2;
     return design->sample_count < many_samples && fit->status != FIT_FAILED &&
-           (model_eta(model, PK_LAG) >= 0 ||
+           (model_eta(model, PK_LAG) >= 0 || model->transits > 0 ||
             (model->compartments > 1 &&
              (sparse || parameters > 4 || fit->status != FIT_CONVERGED)));
 }
@@ -244,8 +244,7 @@ static Fit *shake(const Family *family, Fit *best, FitOptions options)
         const Model *model = index ? &best->rivals[index - 1].model : &best->model;
         Model start = shaken(model, gently, &random);
         /* Absorption can also swap with distribution, and there the OFV decides. */
-        if (model->absorbed && !model->saturable && model->compartments > 1 && !gently &&
-            turn / kinds % 3 == 1)
+        if (model->absorbed && model->compartments > 1 && !gently && turn / kinds % 3 == 1)
             start = model_twin(&start, family->design);
         if (model_is_wrong_twin(&start, family->design))
             start = model_twin(&start, family->design);

@@ -2,6 +2,7 @@
  * The curve's Laplace transform is (ka / V) prod (s + k_i1) / [(s + ka) prod (s + lambda_j)]. The
  * k_i1 lie between the lambda_j, so ka can swap only with the lambda in its own gap. That takes V
  * to V lambda / ka and each k_1i to k_1i (k_i1 - ka) / (k_i1 - lambda), and leaves CL.
+ * Saturable elimination counts as the CL that it has at the study's mean level.
  */
 #include "pk/model/flip_flop.h"
 
@@ -17,6 +18,19 @@ typedef struct {
     double partner; /* the lambda that ka can swap with */
 } Rates;
 
+/* Of the samples of the subjects that stand for the study. */
+static double mean_level(const PkDesign *design)
+{
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < TYPICAL_SUBJECTS; i++) {
+        const Subject *subject = &design->subjects[i * design->count / TYPICAL_SUBJECTS];
+        for (size_t j = 0; j < subject->sample_count; j++)
+            sum += subject->observed[j];
+        count += (double)subject->sample_count;
+    }
+    return fmax(0, sum / count);
+}
+
 static Rates rates_of(const Model *model, const PkDesign *design)
 {
     Dual means[PK_PARAMETERS] = {0};
@@ -27,6 +41,9 @@ static Rates rates_of(const Model *model, const PkDesign *design)
         for (size_t k = 0; k < PK_PARAMETERS; k++)
             means[k].value += logs[k] / (double)count;
     }
+    if (model->saturable)
+        means[PK_CL].value = means[PK_VMAX].value +
+                             log(model->scale / (exp(means[PK_KM].value) + mean_level(design)));
     Rates rates = {.ka = exp(means[PK_KA].value),
                    .elimination = exp(means[PK_CL].value - means[PK_V].value)};
     Dual constants[STAR_RATES] = {[STAR_K10] = dual(rates.elimination), [STAR_KA] = dual(rates.ka)};
@@ -49,7 +66,7 @@ static Rates rates_of(const Model *model, const PkDesign *design)
 
 bool model_is_flipped(const Model *model, const PkDesign *design)
 {
-    if (!model->absorbed || model->saturable)
+    if (!model->absorbed)
         return false;
     Rates rates = rates_of(model, design);
     return rates.ka < rates.partner && rates.ka < rates.elimination;

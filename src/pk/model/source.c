@@ -212,8 +212,9 @@ static void write_error(Writer *writer, bool guarded)
     if (model->censors)
         texts_printf(
             pool, &writer->lines,
-            "F_FLAG = 0\nIF (CENS.EQ.1) THEN\n  F_FLAG = 1\n  Y = PHI((%s - IPRED)/W)\nENDIF",
-            residual == RESIDUAL_LOG && !guarded ? "LOG(DV)" : "DV");
+            "F_FLAG = 0\nIF (CENS.EQ.1) THEN\n  F_FLAG = 1\n  Y = PHI((%s - IPRED)/W)%s\nENDIF",
+            residual == RESIDUAL_LOG && !guarded ? "LOG(DV)" : "DV",
+            guarded ? " + 1E-30\n  MDVRES = 1" : "");
 }
 
 ProgramSource model_source(Pool *pool, const Model *model, bool guarded)

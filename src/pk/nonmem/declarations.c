@@ -193,8 +193,16 @@ static const char *name_in(Pool *pool, const char *comment, const char **unit)
         LONGEST = 24
     };
     char *text = text_printable(pool, comment ? comment : "");
+    text += strspn(text, " \t;-:.0123456789");
+    /* PDx-POP marks a variance's kind so, which names nothing. */
+    if (*text == '[' && text[1] && strchr("PFA", text[1]) && text[2] == ']')
+        text += 3;
     text += strspn(text, " \t;-:.0123456789[(");
     size_t length = strcspn(text, ";([\r");
+    /* In LN(CL) and IIV (V), the brackets hold the name. */
+    if (text[length] == '(' && list_holds("LN,LOG,LOGIT,EXP,IIV,BSV,PPV,IOV,BOV,ETA,VAR",
+                                          text_trimmed(pool, text, length)))
+        length += 1 + strcspn(text + length + 1, ";([\r");
     if (unit && text[length] && text[length] != '\r') {
         const char *inner =
             text_trimmed(pool, text + length + 1, strcspn(text + length + 1, ";)]\r"));

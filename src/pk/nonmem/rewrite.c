@@ -3,6 +3,7 @@
 #include "pk/nonmem/writing.h"
 
 #include <math.h>
+#include <pkcov/base/files.h>
 #include <string.h>
 
 Table *rewrite_data(Pool *pool, const Transcript *transcript)
@@ -151,9 +152,15 @@ static void rewrite_input(TextEdits *edits, const Transcript *transcript)
 {
     Pool *pool = edits->pool;
     const char *name = transcript_data_name(pool, transcript);
+    const Control *control = transcript->control;
+    const ControlRecord *data = control_record(control, "DATA", NULL);
+    Token file = tokens_of(pool, data, NULL).tokens[0];
     if (name)
-        replace_record(edits, control_record(transcript->control, "DATA", NULL),
-                       data_record(pool, name));
+        replace_record(edits, data, data_record(pool, name));
+    else if (transcript->path &&
+             !file_is_same(path_resolve(pool, file.text, transcript->path), control->data_path))
+        edits_add(edits, file.span.start, file.span.end,
+                  file_word(pool, path_relative(pool, control->data_path, transcript->path)));
     Table added = effect_items(pool, transcript).added;
     size_t at = options_span(pool, last_record(transcript->control, "INPUT")).end;
     for (size_t i = 0; i < added.width; i++)

@@ -51,10 +51,15 @@ const char *theta_text(Pool *pool, double value, double low, double high, bool f
                        isinf(high) ? "" : ", ", isinf(high) ? "" : value_text(pool, high));
 }
 
-const char *data_record(Pool *pool, const char *name)
+const char *file_word(Pool *pool, const char *name)
 {
     const char *quote = !strpbrk(name, " ,;()='\"$&") ? "" : strchr(name, '"') ? "'" : "\"";
-    return pool_printf(pool, "$DATA %s%s%s IGNORE=@", quote, text_printable(pool, name), quote);
+    return pool_printf(pool, "%s%s%s", quote, text_printable(pool, name), quote);
+}
+
+const char *data_record(Pool *pool, const char *name)
+{
+    return pool_printf(pool, "$DATA %s IGNORE=@", file_word(pool, name));
 }
 
 const char *estimation_record(Pool *pool, Approximation method, bool follows)

@@ -24,6 +24,8 @@ const char *value_text(Pool *pool, double value);
 /* NONMEM takes no initial value at a bound or at 0, unless it is fixed. */
 double theta_inside(double value, double low, double high);
 const char *theta_text(Pool *pool, double value, double low, double high, bool fixed);
+/* Quoted if it needs to be. */
+const char *file_word(Pool *pool, const char *name);
 const char *data_record(Pool *pool, const char *name);
 /* One that `follows` another undoes that one's options. */
 const char *estimation_record(Pool *pool, Approximation method, bool follows);

@@ -253,8 +253,11 @@ void exposure_bands_build(const void *data, Figure *figure)
     const Outcome *outcome = &state->outcomes[state->method];
     Pool *pool = figure->pool;
     size_t doses = treatment->regimen.doses;
-    figure_plot(figure, doses ? pool_printf(pool, "Concentrations after dose %zu", doses)
-                              : "Concentrations at steady state");
+    const char *what = state->fitted->endpoints.names.count > 0
+                           ? state->fitted->endpoints.names.items[state->fitted->endpoint]
+                           : "Concentrations";
+    figure_plot(figure, doses ? pool_printf(pool, "%s after dose %zu", what, doses)
+                              : pool_printf(pool, "%s at steady state", what));
     double *values = POOL_NEW(pool, double, MOST_CURVES);
     double times[CURVE_POINTS], low[CURVE_POINTS], high[CURVE_POINTS];
     for (size_t i = 0; i < CURVE_POINTS; i++)

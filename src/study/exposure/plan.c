@@ -226,9 +226,19 @@ static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, Exposure
     return plan_window(settings, treatment, error);
 }
 
+static bool keeps_to_codes(const Column *column, size_t rows, const Column *coded)
+{
+    for (size_t row = 0; coded->codes && row < rows; row++) {
+        double number = column_number(column, row);
+        if (number < coded->codes[0] || number > coded->codes[coded->levels.count - 1])
+            return false;
+    }
+    return true;
+}
+
 /* The population gives the covariates that a run's code reads. Any other item keeps the study's
  * usual value. */
-static bool plan_items(Job *job, ExposureState *state, Error *error)
+static bool plan_items(Job *job, bool extrapolate, ExposureState *state, Error *error)
 {
     Pool *pool = job_pool(job);
     const Table *subjects = state->analysis.dataset->subjects;
@@ -241,12 +251,18 @@ static bool plan_items(Job *job, ExposureState *state, Error *error)
         size_t item = 0;
         while (!text_same(layout.items[item].name, coded->name))
             item++;
-        if (column ? column->levels.count > 0 && !column->codes : like != NULL)
-            return FAIL(error,
-                        "the model reads %s as a number, in the units and codes of its study. Make "
-                        "that from %s with {{derive %s=%s}}",
-                        coded->name, state->analysis.dataset->name, coded->name,
-                        column ? "EXPR" : like->name);
+        if (column ? (column->levels.count > 0 && !column->codes) ||
+                         (coded->levels.count == 2 && !extrapolate &&
+                          !keeps_to_codes(column, subjects->rows, coded))
+                   : like != NULL)
+            return FAIL(
+                error,
+                "the model reads %s as a number, %s. Make that from %s with {{derive %s=%s}}",
+                coded->name,
+                coded->codes ? pool_printf(pool, "which its study codes as %s",
+                                           texts_join(pool, coded->levels, ", "))
+                             : "in the units of its study",
+                state->analysis.dataset->name, coded->name, column ? "EXPR" : like->name);
         if (!column) {
             job_note(job, "%s has no %s, so everyone has the study's usual %g.",
                      state->analysis.dataset->name, coded->name,
@@ -275,7 +291,7 @@ bool treatment_plan(Job *job, const TreatmentSettings *settings, ExposureState *
     for (size_t i = 0; i < state->model.effect_count; i++)
         need(pool, treatment, (Texts){(const char *[]){state->model.effects[i]->column->name}, 1});
     plan_reach(state, settings->extrapolate, treatment);
-    if (!plan_items(job, state, error))
+    if (!plan_items(job, settings->extrapolate, state, error))
         return false;
     if (settings->per && !(treatment->per = parse(pool, settings->per, subjects, treatment, error)))
         return FAIL_WITHIN(error, "{{per}}: ");

@@ -3,6 +3,7 @@
 #include "study/fit/outputs.h"
 
 #include <math.h>
+#include <pkcov/base/files.h>
 #include <string.h>
 #include <strings.h>
 
@@ -101,7 +102,7 @@ static const char *term_reference(Pool *pool, const Model *model, ModelTerm term
         return NULL;
     const Effect *effect = model->effects[term.first];
     if (isinf(effect->reference))
-        return "plateau";
+        return "at the plateau";
     return effect->levels.count ? effect->levels.items[0] : number_text(pool, effect->reference, 6);
 }
 
@@ -131,8 +132,9 @@ static Cell term_remark(Pool *pool, const Fit *fit, const Diagnostics *diagnosti
     const char *reference = term_reference(pool, model, term);
     if (reference)
         remark = pool_printf(pool, "%sreference %s", remark ? "fixed; " : "", reference);
-    /* A control stream's eta need not be that of a logarithm. */
-    if (!remark && term.kind == TERM_VARIANCE && model->declared &&
+    /* A control stream's eta need not be that of a logarithm, and a CV in thousands says nothing.
+     */
+    if (!remark && term.kind == TERM_VARIANCE && (model->declared || value > 5) &&
         isfinite(diagnostics->eta_shrinkage[term.first]))
         remark = pool_printf(pool, "SD %s; shrinkage %.0f%%", number_text(pool, sqrt(value), 2),
                              fmax(0, 100 * diagnostics->eta_shrinkage[term.first]));
@@ -140,7 +142,7 @@ static Cell term_remark(Pool *pool, const Fit *fit, const Diagnostics *diagnosti
         remark = pool_printf(pool, "SD %s", number_text(pool, sqrt(value), 2));
     if (!remark && term.kind == TERM_VARIANCE && isfinite(diagnostics->eta_shrinkage[term.first]))
         remark = pool_printf(pool, "CV %s%%; shrinkage %.0f%%",
-                             number_text(pool, 100 * sqrt(expm1(fmin(value, 100))), 2),
+                             number_text(pool, 100 * sqrt(expm1(value)), 2),
                              fmax(0, 100 * diagnostics->eta_shrinkage[term.first]));
     if (!remark && term.kind == TERM_COVARIANCE && value != 0) {
         double product = model_omega(model, term.first, term.first) *
@@ -213,8 +215,8 @@ void estimates_build(const void *state, Figure *figure)
             grid_add(grid, truth_cell(analysis->truths, name));
         double se = variance > 0 ? sqrt(variance) : NAN;
         grid_add(grid, cell_number(se, 3));
-        grid_add(grid, cell_number(term_limit(terms[i], value, se, -1), 3));
-        grid_add(grid, cell_number(term_limit(terms[i], value, se, 1), 3));
+        grid_add(grid, cell_number(term_limit(&fit->model, terms[i], se, -1), 3));
+        grid_add(grid, cell_number(term_limit(&fit->model, terms[i], se, 1), 3));
         Cell remark = term_remark(pool, fit, diagnostics, terms[i]);
         grid_add(grid, remark);
         grid_add(grid, cell_code(unit ? unit : "", ""));
@@ -269,7 +271,11 @@ void overview_build(const void *state, Figure *figure)
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
         grid_add(grid, cells[i]);
         if (i == 1 && run && run->own_data && isfinite(run->results.ofv) &&
-            !run->control->sampled) {
+            !run->control->sampled && analysis->dataset->records->rows == run->data->rows) {
+            if (fabs(run->results.ofv - analysis->fit->ofv) > 0.5)
+                figure->caption =
+                    pool_printf(figure->pool, "NONMEM's is from %s, before any change.",
+                                path_name(run->results.path));
             grid_add(grid, cell_text("NONMEM"));
             grid_add(grid, cell_inked(cell_rounded(run->results.ofv, 3), INK_MUTED));
         }

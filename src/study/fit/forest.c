@@ -81,8 +81,10 @@ void forest_build(const void *state, Figure *figure)
                         quantity_name(state, largest), largest->ratio, bar_of(pool, largest).label);
     figure->caption =
         pool_printf(pool,
-                    "Green lies within 0.8 to 1.25, red outside, blue across. At the 5th and 95th "
-                    "percentiles, with equal doses; Cmax %s.",
+                    "Green lies within 0.8 to 1.25, red outside, blue across. At %s, with equal "
+                    "doses; Cmax %s.",
+                    ((const Analysis *)state)->place_count ? "the values given"
+                                                           : "the 5th and 95th percentiles",
                     regimen.doses ? "after one"
                                   : pool_printf(pool, "at steady state, every %s",
                                                 number_text(pool, regimen.interval, 3)));

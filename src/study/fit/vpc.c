@@ -138,9 +138,9 @@ static void add_stratum(Figure *figure, const FitState *state, const char *name,
         add_statistic(figure, vpc, k % VPC_PERCENTILES, k < VPC_PERCENTILES);
     if (isnan(vpc->limit))
         return;
-    figure_add_plot_facet(
-        figure, *name ? name : NULL, time,
-        (Axis){pool_printf(pool, "%% below %s", number_text(pool, vpc->limit, 3)), 0, 100});
+    const char *below = pool_printf(pool, "%% below %s", number_text(pool, vpc->limit, 3));
+    figure_add_plot_facet(figure, *name ? pool_printf(pool, "%s, %s", name, below) : NULL, time,
+                          (Axis){below, 0, 100});
     add_statistic(figure, vpc, VPC_CENSORED, true);
     add_statistic(figure, vpc, VPC_CENSORED, false);
 }
@@ -166,7 +166,8 @@ void vpc_build(const void *data, Figure *figure)
     }
     if (count > 0) {
         figure->caption = figure->finding = pool_printf(
-            figure->pool, "%zu of %zu percentiles lie in their 95%% bands.", inside, count);
+            figure->pool, "%zu of %zu percentiles%s lie in their 95%% bands.", inside, count,
+            isnan(strata->checks[0]->limit) ? "" : " of the samples above the limit");
         return;
     }
     figure_prose(figure, title);
@@ -185,6 +186,9 @@ void vpc_table_build(const void *data, Figure *figure)
         pool_printf(figure->pool, "time,n,percentile,observed,simulated,low,high%s%s",
                     named ? ",stratum" : "",
                     censored ? ",censored=% below,censored_low=low,censored_high=high" : ""));
+    if (censored)
+        figure->caption = "The percentiles are of the samples above the limit. The last three "
+                          "columns are the percentage below it.";
     for (size_t k = 0; strata && k < strata->names.count; k++) {
         for (size_t i = 0; i < strata->checks[k]->bin_count * VPC_PERCENTILES; i++) {
             const VpcBin *bin = &strata->checks[k]->bins[i / VPC_PERCENTILES];

@@ -80,7 +80,8 @@ static const char *run_account(Pool *pool, const Analysis *analysis)
         own = pool_printf(pool, " The run was estimated by %s, so NONMEM's OFV is not comparable.",
                           run->control->method);
     else if (run->own_data && isfinite(run->results.ofv))
-        own = pool_printf(pool, " NONMEM's own OFV is %.3f.", run->results.ofv);
+        own = pool_printf(pool, " NONMEM's OFV for the run as it was made is %.3f.",
+                          run->results.ofv);
     return pool_printf(pool, "%s, %s %s.%s", approximation_name(analysis->model->method),
                        analysis->evaluate ? "at" : "from", run_values(pool, analysis), own);
 }
@@ -95,14 +96,16 @@ const char *analysis_account(Pool *pool, const Analysis *analysis)
                            run_account(pool, analysis));
     bool twins = model->absorbed && model->pace != PACE_EITHER && !analysis->evaluate &&
                  (!analysis->fit || analysis->fit->flipped == (model->pace == PACE_SLOWER));
-    return pool_printf(
-        pool, "%s %s, %s%s, %s%s.", rows_sentence(pool, analysis), counts[model->compartments - 1],
-        !model->absorbed && !model->zero_order
-            ? "intravenous doses"
-            : pool_printf(pool, "%s absorption%s", model_absorption(model),
-                          model->bioavailable ? " with F" : ""),
-        model->lagged ? " after a lag" : "", analysis->route_reason,
-        !twins                       ? model->saturable ? "; elimination saturates" : ""
-        : model->pace == PACE_SLOWER ? "; absorption is slower than elimination, as asked"
-                                     : "; absorption is taken to be faster than elimination");
+    return pool_printf(pool, "%s %s, %s%s, %s%s%s.", rows_sentence(pool, analysis),
+                       counts[model->compartments - 1],
+                       !model->absorbed && !model->zero_order
+                           ? "intravenous doses"
+                           : pool_printf(pool, "%s absorption%s", model_absorption(model),
+                                         model->bioavailable ? " with F" : ""),
+                       model->lagged ? " after a lag" : "", analysis->route_reason,
+                       model->saturable ? "; elimination saturates" : "",
+                       !twins ? ""
+                       : model->pace == PACE_SLOWER
+                           ? "; absorption is slower than elimination, as asked"
+                           : "; absorption is taken to be faster than elimination");
 }

@@ -350,11 +350,9 @@ bool model_build(Pool *pool, const ModelSettings *settings, const Outline *outli
         model->values[PK_F] = isnan(model->values[PK_F]) ? 1 : model->values[PK_F];
         model->fixed[PK_F] = true;
     }
-    model->pace =
-        outline->both_routes || model->saturable || model->fixed[PK_KA] || model->fixed[PK_V]
-            ? PACE_EITHER
-        : settings->flip_flop ? PACE_SLOWER
-                              : PACE_FASTER;
+    model->pace = outline->both_routes || model->fixed[PK_KA] || model->fixed[PK_V] ? PACE_EITHER
+                  : settings->flip_flop                                             ? PACE_SLOWER
+                                                                                    : PACE_FASTER;
     model->program = model_program(pool, model);
     model->lasting = true;
     return true;

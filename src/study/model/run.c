@@ -3,6 +3,7 @@
 #include "study/model/model_file.h"
 
 #include <math.h>
+#include <pkcov/numeric/stats.h>
 #include <string.h>
 
 static const Stage record_stage = {0}, model_stage = {{{model_settings}}};
@@ -56,12 +57,15 @@ static void find_coded(Pool *pool, Analysis *analysis)
     }
 }
 
-/* A column that says what a sample is of is no covariate. */
+/* A column that says what a sample is of is no covariate, nor is one that only marks comments. */
 static void drop_selectors(Pool *pool, Analysis *analysis)
 {
     Texts kept = {0};
     for (size_t k = 0; k < analysis->covariates.count; k++) {
-        bool selects = false;
+        const Table *records = analysis->dataset->records;
+        bool selects =
+            text_same(analysis->covariates.items[k], "C") &&
+            !(stats_moments(table_find(records, "C", NULL)->values, records->rows).sd > 0);
         for (size_t i = 0; i < model_layout(analysis->model).item_count; i++)
             selects |= analysis->model->items[i].selects &&
                        text_same(analysis->model->items[i].name, analysis->covariates.items[k]);

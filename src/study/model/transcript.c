@@ -2,6 +2,7 @@
 #include "pkcov/pk/control_writer.h"
 #include "study/model/model_file.h"
 
+#include <pkcov/study/export.h>
 #include <string.h>
 
 static Transcript transcript_of(const Analysis *analysis)
@@ -11,9 +12,15 @@ static Transcript transcript_of(const Analysis *analysis)
     bool own = run && run->own_data && dataset->records->rows == run->data->rows;
     for (size_t i = 0; own && i < dataset->derived.count; i++)
         own = !table_find(dataset->read, dataset->derived.items[i], NULL);
-    return (Transcript){
-        &analysis->fit->model, dataset,        analysis->design, run ? run->control : NULL, own,
-        analysis->nonmem_data, analysis->units};
+    const char *output = options_get(analysis->options, setting_in(export_settings, "output"));
+    return (Transcript){&analysis->fit->model,
+                        dataset,
+                        analysis->design,
+                        run ? run->control : NULL,
+                        own,
+                        analysis->nonmem_data,
+                        analysis->units,
+                        *output ? output : NULL};
 }
 
 bool transcript_check(Job *job, const Analysis *analysis, Error *error)

@@ -127,11 +127,10 @@ void analysis_summarise(const Analysis *analysis, Result *result)
                      "hardly support this model. Simplify it.",
                      fit->rivals[0].ofv);
     if (fit->rough)
-        texts_add(
-            pool, &result->notes,
-            "The minimum lies at a corner of the OFV, as when a lag meets a sampling time. No "
-            "single "
-            "value can improve it, but others may lie nearby, and there are no standard errors.");
+        texts_printf(pool, &result->notes,
+                     "The minimum lies at a corner of the OFV%s. No single value can improve it, "
+                     "but others may lie nearby, and there are no standard errors.",
+                     model_layout(model).lagged ? ", as when a lag meets a sampling time" : "");
     else if (analysis->covariance)
         note_imprecision(analysis, result);
     if (fit->flipped && model->pace == PACE_FASTER)
