@@ -66,6 +66,14 @@ void factor_backward(const Factor *factor, double *x)
     }
 }
 
+double factor_inverse_diagonal(Pool *pool, const Factor *factor, size_t index)
+{
+    double *unit = POOL_NEW(pool, double, factor->size);
+    unit[index] = 1;
+    factor_forward_from(factor, index, unit);
+    return unit[index] != 0 ? vector_dot(unit, unit, factor->size, 0) : NAN;
+}
+
 double factor_regress(const Factor *factor, double *products)
 {
     factor_forward(factor, products);

@@ -15,6 +15,7 @@ typedef struct {
     Estimates estimates[MODEL_COUNT];
     double drop[MODEL_COUNT]; /* in OFV, from no covariate */
     double iofv[MODEL_COUNT];
+    double joint_iofv, lasso_iofv;
     double rival_odds; /* the likelihood of X's alternative, over that of X */
 } Fits;
 
@@ -47,6 +48,8 @@ static void mirror(const Fits *fits, Fits *mirrored)
         mirrored->drop[model] = fits->drop[other[model]];
         mirrored->iofv[model] = fits->iofv[other[model]];
     }
+    mirrored->joint_iofv = fits->joint_iofv;
+    mirrored->lasso_iofv = fits->lasso_iofv;
     mirrored->rival_odds = 1 / fits->rival_odds;
 }
 
@@ -98,6 +101,28 @@ void experiment_prepare(Pool *pool, Experiment *experiment)
     experiment->highest_coefficient = fmax(design->effect, wrong) + reach;
 }
 
+/*
+ * FREM has both covariates. The lasso's path has three corners: no covariate, the stronger alone up
+ * to where the other enters, and both unshrunk. Its AIC is least at a corner (Zou, Hastie and
+ * Tibshirani 2007), and stands in for cross-validation, which moments do not allow.
+ */
+static void fit_jointly(const Experiment *experiment, const Observed *data, int which_case,
+                        double plain_ofv, Fits *fits)
+{
+    const SelectionDesign *design = experiment->design;
+    const Observed *validation = &experiment->validation[which_case];
+    double joint[2] = {fits->estimates[MODEL_X].slopes[MODEL_X]}, corner[2] = {joint[0]}, ofv[2];
+    if (!design->lone)
+        trial_lasso_corners(data, corner, joint);
+    Estimates both = trial_fit_at(data, experiment->subjects, design->observations, joint, &ofv[1]);
+    Estimates one = trial_fit_at(data, experiment->subjects, design->observations, corner, &ofv[0]);
+    fits->joint_iofv = trial_iofv(&both, validation, design->observations);
+    fits->lasso_iofv = plain_ofv <= fmin(ofv[0] + 2, ofv[1] + 4) ? fits->iofv[MODEL_NONE]
+                       : ofv[0] + 2 <= ofv[1] + 4
+                           ? trial_iofv(&one, validation, design->observations)
+                           : fits->joint_iofv;
+}
+
 static void fit_all(const Experiment *experiment, const SelectionSample *sample, int which_case,
                     Fits *fits)
 {
@@ -117,6 +142,9 @@ static void fit_all(const Experiment *experiment, const SelectionSample *sample,
                 : trial_iofv(&fits->estimates[model], &experiment->validation[which_case],
                              design->observations);
     }
+    fits->joint_iofv = fits->lasso_iofv = 0;
+    if (experiment->prior_count > 0)
+        fit_jointly(experiment, &data, which_case, ofv[MODEL_NONE], fits);
     double lead = fits->drop[design_truth(design, X_FALSE)] - fits->drop[MODEL_X];
     fits->rival_odds =
         experiment->prior_count == 0 ? 1 : exp(fabs(lead) < 1200 ? lead / 2 : copysign(600, lead));
@@ -212,12 +240,13 @@ VECTORISED static void score(Experiment *experiment, const Fits fits[CASES], siz
         double selected = iofv[choose(experiment, &fits[i], 0)];
         for (size_t k = 0; k < count; k++) {
             double *row = values[k] + i;
-            row[SELECTOR_TRUE * CASES] = truth;
-            row[SELECTOR_FFEM * CASES] = iofv[MODEL_X];
-            row[SELECTOR_SSCM * CASES] = selected;
-            row[SELECTOR_PACS * CASES] =
-                iofv[choose(experiment, &fits[i], experiment->bonuses[first + k])];
-            row[SELECTOR_AVERAGE * CASES] = averages[k];
+            row[SCORE_TRUE] = truth;
+            row[SCORE_FFEM] = iofv[MODEL_X];
+            row[SCORE_SSCM] = selected;
+            row[SCORE_FREM] = fits[i].joint_iofv;
+            row[SCORE_LASSO] = fits[i].lasso_iofv;
+            row[SCORE_PACS] = iofv[choose(experiment, &fits[i], experiment->bonuses[first + k])];
+            row[SCORE_AVERAGE] = averages[k];
         }
     }
     for (size_t k = 0; k < count; k++) {

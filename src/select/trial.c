@@ -13,20 +13,51 @@ static double log_determinant(const Estimates *estimates, size_t observations)
     return log(estimates->lambda * estimates->sigma) + rest;
 }
 
+static inline double residual_variance(const Observed *data, const double slopes[2])
+{
+    const double(*covariance)[3] = data->covariance;
+    double a = slopes[0], b = slopes[1];
+    return covariance[RESPONSE][RESPONSE] +
+           a * (a * covariance[0][0] - 2 * covariance[0][RESPONSE]) +
+           b * (b * covariance[1][1] - 2 * covariance[1][RESPONSE]) + 2 * a * b * covariance[0][1];
+}
+
 Estimates trial_fit(const Observed *data, size_t subjects, size_t observations, Candidate candidate,
                     double *ofv)
 {
-    double m = (double)observations;
-    double residual = data->covariance[RESPONSE][RESPONSE];
-    Estimates fit = {.intercept = data->mean[RESPONSE]};
+    double slopes[2] = {0};
     /* A sample can miss one level of a category altogether. */
-    if (candidate != MODEL_NONE && data->covariance[candidate][candidate] > 0) {
-        double slope =
+    if (candidate != MODEL_NONE && data->covariance[candidate][candidate] > 0)
+        slopes[candidate] =
             data->covariance[candidate][RESPONSE] / data->covariance[candidate][candidate];
-        fit.slopes[candidate] = slope;
-        fit.intercept -= slope * data->mean[candidate];
-        residual -= slope * data->covariance[candidate][RESPONSE];
+    return trial_fit_at(data, subjects, observations, slopes, ofv);
+}
+
+/* On the standardised scale the leader grows until what is left correlates as much with the other.
+ */
+void trial_lasso_corners(const Observed *data, double entry[2], double end[2])
+{
+    const double twins = 1e-9; /* 1 - r^2 */
+    double per_sd[2], pulls[2];
+    for (int i = 0; i < 2; i++) {
+        per_sd[i] = data->covariance[i][i] > 0 ? 1 / sqrt(data->covariance[i][i]) : 0;
+        pulls[i] = data->covariance[i][RESPONSE] * per_sd[i];
     }
+    int lead = fabs(pulls[1]) > fabs(pulls[0]);
+    double r = data->covariance[0][1] * per_sd[0] * per_sd[1];
+    double second = 1 - r * r > twins ? (pulls[!lead] - r * pulls[lead]) / (1 - r * r) : 0;
+    end[!lead] = second * per_sd[!lead];
+    end[lead] = (pulls[lead] - r * second) * per_sd[lead];
+    entry[!lead] = 0;
+    entry[lead] = (pulls[lead] - r * second - copysign(second, pulls[lead])) * per_sd[lead];
+}
+
+Estimates trial_fit_at(const Observed *data, size_t subjects, size_t observations,
+                       const double slopes[2], double *ofv)
+{
+    double m = (double)observations, residual = residual_variance(data, slopes);
+    Estimates fit = {data->mean[RESPONSE] - slopes[0] * data->mean[0] - slopes[1] * data->mean[1],
+                     {slopes[0], slopes[1]}};
     fit.lambda = m * residual;
     fit.sigma = observations > 1 ? data->within / (m - 1) : fit.lambda;
     if (fit.lambda < fit.sigma) /* omega would be negative, so it is 0 */
@@ -38,14 +69,11 @@ Estimates trial_fit(const Observed *data, size_t subjects, size_t observations, 
 
 static inline double weighted_squares(const Estimates *estimates, const Observed *data, double m)
 {
-    const double(*covariance)[3] = data->covariance;
     double a = estimates->slopes[0];
     double b = estimates->slopes[1];
     double bias =
         data->mean[RESPONSE] - estimates->intercept - a * data->mean[0] - b * data->mean[1];
-    double variance =
-        covariance[RESPONSE][RESPONSE] + a * (a * covariance[0][0] - 2 * covariance[0][RESPONSE]) +
-        b * (b * covariance[1][1] - 2 * covariance[1][RESPONSE]) + 2 * a * b * covariance[0][1];
+    double variance = residual_variance(data, estimates->slopes);
     return (data->within * estimates->lambda + m * (bias * bias + variance) * estimates->sigma) /
            (estimates->sigma * estimates->lambda);
 }

@@ -33,8 +33,13 @@ static void add_weights(const Experiment *experiment, Belief belief, Selector se
 {
     if (selector == SELECTOR_STRATEGY)
         selector = strategy_for(experiment_power(experiment, 0.5));
-    weights[selector * CASES + X_TRUE] += sign * belief.p_true;
-    weights[selector * CASES + X_FALSE] += sign * (1 - belief.p_true);
+    static const int scores[SELECTOR_GAM] = {
+        [SELECTOR_TRUE] = SCORE_TRUE,       [SELECTOR_FFEM] = SCORE_FFEM,
+        [SELECTOR_SSCM] = SCORE_SSCM,       [SELECTOR_PACS] = SCORE_PACS,
+        [SELECTOR_AVERAGE] = SCORE_AVERAGE, [SELECTOR_FREM] = SCORE_FREM,
+        [SELECTOR_LASSO] = SCORE_LASSO};
+    weights[scores[selector] + X_TRUE] += sign * belief.p_true;
+    weights[scores[selector] + X_FALSE] += sign * (1 - belief.p_true);
 }
 
 static Estimate weighted_score(const Experiment *experiment, size_t prior,

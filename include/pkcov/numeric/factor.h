@@ -41,5 +41,7 @@ void factor_forward_from(const Factor *factor, size_t first, double *x);
  * returns the sum of squares that they explain.
  */
 double factor_regress(const Factor *factor, double *products);
+/* That element of the inverse's diagonal, which a variance needs. NaN for a dropped variable. */
+double factor_inverse_diagonal(Pool *pool, const Factor *factor, size_t index);
 
 #endif

@@ -83,6 +83,9 @@ const char *effect_text(Pool *pool, const Effect *effect);
 /* The same effect on the rows of another table, such as a virtual population. */
 Effect *effect_rebind(Pool *pool, const Effect *effect, const Table *table, Error *error);
 
+/* Whether they put one covariate on one parameter, in whatever forms. */
+bool effects_share_relation(const Effect *a, const Effect *b);
+
 /* A coefficient to estimate from. At a `share` of 0 there is no effect, as for most forms at any.
  */
 double effect_start(const Effect *effect, size_t index, double share);

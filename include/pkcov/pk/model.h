@@ -174,6 +174,11 @@ void model_remove_effect(Model *model, size_t index);
 /* The index of the effect of that covariate on that parameter, in any form, or -1. */
 int model_find_effect(const Model *model, Parameter parameter, const char *covariate);
 
+/* Whether the parameter follows that covariate already, by an effect or by a run's own code. */
+bool model_relates(const Model *model, Parameter parameter, const char *covariate);
+/* Whether it has a random effect for covariates to explain, and can take their effects. */
+bool model_can_relate(const Model *model, Parameter parameter);
+
 /* The slot of an effect's first coefficient. */
 size_t model_effect_slot(const Model *model, size_t index);
 /* The slot of the covariance of two rows. */

@@ -11,6 +11,7 @@
 typedef struct {
     double gain[2]; /* the drop in OFV that each competitor brings; NaN if a fit failed */
     double iofv[2]; /* the mean individual OFV of each one's model, in a second simulated study */
+    double by_method[SEARCH_METHODS]; /* the same for the model of each method that has findings */
 } Contest;
 
 typedef struct {
@@ -28,6 +29,8 @@ typedef struct {
     /* Sees the contests so far, from any one thread at a time. May be NULL. */
     void (*watch)(void *context, const Contests *contests);
     void *context;
+    size_t subjects;    /* of each study, drawn from the design's; 0 takes those as they are */
+    double correlation; /* of the competitors' normal scores; NaN leaves them their own */
 } ContestPlan;
 
 /* Has no replicates if a competitor cannot be fitted to the real data. */
@@ -61,8 +64,9 @@ typedef struct {
 /* The replicates in which no fit failed. The others count in neither of the next two. */
 size_t contests_sound(const Contests *contests);
 RivalPower contests_power(const Contests *contests, const Rivalry *rivalry, size_t truth);
-/* Of PACS with that prior for the favoured one: 1 is FFEM, and 0.5 is sSCM. */
+/* Of a method with findings, or else of PACS with that prior for the favoured one: 1 is FFEM, and
+ * 0.5 is sSCM. */
 ChoiceScore contests_score(Pool *pool, const Contests *contests, const Rivalry *rivalry,
-                           double prior);
+                           SearchMethod method, double prior);
 
 #endif

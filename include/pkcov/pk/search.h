@@ -1,14 +1,9 @@
-/* Stepwise covariate modelling with PACS's priors. In FFEM every prior is 0 or 1. */
+/* Stepwise covariate modelling with PACS's priors. In FFEM every prior is 0 or 1, and so it is
+ * once a method of findings.h has chosen. */
 #ifndef PKCOV_PK_SEARCH_H
 #define PKCOV_PK_SEARCH_H
 
-#include "pkcov/pk/fit.h"
-
-typedef struct {
-    const Effect *effect;
-    double prior; /* 1 forces it and 0 excludes it; NaN if none was given */
-    bool decoy;
-} Relation;
+#include "pkcov/pk/findings.h"
 
 enum {
     NO_CANDIDATE = -1
@@ -22,6 +17,7 @@ typedef struct {
 typedef struct {
     const Relation *candidates;
     size_t count;
+    SearchMethod method;
     const Texts *competing; /* groups of covariates, of which a parameter takes one at most */
     size_t group_count;
     double forward, backward; /* significance levels */
@@ -62,6 +58,7 @@ typedef struct {
     size_t count;
     const Fit *base; /* the given one, unless a candidate has led to a better optimum of it */
     const Fit *fit;  /* of the model so far */
+    const Findings *findings;        /* NULL unless the method has some */
     double informed[MAX_PARAMETERS]; /* diagnose_informed, of the base model */
     bool *included;                  /* for each candidate */
     size_t new_fits;                 /* that the store did not have */
@@ -84,6 +81,9 @@ typedef struct {
 
 /* After a cancellation the search is unfinished, and the store is still sound. */
 Search *search_run(Pool *pool, const SearchPlan *plan, FitStore *store, SearchOptions options);
+
+/* The final fit if it has the candidate, else the last one that tried to add it, or NULL. */
+const Fit *search_fit_with(const Search *search, size_t candidate);
 
 /* The log of the p-value of a likelihood-ratio test, also where the p-value itself underflows. */
 double lrt_log_p(double gain, size_t df);

@@ -43,7 +43,7 @@ typedef struct {
     HeatFacet *facets;
     size_t facet_count;
     size_t facet_columns; /* 0: as many as fit */
-    HeatKey keys[4];      /* up to the first without a label */
+    HeatKey keys[5];      /* up to the first without a label */
     const char *unit;     /* of the values, for the legend; may be NULL */
     double limit;         /* |value| at full colour */
     bool root_scale;      /* shades by the square root, to tell small values apart */

@@ -14,7 +14,11 @@ typedef enum {
     SELECTOR_PACS,
     SELECTOR_AVERAGE,  /* both models' estimates, weighted by prior and likelihood */
     SELECTOR_STRATEGY, /* one of the three, by power */
-    SELECTOR_FALSE,    /* always the other model */
+    SELECTOR_FREM,     /* both covariates at once */
+    SELECTOR_LASSO,    /* the same, shrunk */
+    SELECTOR_GAM,      /* these two need subjects with samples of their own, so a real study */
+    SELECTOR_WALD,
+    SELECTOR_FALSE, /* always the other model */
 } Selector;
 
 enum {
@@ -22,9 +26,18 @@ enum {
     X_FALSE,
     CASES
 };
+
+/* Where each selector's scores begin. Those that no prior affects come first. */
 enum {
-    SCORES = SELECTOR_STRATEGY * CASES,
-    PRIOR_FREE_SCORES = SELECTOR_PACS * CASES,
+    SCORE_TRUE = 0 * CASES,
+    SCORE_FFEM = 1 * CASES,
+    SCORE_SSCM = 2 * CASES,
+    SCORE_FREM = 3 * CASES,
+    SCORE_LASSO = 4 * CASES,
+    SCORE_PACS = 5 * CASES,
+    SCORE_AVERAGE = 6 * CASES,
+    SCORES = 7 * CASES,
+    PRIOR_FREE_SCORES = SCORE_PACS,
     COEFFICIENT_BINS = 48
 };
 

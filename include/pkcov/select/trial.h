@@ -37,6 +37,11 @@ typedef struct {
 /* The OFV is NONMEM's, without ln 2 pi. */
 Estimates trial_fit(const Observed *data, size_t subjects, size_t observations, Candidate candidate,
                     double *ofv);
+/* The same with the slopes held. */
+Estimates trial_fit_at(const Observed *data, size_t subjects, size_t observations,
+                       const double slopes[2], double *ofv);
+/* The lasso's slopes where the second covariate enters, and at the end, which is least squares. */
+void trial_lasso_corners(const Observed *data, double entry[2], double end[2]);
 /* The mean individual OFV of any data under given estimates. */
 double trial_iofv(const Estimates *estimates, const Observed *data, size_t observations);
 enum {

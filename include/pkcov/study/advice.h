@@ -9,9 +9,9 @@ typedef struct {
     const char *favoured, *rival; /* the covariates' names; no rival is NULL */
     size_t subjects;
     double power, discrimination;
-    /* By selector, from SELECTOR_FFEM to SELECTOR_PACS. Losses are against the true model. */
+    /* By selector. Losses are against the true model. */
     Estimate iofv[SELECTOR_FALSE], loss[SELECTOR_FALSE];
-    unsigned more; /* a bit for each further selector that takes part */
+    unsigned more; /* a bit for each selector after SELECTOR_PACS that takes part */
     /* Where discrimination reaches 0.8: 0 if not looked for, infinite if not within reach. */
     double decisive_subjects;
 } Advice;

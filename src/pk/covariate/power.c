@@ -3,42 +3,133 @@
 #include "pkcov/pk/diagnose.h"
 #include "pkcov/select/experiment.h"
 
+#include <gsl/gsl_cdf.h>
 #include <math.h>
+#include <pkcov/numeric/order.h>
 
 typedef struct {
     const ContestPlan *plan;
     Contests *contests;
 } Tournament;
 
-static Contest hold_contest(Pool *pool, const ContestPlan *plan, const Model *truth, Random *random)
+typedef struct {
+    Pool *pool;
+    Team *team;
+    const Effect *competitors[2];
+    const PkDesign *study, *validation;
+} Arena;
+
+static double judge(const Arena *arena, const Fit *fit)
 {
-    const PkDesign *study = design_simulate(pool, truth, plan->design, random);
-    const PkDesign *validation = design_simulate(pool, truth, plan->design, random);
-    const Fit *neither = fit_model(pool, &plan->neither->model, study, (FitOptions){plan->team});
-    Contest contest = {{NAN, NAN}, {NAN, NAN}};
-    for (size_t i = 0; i < 2 && fit_succeeded(neither); i++) {
-        const Fit *fit = fit_changed(pool, neither, NULL, plan->competitors[i], study, plan->team);
-        if (!fit_succeeded(fit))
-            break;
-        const Fit *judged =
-            fit_model(pool, &fit->model, validation, (FitOptions){plan->team, .evaluate = true});
-        contest.gain[i] = judged->status == FIT_FAILED ? NAN : neither->ofv - fit->ofv;
-        contest.iofv[i] = judged->ofv / (double)validation->count;
+    if (!fit || !fit_succeeded(fit))
+        return NAN;
+    const Fit *judged = fit_model(arena->pool, &fit->model, arena->validation,
+                                  (FitOptions){arena->team, .evaluate = true});
+    return judged->status == FIT_FAILED ? NAN : judged->ofv / (double)arena->validation->count;
+}
+
+/* `fits` and `iofvs` have a bit for each competitor in their index. */
+static void add_other_methods(const Arena *arena, const Fit *const fits[4], const double iofvs[4],
+                              Contest *contest)
+{
+    Relation pair[] = {{arena->competitors[0]}, {arena->competitors[1]}};
+    for (SearchMethod method = SEARCH_FREM; method <= SEARCH_GAM; method++) {
+        const Findings *findings =
+            findings_of(arena->pool, method, pair, 2, fits[0], arena->study, arena->team);
+        double own = judge(arena, findings->fit);
+        contest->by_method[method] =
+            isnan(own) ? iofvs[findings->of[0].chosen + 2 * findings->of[1].chosen] : own;
     }
+    /* With two candidates, Wald's method fits every submodel. */
+    double least = INFINITY;
+    for (size_t i = 0; i < 4; i++) {
+        double sbc = fits[i]->ofv + wald_penalty(arena->study, i % 2 * pair[0].effect->size +
+                                                                   i / 2 * pair[1].effect->size);
+        contest->by_method[SEARCH_WALD] = sbc < least ? iofvs[i] : contest->by_method[SEARCH_WALD];
+        least = fmin(least, sbc);
+    }
+}
+
+static Contest hold_contest(const Arena *arena, const Model *neither)
+{
+    const Fit *fits[4] = {fit_model(arena->pool, neither, arena->study, (FitOptions){arena->team})};
+    double iofvs[4] = {judge(arena, fits[0])};
+    for (size_t i = 1; i < 4 && !isnan(iofvs[i - 1]); i++) {
+        fits[i] = fit_changed(arena->pool, fits[i == 3], NULL, arena->competitors[i > 1],
+                              arena->study, arena->team);
+        iofvs[i] = judge(arena, fits[i]);
+    }
+    if (!fits[3] || isnan(iofvs[3]))
+        return (Contest){{NAN, NAN}, {NAN, NAN}};
+    Contest contest = {{fits[0]->ofv - fits[1]->ofv, fits[0]->ofv - fits[2]->ofv},
+                       {iofvs[1], iofvs[2]}};
+    add_other_methods(arena, fits, iofvs, &contest);
     return contest;
+}
+
+/* The second competitor, with its first values exchanged among the subjects so that their ranks
+ * follow a normal copula with the other's. */
+static const Effect *paired_anew(Pool *pool, const ContestPlan *plan, Random *random)
+{
+    const PkDesign *design = plan->design;
+    const Subject **subjects = POOL_NEW(pool, const Subject *, design->count);
+    size_t count = 0, *shuffled = order_shuffled(pool, design->count, random);
+    double *first = POOL_NEW(pool, double, design->count),
+           *second = POOL_NEW(pool, double, design->count);
+    for (size_t i = 0; i < design->count; i++) {
+        subjects[count] = &design->subjects[shuffled[i]];
+        first[count] = plan->competitors[0]->values[subjects[count]->first_row];
+        second[count] = plan->competitors[1]->values[subjects[count]->first_row];
+        count += !isnan(first[count] + second[count]);
+    }
+    uint32_t *order = POOL_NEW(pool, uint32_t, count);
+    order_rising(first, count, order);
+    for (size_t rank = 0; rank < count; rank++)
+        first[order[rank]] =
+            plan->correlation * gsl_cdf_ugaussian_Pinv(((double)rank + 0.5) / (double)count) +
+            sqrt(1 - pow(plan->correlation, 2)) * random_normal(random);
+    order_rising(first, count, order);
+    const double *sorted = order_sorted(pool, second, count);
+    Effect *effect = pool_copy(pool, plan->competitors[1], 1, sizeof *effect);
+    double *values = pool_copy(pool, effect->values, design_rows(design), sizeof *values);
+    for (size_t rank = 0; rank < count; rank++) {
+        const Subject *subject = subjects[order[rank]];
+        for (size_t r = 0; r < subject->record_count; r++)
+            values[subject->records[r].row] = sorted[rank];
+    }
+    effect->values = values;
+    return effect;
+}
+
+static const PkDesign *resized(Pool *pool, const PkDesign *design, size_t count, Random *random)
+{
+    Subject *subjects = POOL_NEW(pool, Subject, count);
+    const size_t *shuffled = order_shuffled(pool, design->count, random);
+    for (size_t i = 0; i < count; i++)
+        subjects[i] = design->subjects[shuffled[i % design->count]];
+    return design_of(pool, subjects, count);
 }
 
 static void run_replicate(void *context, size_t unit, size_t worker)
 {
     (void)worker;
     const Tournament *tournament = context;
+    const ContestPlan *plan = tournament->plan;
     for (size_t truth = 0; truth < 2; truth++) {
-        Pool *pool = pool_new();
+        Arena arena = {pool_new(), plan->team, {plan->competitors[0], plan->competitors[1]}};
         Random random;
-        random_start(&random, tournament->plan->seed, "contest", unit);
-        tournament->contests->contests[unit][truth] = hold_contest(
-            pool, tournament->plan, &tournament->contests->truths[truth]->model, &random);
-        pool_free(pool);
+        random_start(&random, plan->seed, "contest", unit);
+        Model model = tournament->contests->truths[truth]->model;
+        if (!isnan(plan->correlation))
+            arena.competitors[1] = paired_anew(arena.pool, plan, &random);
+        model.effects[model.effect_count - 1] = arena.competitors[truth];
+        const PkDesign *design = plan->subjects
+                                     ? resized(arena.pool, plan->design, plan->subjects, &random)
+                                     : plan->design;
+        arena.study = design_simulate(arena.pool, &model, design, &random);
+        arena.validation = design_simulate(arena.pool, &model, plan->design, &random);
+        tournament->contests->contests[unit][truth] = hold_contest(&arena, &plan->neither->model);
+        pool_free(arena.pool);
     }
 }
 
@@ -149,7 +240,7 @@ RivalPower contests_power(const Contests *contests, const Rivalry *rivalry, size
 }
 
 ChoiceScore contests_score(Pool *pool, const Contests *contests, const Rivalry *rivalry,
-                           double prior)
+                           SearchMethod method, double prior)
 {
     double *iofv = POOL_NEW(pool, double, contests->done),
            *loss = POOL_NEW(pool, double, contests->done);
@@ -160,8 +251,9 @@ ChoiceScore contests_score(Pool *pool, const Contests *contests, const Rivalry *
         double ideal = 0;
         for (size_t truth = 0; truth < 2; truth++) {
             const Contest *contest = &contests->contests[i][truth];
-            iofv[count] +=
-                rivalry_share(rivalry, truth) * contest->iofv[winner(rivalry, contest, prior)];
+            iofv[count] += rivalry_share(rivalry, truth) *
+                           (method >= SEARCH_FREM ? contest->by_method[method]
+                                                  : contest->iofv[winner(rivalry, contest, prior)]);
             ideal += rivalry_share(rivalry, truth) * contest->iofv[truth];
         }
         loss[count] = iofv[count] - ideal;

@@ -24,6 +24,7 @@ struct FitStore {
     const PkDesign *design;
     Stored *fits;
     size_t count;
+    const Findings *findings[SEARCH_METHODS];
 };
 
 FitStore *fit_store_new(Pool *pool, const Fit *base, const PkDesign *design)
@@ -297,6 +298,55 @@ static bool force(Walk *walk)
     return fit->status != FIT_FAILED;
 }
 
+static double strength(const Finding *finding, const Effect *effect)
+{
+    double sum = 0;
+    for (size_t k = 0; k < effect->size; k++)
+        sum += fmax(0, fabs(finding->coefficients[k] * finding->spreads[k]));
+    return sum;
+}
+
+/* Forces what the method chooses; of two that exclude each other, the stronger. */
+static bool follow_findings(Walk *walk)
+{
+    const SearchPlan *plan = walk->plan;
+    FitStore *store = walk->store;
+    const Findings *findings = store->findings[plan->method];
+    if (!findings)
+        findings = findings_of(store->pool, plan->method, plan->candidates, plan->count,
+                               store->base, store->design, walk->options.team);
+    if (team_cancelled(walk->options.team))
+        return false;
+    walk->search->findings = store->findings[plan->method] = findings;
+    Relation *ruled = pool_copy(walk->pool, plan->candidates, plan->count, sizeof *ruled);
+    for (size_t i = 0; i < plan->count; i++) {
+        const Effect *effect = ruled[i].effect;
+        bool chosen = findings->of[i].chosen;
+        for (size_t j = 0; j < plan->count && chosen; j++)
+            chosen =
+                !findings->of[j].chosen || !effects_exclude(plan, effect, ruled[j].effect) ||
+                strength(&findings->of[j], ruled[j].effect) <= strength(&findings->of[i], effect);
+        ruled[i].prior = chosen;
+    }
+    SearchPlan *forced = pool_copy(walk->pool, plan, 1, sizeof *plan);
+    forced->candidates = ruled;
+    walk->plan = forced;
+    return true;
+}
+
+const Fit *search_fit_with(const Search *search, size_t candidate)
+{
+    const Fit *fit = NULL;
+    for (size_t i = 0; i < search->count; i++) {
+        const SearchStep *step = &search->steps[i];
+        for (size_t j = 0; j < step->count && step->direction == DIRECTION_FORWARD; j++) {
+            if (step->trials[j].candidate == candidate && !isnan(step->trials[j].gain))
+                fit = step->trials[j].fit;
+        }
+    }
+    return search->included[candidate] ? search->fit : fit;
+}
+
 Search *search_run(Pool *pool, const SearchPlan *plan, FitStore *store, SearchOptions options)
 {
     Search *search = POOL_NEW(pool, Search, 1);
@@ -313,7 +363,8 @@ Search *search_run(Pool *pool, const SearchPlan *plan, FitStore *store, SearchOp
                  search,
                  .awaited = POOL_NEW(pool, size_t, plan->count),
                  .fits = POOL_NEW(pool, const Fit *, plan->count)};
-    search->finished = force(&walk) && take_steps(&walk, DIRECTION_FORWARD) &&
+    search->finished = (plan->method < SEARCH_FREM || follow_findings(&walk)) && force(&walk) &&
+                       take_steps(&walk, DIRECTION_FORWARD) &&
                        take_steps(&walk, DIRECTION_BACKWARD);
     return search;
 }

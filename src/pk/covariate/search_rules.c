@@ -54,24 +54,19 @@ int step_choice(const SearchStep *step, double level)
     return choice;
 }
 
-static bool share_relation(const Effect *a, const Effect *b)
-{
-    return a->parameter == b->parameter && text_same(a->column->name, b->column->name);
-}
-
 static bool compete(const SearchPlan *plan, const Effect *a, const Effect *b)
 {
     for (size_t i = 0; i < plan->group_count && a->parameter == b->parameter; i++) {
         if (texts_find(plan->competing[i], a->column->name) >= 0 &&
             texts_find(plan->competing[i], b->column->name) >= 0)
-            return !share_relation(a, b);
+            return !effects_share_relation(a, b);
     }
     return false;
 }
 
 bool effects_exclude(const SearchPlan *plan, const Effect *a, const Effect *b)
 {
-    return compete(plan, a, b) || share_relation(a, b);
+    return compete(plan, a, b) || effects_share_relation(a, b);
 }
 
 double candidate_prior(const SearchPlan *plan, size_t index)
@@ -135,7 +130,7 @@ static int linear_within(const SearchPlan *plan, const Effect *hockey)
     for (size_t i = 0; i < plan->count && hockey->form == FORM_HOCKEY; i++) {
         const Effect *effect = plan->candidates[i].effect;
         double prior = plan->candidates[i].prior;
-        if (effect->form == FORM_LINEAR && share_relation(effect, hockey) &&
+        if (effect->form == FORM_LINEAR && effects_share_relation(effect, hockey) &&
             effect->reference == hockey->reference && prior != 0 && prior != 1)
             return (int)i;
     }

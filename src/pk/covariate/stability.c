@@ -43,22 +43,13 @@ static const Fit *fit_resample(Pool *pool, const Bootstrap *bootstrap, size_t re
                      (FitOptions){bootstrap->options.team, etas});
 }
 
-/* The final fit if it has the candidate, else the last one that tried to add it. */
-static const Fit *fit_with(const Search *search, size_t candidate)
+static double estimate_of(const Search *search, const Relation *candidates, size_t candidate,
+                          size_t index)
 {
-    const Fit *fit = NULL;
-    for (size_t i = 0; i < search->count; i++) {
-        const SearchStep *step = &search->steps[i];
-        for (size_t j = 0; j < step->count && step->direction == DIRECTION_FORWARD; j++) {
-            if (step->trials[j].candidate == candidate && !isnan(step->trials[j].gain))
-                fit = step->trials[j].fit;
-        }
-    }
-    return search->included[candidate] ? search->fit : fit;
-}
-
-static double estimate_of(const Fit *fit, const Effect *effect, size_t index)
-{
+    if (search->findings)
+        return search->findings->of[candidate].coefficients[index];
+    const Fit *fit = search_fit_with(search, candidate);
+    const Effect *effect = candidates[candidate].effect;
     if (!fit)
         return NAN;
     int place = model_find_effect(&fit->model, effect->parameter, effect->column->name);
@@ -83,8 +74,8 @@ static void run_replicate(void *context, size_t unit, size_t worker)
         const CoefficientTally *tally = &bootstrap->stability->coefficients[i];
         outcome->included[tally->candidate] = search->included[tally->candidate];
         outcome->estimates[i] =
-            estimate_of(fit_with(search, tally->candidate),
-                        bootstrap->plan.candidates[tally->candidate].effect, tally->index);
+
+            estimate_of(search, bootstrap->plan.candidates, tally->candidate, tally->index);
     }
     pool_free(pool);
 }

@@ -115,6 +115,38 @@ double effect_percentile(const Effect *effect, const PkDesign *design, double pr
     return value;
 }
 
+double effect_spread(const Effect *effect, size_t index, const PkDesign *design)
+{
+    static const double zeros[MAX_EFFECT_LEVELS];
+    double origin = NAN, weights = 0, sum = 0, squares = 0;
+    for (const Subject *subject = design->subjects; subject < design->subjects + design->count;
+         subject++) {
+        size_t count = effect->varies ? subject->sample_count : 1;
+        for (size_t j = 0; j < count; j++) {
+            double value = effect->values[subject->samples[j].row];
+            if (isnan(value))
+                continue;
+            double x = effect_log_slope(effect, zeros, index, value);
+            origin = isnan(origin) ? x : origin;
+            weights += 1 / (double)count;
+            sum += (x - origin) / (double)count;
+            squares += pow(x - origin, 2) / (double)count;
+        }
+    }
+    return sqrt(fmax(0, squares / weights - pow(sum / weights, 2)));
+}
+
+size_t design_rows(const PkDesign *design)
+{
+    size_t rows = 0;
+    for (const Subject *subject = design->subjects; subject < design->subjects + design->count;
+         subject++) {
+        for (size_t r = 0; r < subject->record_count; r++)
+            rows = subject->records[r].row < rows ? rows : subject->records[r].row + 1;
+    }
+    return rows;
+}
+
 const PkDesign *design_thinned(Pool *pool, const PkDesign *design, size_t most)
 {
     if (most >= design->count)

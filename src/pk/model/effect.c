@@ -250,6 +250,11 @@ Effect *effect_new(Pool *pool, Parameter parameter, Texts parameters, const Colu
     return effect;
 }
 
+bool effects_share_relation(const Effect *a, const Effect *b)
+{
+    return a->parameter == b->parameter && text_same(a->column->name, b->column->name);
+}
+
 static bool parse_fixed(Pool *pool, Effect *effect, const char *text, Error *error)
 {
     Texts parts = text_split(pool, text, "/");

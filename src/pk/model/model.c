@@ -158,6 +158,22 @@ int model_find_effect(const Model *model, Parameter parameter, const char *covar
     return -1;
 }
 
+bool model_relates(const Model *model, Parameter parameter, const char *covariate)
+{
+    for (size_t i = 0; model->declared && i < model_layout(model).item_count; i++) {
+        if (text_same(model->items[i].name, covariate) &&
+            program_facts(model->program)->parameters[parameter].items_read[i])
+            return true;
+    }
+    return model_find_effect(model, parameter, covariate) >= 0;
+}
+
+bool model_can_relate(const Model *model, Parameter parameter)
+{
+    return model_has(model, parameter) && model_eta(model, parameter) >= 0 &&
+           (!model->declared || program_facts(model->program)->parameters[parameter].line > 0);
+}
+
 size_t omega_slot(size_t a, size_t b)
 {
     return a < b ? omega_slot(b, a) : SLOT_OMEGA + a * (a + 1) / 2 + b;

@@ -22,20 +22,32 @@ const char *relation_name(Pool *pool, const Effect *effect)
                        column_name_in_list(pool, effect->column));
 }
 
+const char *relations_in_words(Pool *pool, Texts names, const char *none)
+{
+    const size_t most_named = 4; /* in a headline, which must leave room for the status */
+    return names.count == 0           ? none
+           : names.count > most_named ? pool_printf(pool, "%zu relations", names.count)
+                                      : texts_join(pool, names, ", ");
+}
+
+const char *coefficient_label(Pool *pool, const Effect *effect, size_t index)
+{
+    return effect->size == 1 ? effect->name : effect_coefficient_name(pool, effect, index);
+}
+
+const char *coefficient_short_label(Pool *pool, const SearchPlan *plan, const Effect *effect,
+                                    size_t index)
+{
+    size_t forms = 0;
+    for (size_t i = 0; i < plan->count; i++)
+        forms += effects_share_relation(effect, plan->candidates[i].effect);
+    return forms == 1 && effect->size == 1 ? relation_name(pool, effect)
+                                           : coefficient_label(pool, effect, index);
+}
+
 static bool is_in_base(const Analysis *analysis, const Effect *effect)
 {
     return model_find_effect(analysis->model, effect->parameter, effect->column->name) >= 0;
-}
-
-/* Whether a run's own code already has the parameter follow that covariate. */
-static bool is_coded(const Analysis *analysis, const Effect *effect)
-{
-    const Model *model = analysis->model;
-    for (size_t i = 0; model->declared && i < model_layout(model).item_count; i++) {
-        if (text_same(model->items[i].name, effect->column->name))
-            return program_facts(model->program)->parameters[effect->parameter].items_read[i];
-    }
-    return false;
 }
 
 static void add_candidate(Candidates *list, const Effect *effect, bool decoy)
@@ -77,7 +89,7 @@ static bool add_everywhere(Candidates *list, const Column *column, unsigned form
         forms = (forms & ~(1U << FORM_POWER)) | 1U << FORM_EXPONENTIAL;
     Texts parameters = model_parameters(list->pool, analysis->model);
     for (Parameter parameter = 0; parameter < parameters.count; parameter++) {
-        if (!*parameters.items[parameter] || model_eta(analysis->model, parameter) < 0)
+        if (!model_can_relate(analysis->model, parameter))
             continue;
         for (Form form = 0; form <= FORM_CATEGORICAL && list->count <= MAX_CANDIDATES; form++) {
             if (!(forms & 1U << form))
@@ -87,8 +99,8 @@ static bool add_everywhere(Candidates *list, const Column *column, unsigned form
             if (!effect)
                 return FAIL_WITHIN(
                     error, "%s is a candidate unless {{exclude}} names it, but: ", column->name);
-            if (effect->min < effect->max && !is_in_base(analysis, effect) &&
-                !is_coded(analysis, effect))
+            if (effect->min < effect->max &&
+                !model_relates(analysis->model, parameter, column->name))
                 add_candidate(list, effect, decoy);
         }
     }
@@ -212,28 +224,42 @@ static bool read_overrulings(Pool *pool, Texts texts, SearchPlan *plan, Error *e
     return true;
 }
 
+bool search_plan_method(Pool *pool, const SearchState *state, SearchMethod method, SearchPlan *plan,
+                        Error *error)
+{
+    Relation *candidates =
+        pool_copy(pool, state->plan.candidates, state->plan.count, sizeof *candidates);
+    *plan = state->plan;
+    plan->candidates = candidates;
+    plan->method = method;
+    for (size_t i = 0; i < plan->count; i++)
+        candidates[i].prior = NAN;
+    Texts priors = setting_pieces(pool, state->settings.priors);
+    for (size_t i = 0; i < priors.count && (method == SEARCH_PACS || method == SEARCH_FFEM); i++) {
+        if (!set_prior(pool, priors.items[i], candidates, plan->count, error))
+            return false;
+    }
+    const Model *base = state->analysis.model;
+    return method == SEARCH_FFEM ? search_preselect(pool, plan, base, candidates, error)
+                                 : method < SEARCH_FREM ||
+                                       findings_check(method, base, candidates, plan->count, error);
+}
+
 bool search_make_plan(Job *job, SearchState *state, Error *error)
 {
     Pool *pool = job_pool(job);
     const SearchSettings *settings = &state->settings;
     SearchPlan *plan = &state->plan;
-    Relation *candidates = pool_copy(pool, plan->candidates, plan->count, sizeof *candidates);
-    plan->candidates = candidates;
     plan->forward = settings->forward;
     plan->backward = settings->backward;
     plan->most_steps = settings->steps;
-    Texts priors = setting_pieces(pool, settings->priors);
-    state->method = settings->method >= 0 ? (SearchMethod)settings->method
-                    : priors.count > 0    ? SEARCH_PACS
-                                          : SEARCH_SCM;
-    if (state->method == SEARCH_SCM && priors.count > 0)
-        job_note(job, "scm does not use priors; pacs does.");
-    for (size_t i = 0; i < priors.count && state->method != SEARCH_SCM; i++) {
-        if (!set_prior(pool, priors.items[i], candidates, plan->count, error))
-            return false;
-    }
+    bool has_priors = setting_pieces(pool, settings->priors).count > 0;
+    SearchMethod method = settings->method >= 0 ? (SearchMethod)settings->method
+                          : has_priors          ? SEARCH_PACS
+                                                : SEARCH_SCM;
+    if (has_priors && method != SEARCH_PACS && method != SEARCH_FFEM)
+        job_note(job, "%s does not use priors; pacs does.", search_method_names[method]);
     return read_groups(pool, state, error) &&
            read_overrulings(pool, setting_pieces(pool, settings->overrulings), plan, error) &&
-           (state->method != SEARCH_FFEM ||
-            search_preselect(pool, plan, state->analysis.model, candidates, error));
+           search_plan_method(pool, state, method, plan, error);
 }

@@ -8,7 +8,6 @@
 
 enum {
     USUAL_RESAMPLES = 200,
-    MOST_NAMED = 4, /* in the headline, which must leave room for the status */
 };
 
 enum {
@@ -17,6 +16,11 @@ enum {
     NEEDS_CHECKS = 4, /* the bootstrap, if its size is given */
     NEEDS_CONTESTS = 8,
     NEEDS_CONTROL = 16,
+    NEEDS_COMPARISON = 32,
+    NEEDS_FREM = 64, /* and a bit for each later method */
+    NEEDS_LASSO = 128,
+    NEEDS_GAM = 256,
+    NEEDS_WALD = 512,
 };
 
 typedef struct {
@@ -47,8 +51,8 @@ typedef struct {
 } Memory;
 
 static const Stage candidate_stage = {{{search_settings}, {seed_settings}},
-                                      SEARCH_RULES ",bootstrap,replicates"};
-static const Stage bootstrap_stage = {{{search_settings}, {seed_settings}}, "replicates"};
+                                      SEARCH_RULES ",bootstrap," CONTEST_SETTINGS};
+static const Stage bootstrap_stage = {{{search_settings}, {seed_settings}}, CONTEST_SETTINGS};
 
 static const Memory *recall_fits(Job *job, SearchState *state, Error *error)
 {
@@ -137,6 +141,13 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     analysis->fit = state->search->fit;
     if (team_cancelled(job_team(job)) || analysis->fit->status == FIT_FAILED)
         return FAIL(error, "the model with the forced relations could not be fitted");
+    state->by_method[state->plan.method] = state->search;
+    state->compares = job_needs(job, NEEDS_COMPARISON);
+    unsigned wanted = state->compares ? (1U << SEARCH_METHODS) - 1 : 0;
+    for (SearchMethod method = SEARCH_FREM; method < SEARCH_METHODS; method++)
+        wanted |= (unsigned)job_needs(job, NEEDS_FREM << (method - SEARCH_FREM)) << method;
+    if (wanted)
+        methods_run(job, state, memory->store, wanted);
     if (job_needs(job, NEEDS_COVARIANCE))
         analysis_add_covariance(job, analysis, settings->report.covariance, memory);
     if (job_needs(job, NEEDS_CONTROL) && !transcript_check(job, analysis, error))
@@ -179,6 +190,10 @@ static void note_mishaps(const SearchState *state, Result *result)
                 state->search->informed[parameter],
                 model_parameter_name(state->analysis.model, parameter));
     }
+    if (state->search->findings && !state->compares)
+        texts_printf(result->pool, &result->notes,
+                     "The final model has the relations that %s chose, fitted afresh.",
+                     search_method_label(state->plan.method));
     if (failures > 0)
         texts_printf(result->pool, &result->notes,
                      "Fits that failed, also when retried, and so could not be chosen: %zu.",
@@ -201,7 +216,12 @@ static void add_hints(const SearchState *state, Result *result)
     Pool *pool = result->pool;
     const Search *search = state->search;
     size_t last = search->count ? search->steps[search->count - 1].number : 0;
-    result_add_hint(result, "method", search_method_names[state->method], (Texts){0});
+    result_add_hint(result, "method", search_method_names[state->plan.method], (Texts){0});
+    bool stepwise = state->plan.method < SEARCH_FFEM || state->compares;
+    for (size_t i = 0; i < 3; i++)
+        result_add_hint(result, (const char *[]){"forward", "backward", "steps"}[i], NULL,
+                        (Texts){0})
+            ->idle = !stepwise;
     result->last_step = search->finished ? last : 0;
     result->chosen = model_effect_texts(pool, &search->fit->model);
     result_add_hint(result, "bootstrap", pool_printf(pool, "%d", USUAL_RESAMPLES), (Texts){0});
@@ -231,14 +251,13 @@ static void summarise(const void *data, Result *result)
         if (search->included[i])
             texts_add(pool, &chosen, state->plan.candidates[i].effect->name);
     }
-    const char *names =
-        chosen.count == 0
-            ? state->analysis.model->effect_count ? "no further relation" : "no relation"
-        : chosen.count > MOST_NAMED ? pool_printf(pool, "%zu relations", chosen.count)
-                                    : texts_join(pool, chosen, ", ");
+    const char *names = relations_in_words(
+        pool, chosen, state->analysis.model->effect_count ? "no further relation" : "no relation");
     result->headline =
         pool_printf(pool, "%s %s. %s.", search->finished ? "Chosen:" : "So far:", names,
                     analysis_verdict(pool, &state->analysis));
+    if (state->compares)
+        result->headline = methods_sentence(pool, state);
     if (state->strategy)
         result->headline = strategy_sentence(pool, state);
     note_mishaps(state, result);
@@ -254,9 +273,31 @@ static void checks_build(const void *data, Figure *figure)
         decoys_build(state, figure);
 }
 
+static void evidence_build(const void *data, Figure *figure)
+{
+    (((const SearchState *)data)->plan.method < SEARCH_FREM ? steps_build
+                                                            : relations_build)(data, figure);
+}
+
+static void outcome_build(const void *data, Figure *figure)
+{
+    (((const SearchState *)data)->plan.method < SEARCH_FREM ? trace_build
+                                                            : relations_build)(data, figure);
+}
+
 static const Output outputs[] = {
     {"steps", true, steps_build, "Every model that was tried; dofv is its drop in OFV."},
     {"estimates", true, estimates_build, "The final model, as in fit.", NEEDS_COVARIANCE},
+    {"relations", true, relations_build,
+     "Each candidate's coefficient by the method, and whether it is chosen.", NEEDS_COVARIANCE},
+    {"methods", true, methods_table_build, "What every method chooses, side by side.",
+     NEEDS_COMPARISON},
+    {"variances", true, explained_table_build,
+     "FREM: the variance that each covariate explains, and all do.", NEEDS_FREM},
+    {"bounds", true, path_table_build,
+     "The lasso: its coefficients and cross-validation at each bound.", NEEDS_LASSO},
+    {"submodels", true, submodels_build, "Wald: the best submodels, as predicted and as fitted.",
+     NEEDS_WALD},
     {"trace", true, trace_build, "What each step changed."},
     {"decoys", true, decoys_build, "How often covariates of pure noise passed the test."},
     {"stability", true, stability_build,
@@ -278,6 +319,17 @@ static const Output outputs[] = {
      NEEDS_COVARIANCE},
     {"checks", false, checks_build,
      "The table stability if bootstrap is given, or else decoys if there are any.", NEEDS_CHECKS},
+    {"evidence", false, evidence_build,
+     "The table steps, or relations if the method takes no steps."},
+    {"outcome", false, outcome_build, "The table trace, or likewise relations."},
+    {"picture", false, picture_build,
+     "The method's own figure: drops, explained, path, partial or ranking."},
+    {"agreement", false, methods_map_build, "Relation by method, as a heat map.", NEEDS_COMPARISON},
+    {"explained", false, explained_build, "FREM: the variability that covariates explain.",
+     NEEDS_FREM},
+    {"path", false, path_build, "The lasso: the path of the coefficients.", NEEDS_LASSO},
+    {"partial", false, partial_build, "GAM: the partial curves of the etas.", NEEDS_GAM},
+    {"ranking", false, ranking_build, "Wald: the ranked submodels.", NEEDS_WALD},
     {"drops", false, drops_build, "The drop in OFV of each relation, as a heat map."},
     {"inclusion", false, inclusion_build, "Inclusion frequencies, as bars.", NEEDS_BOOTSTRAP},
     {"losses", false, strategy_bars_build, "What each method loses against the true model.",
@@ -297,8 +349,8 @@ const Study search_study = {
     .settings_size = sizeof(Settings),
     .needs_data = true,
     .outputs = outputs,
-    .report = "steps,estimates,checks",
-    .figure = "drops",
+    .report = "evidence,estimates,checks",
+    .figure = "picture",
     .run = run,
     .summarise = summarise,
 };

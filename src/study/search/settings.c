@@ -2,15 +2,16 @@
 
 #define FIELD(name) .offset = offsetof(SearchSettings, name)
 
-const char *const search_method_names[] = {"scm", "pacs", "ffem", NULL};
+const char *const search_method_names[] = {"scm",   "pacs", "ffem", "frem",
+                                           "lasso", "gam",  "wald", NULL};
 static const char *const continuous_forms[] = {"linear", "hockey", "exponential", "power", NULL};
 static const char levels[] = "0.0001|0.001|0.005|0.01|0.025|0.05|0.1|0.157|0.2|0.4|1";
 
 const Setting search_settings[] = {
     {"method", .type = SETTING_CHOICE, FIELD(method), .choices = search_method_names,
-     .words = "SCM|PACS|FFEM", .unset = "scm, or pacs if there is a prior",
-     .help = "scm lets the data choose, step by step. pacs also weighs your priors. ffem puts "
-             "every candidate in, without a test."},
+     .words = "SCM|PACS|FFEM|FREM|lasso|GAM|Wald", .unset = "scm, or pacs if there is a prior",
+     .help = "scm tests step by step, and pacs adds your priors. ffem and frem put all in, lasso "
+             "shrinks them, gam screens the etas, wald ranks the submodels."},
     {"candidates", .type = SETTING_REPEATED, FIELD(candidates),
      .argument = "CL:WT:linear,V:WT:power", .unset = "all",
      .help = "The relations to try. By default, every covariate on every parameter that has a "
@@ -48,5 +49,13 @@ const Setting search_settings[] = {
      .max = 100000,
      .help = "How many studies like yours the table advice simulates and refits, with each of "
              "two competitors as the truth."},
+    {"subjects", .type = SETTING_COUNT, FIELD(subjects), .unset = "the study's", .min = 4,
+     .max = 5000, .stops = "8|12|16|24|32|48|64|100|150|200|300|500",
+     .help = "The size of the studies that the table advice simulates. Their subjects are drawn "
+             "from yours, with their doses and sampling times."},
+    {"correlation", .type = SETTING_REAL, FIELD(correlation), .unset = "their own", .min = -1,
+     .max = 1, .step = 0.1,
+     .help = "What if the two competitors of the table advice went together more, or less? The "
+             "subjects exchange values of the second until they do."},
     {0},
 };

@@ -60,7 +60,7 @@ static void add_trial(Grid *grid, const SearchState *state, const SearchStep *st
     grid_add(grid, cell_count(trial->df));
     grid_add(grid, cell_number(tested ? exp(trial_log_p(trial)) : NAN, 2));
     grid_add(grid, cell_inked(cell_count(trial->chosen), ink));
-    if (state->method == SEARCH_PACS)
+    if (state->plan.method == SEARCH_PACS)
         grid_add(grid, cell_rounded(trial->credit + trial->handicap, 2));
     const char *remark = !trial->fit                           ? "fitting"
                          : failed                              ? "failed"
@@ -78,7 +78,7 @@ void steps_build(const void *data, Figure *figure)
     const SearchState *state = data;
     Grid *grid =
         figure_table(figure, "Every model that was tried",
-                     state->method == SEARCH_PACS
+                     state->plan.method == SEARCH_PACS
                          ? "step,direction,relation,ofv=OFV,dofv=drop,df,p,chosen,prior,remark"
                          : "step,direction,relation,ofv=OFV,dofv=drop,df,p,chosen,remark");
     for (size_t i = 0; state->search && i < state->search->count; i++) {

@@ -56,6 +56,7 @@ bool strategy_run(Job *job, SearchState *state, Error *error)
 {
     Pool *pool = job_pool(job);
     size_t pair[2] = {0};
+
     if (!search_strongest_rivals(pool, &state->plan, state->search, pair))
         return FAIL(error, "advice needs two covariates that are candidates on one parameter; name "
                            "them with {{competing}}, as in WT,BSA");
@@ -66,6 +67,10 @@ bool strategy_run(Job *job, SearchState *state, Error *error)
         rivalry->competitors[i] = state->plan.candidates[pair[i]].effect;
         weights[i] = state->plan.candidates[pair[i]].prior;
     }
+    if (!findings_check(SEARCH_FREM, state->analysis.model,
+                        (Relation[]){{rivalry->competitors[0]}, {rivalry->competitors[1]}}, 2,
+                        error))
+        return false;
     for (size_t i = 0; i < 2; i++)
         weights[i] = !isnan(weights[i])      ? weights[i]
                      : isnan(weights[1 - i]) ? 0.5
@@ -86,7 +91,9 @@ bool strategy_run(Job *job, SearchState *state, Error *error)
                             state->seed,
                             job_team(job),
                             show_contests,
-                            &watcher};
+                            &watcher,
+                            state->settings.subjects,
+                            state->settings.correlation};
         memo.value = job_remember(job, memo, contests_run(memo.pool, &plan));
     }
     strategy->contests = memo.value;
@@ -108,12 +115,24 @@ static Advice advice_of(Pool *pool, const SearchState *state)
     const Rivalry *rivalry = &state->strategy->rivalry;
     Advice advice = {relation_name(pool, rivalry->competitors[rivalry->favoured]),
                      relation_name(pool, rivalry->competitors[1 - rivalry->favoured]),
-                     state->analysis.design->count};
-    const double priors[] = {
-        [SELECTOR_FFEM] = 1, [SELECTOR_SSCM] = 0.5, [SELECTOR_PACS] = rivalry->prior};
-    for (Selector selector = SELECTOR_FFEM; selector <= SELECTOR_PACS; selector++) {
-        ChoiceScore score =
-            contests_score(pool, state->strategy->contests, rivalry, priors[selector]);
+                     state->settings.subjects ? state->settings.subjects
+                                              : state->analysis.design->count};
+    const struct {
+        Selector selector;
+        SearchMethod method;
+        double prior;
+    } contenders[] = {{SELECTOR_FFEM, SEARCH_PACS, 1},
+                      {SELECTOR_SSCM, SEARCH_PACS, 0.5},
+                      {SELECTOR_PACS, SEARCH_PACS, rivalry->prior},
+                      {SELECTOR_FREM, SEARCH_FREM},
+                      {SELECTOR_LASSO, SEARCH_LASSO},
+                      {SELECTOR_GAM, SEARCH_GAM},
+                      {SELECTOR_WALD, SEARCH_WALD}};
+    for (size_t i = 0; i < COUNT_OF(contenders); i++) {
+        Selector selector = contenders[i].selector;
+        ChoiceScore score = contests_score(pool, state->strategy->contests, rivalry,
+                                           contenders[i].method, contenders[i].prior);
+        advice.more |= 1U << selector;
         advice.iofv[selector] = mean_of(score.iofv);
         advice.loss[selector] = mean_of(score.loss);
     }
@@ -192,6 +211,16 @@ void strategy_add_hint(const SearchState *state, Result *result)
         text_split(pool, "0.01|0.1|0.2|0.3|0.4|0.5|0.6|0.7|0.8|0.9|0.95|0.99", "|"));
     hint->line = pool_printf(pool, "%s=", name);
     hint->label = pool_printf(pool, "prior of %s", name);
+    const PkDesign *design = state->analysis.design;
+    double *values = POOL_NEW(pool, double, 2 * design->count);
+    for (size_t i = 0; i < 2 * design->count; i++)
+        values[i] = rivalry->competitors[i / design->count]
+                        ->values[design->subjects[i % design->count].first_row];
+    result_add_hint(
+        result, "correlation",
+        pool_printf(pool, "%.2f", stats_correlation(values, values + design->count, design->count)),
+        (Texts){0});
+    result_add_hint(result, "subjects", pool_printf(pool, "%zu", design->count), (Texts){0});
 }
 
 const char *strategy_sentence(Pool *pool, const SearchState *state)

@@ -11,9 +11,14 @@ static const struct {
     [SELECTOR_FFEM] = {"ffem", "FFEM", INK_FFEM, "choose beforehand, whatever the data say"},
     [SELECTOR_SSCM] = {"sscm", "sSCM", INK_SSCM, "let the data choose"},
     [SELECTOR_PACS] = {"pacs", "PACS", INK_PACS, "let the data choose, weighted by your prior"},
-    [SELECTOR_AVERAGE] = {"average", "average", INK_SERIES + 3,
+    [SELECTOR_AVERAGE] = {"average", "average", INK_GOOD,
                           "blend both models, by prior and evidence"},
     [SELECTOR_STRATEGY] = {"strategy", "rule", INK_SERIES + 5, "pick a method by the power"},
+    [SELECTOR_FREM] = {"frem", "FREM", INK_SERIES + 4, "keep both covariates, and choose neither"},
+    [SELECTOR_LASSO] = {"lasso", "lasso", INK_SERIES + 3,
+                        "shrink the coefficients, the weak ones to zero"},
+    [SELECTOR_GAM] = {"gam", "GAM", INK_SERIES + 5, "screen the etas, then fit what shows"},
+    [SELECTOR_WALD] = {"wald", "Wald", INK_GOOD, "rank every submodel by its SBC"},
     [SELECTOR_FALSE] = {"false", "false model", INK_MUTED},
 };
 

@@ -10,7 +10,7 @@ static const double least_lead = 0.005; /* that shows any colour */
 /* Shows the best of the contenders, or the worst, by its margin over the next. */
 typedef struct {
     const char *title;
-    Selector contenders[3];
+    Selector contenders[5];
     size_t count;
     bool worst;
 } Contest;
@@ -18,7 +18,7 @@ typedef struct {
 static bool uses_prior(const Contest *contest)
 {
     for (size_t i = 0; i < contest->count; i++) {
-        if (contest->contenders[i] > SELECTOR_SSCM)
+        if (contest->contenders[i] >= SELECTOR_PACS && contest->contenders[i] <= SELECTOR_STRATEGY)
             return true;
     }
     return false;
@@ -29,7 +29,7 @@ static HeatCell judge(Pool *pool, const Contest *contest, const Experiment *expe
 {
     size_t first = 0;
     size_t second = 1;
-    double scores[3];
+    double scores[COUNT_OF(contest->contenders)];
     for (size_t i = 0; i < contest->count; i++) {
         scores[i] = (contest->worst ? -1 : 1) *
                     experiment_iofv(experiment, belief, contest->contenders[i]).mean;
@@ -195,6 +195,16 @@ void selection_best_figure(const void *state, Figure *figure)
                             {SELECTOR_FFEM, SELECTOR_SSCM, SELECTOR_PACS},
                             3},
                   figure);
+}
+
+void selection_field_figure(const void *state, Figure *figure)
+{
+    build_contest(
+        state,
+        (Contest){"The best of five methods and its lead, by N (power)",
+                  {SELECTOR_FFEM, SELECTOR_SSCM, SELECTOR_PACS, SELECTOR_FREM, SELECTOR_LASSO},
+                  5},
+        figure);
 }
 
 void selection_worst_figure(const void *state, Figure *figure)

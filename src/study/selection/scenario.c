@@ -38,8 +38,9 @@ Advice selection_advice(const Selection *selection)
     };
     if (selection->design.lone)
         advice.rival = NULL;
-    advice.more = 1U << selection->method | 1U << selection->against;
-    for (Selector selector = SELECTOR_FFEM; selector < SELECTOR_FALSE; selector++) {
+    advice.more = 1U << selection->method | 1U << selection->against | 1U << SELECTOR_FREM |
+                  1U << SELECTOR_LASSO;
+    for (Selector selector = SELECTOR_FFEM; selector < SELECTOR_GAM; selector++) {
         advice.iofv[selector] = experiment_iofv(focus, belief, selector);
         advice.loss[selector] = experiment_diofv(focus, belief, selector, SELECTOR_TRUE);
     }

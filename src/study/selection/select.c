@@ -23,9 +23,10 @@ enum {
 };
 
 /* In the order of Selector, from SELECTOR_FFEM. */
-static const char *const contenders[] = {"ffem", "sscm", "pacs", "average", "strategy", NULL};
+static const char *const contenders[] = {"ffem",     "sscm", "pacs",  "average",
+                                         "strategy", "frem", "lasso", NULL};
 
-#define CONTENDER_WORDS "FFEM|sSCM|PACS|average|rule"
+#define CONTENDER_WORDS "FFEM|sSCM|PACS|average|rule|FREM|lasso"
 
 static const Setting select_settings[] = {
     {"subjects", "sizes", .type = SETTING_COUNTS, .offset = offsetof(SelectSettings, sizes),
@@ -181,6 +182,8 @@ const Study select_study = {
             {"sscm-pacs", false, selection_sscm_pacs_figure, "the paper's Fig. 3", NEEDS_GRID},
             {"sscm-ffem", false, selection_sscm_ffem_figure, "the paper's Fig. 4", NEEDS_GRID},
             {"best", false, selection_best_figure, "the paper's Fig. 5", NEEDS_GRID},
+            {"field", false, selection_field_figure, "the best of five, with FREM and the lasso",
+             NEEDS_GRID},
             {"worst", false, selection_worst_figure, "the paper's Fig. 6", NEEDS_GRID},
             {"map", false, selection_map_figure,
              "{{method}} against {{against}}, in the single scenario", NEEDS_FOCUS},

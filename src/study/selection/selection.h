@@ -111,6 +111,7 @@ void selection_ffem_pacs_figure(const void *state, Figure *figure);
 void selection_sscm_pacs_figure(const void *state, Figure *figure);
 void selection_sscm_ffem_figure(const void *state, Figure *figure);
 void selection_best_figure(const void *state, Figure *figure);
+void selection_field_figure(const void *state, Figure *figure);
 void selection_worst_figure(const void *state, Figure *figure);
 /* tables.c */
 void selection_methods_table(const void *state, Figure *figure);

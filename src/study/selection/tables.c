@@ -3,8 +3,9 @@
 
 #include <math.h>
 
-static const Selector reported[] = {SELECTOR_FFEM, SELECTOR_SSCM, SELECTOR_PACS, SELECTOR_STRATEGY,
-                                    SELECTOR_AVERAGE};
+static const Selector reported[] = {SELECTOR_FFEM,     SELECTOR_SSCM,    SELECTOR_PACS,
+                                    SELECTOR_STRATEGY, SELECTOR_AVERAGE, SELECTOR_FREM,
+                                    SELECTOR_LASSO};
 
 static size_t scenario_count(const Selection *selection)
 {

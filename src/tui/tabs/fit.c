@@ -225,12 +225,12 @@ static const View views[] = {
         SEARCH,
         .name = "search",
         .shows = "search",
-        .about = "Each step adds the relation with the lowest p-value; then a stricter test drops "
-                 "the weak ones. Space goes one step at a time.",
+        .about = "SCM adds the relation with the lowest p-value, then drops the weak ones; Space "
+                 "goes a step at a time. Turn the method to see how the others choose.",
         .knobs = SEARCH_KNOBS,
         .more_knobs = "prior,competing,decoys,steps",
-        .small = {{"drops", 1}, {"trace", 1}},
-        .large = {{"drops,trace", 1}, {"estimates", 0}},
+        .small = {{"picture", 2}, {"outcome", 1}},
+        .large = {{"picture,outcome", 1}, {"estimates", 0}},
         .table = "steps",
     },
     {
@@ -241,7 +241,7 @@ static const View views[] = {
                  "Decoys show how often noise passes the test.",
         .knobs = SEARCH_KNOBS,
         .more_knobs = "prior,competing,decoys,steps",
-        .small = {{"steps", 1}, {"decoys", 0}},
+        .small = {{"evidence", 1}, {"decoys", 0}},
         .table = "steps",
         .wide = true,
     },
@@ -259,14 +259,28 @@ static const View views[] = {
     {
         .title = "Methods",
         .study = &search_study,
+        .name = "agreement",
+        .shows = "choices",
+        .about = "A relation that every method takes is safe. Where they differ, the data say "
+                 "little, or two covariates tell the same story.",
+        .knobs = "candidates,forms,prior",
+        .more_knobs = "forward,backward,competing,decoys",
+        .small = {{"agreement", 1}},
+        .table = "methods",
+        .in_line = true,
+    },
+    {
+        .title = "Methods",
+        .study = &search_study,
         .name = "strategy",
+        .shows = "losses",
         .about = "The selection paper's experiment with your design, your covariates and the "
                  "fitted model: can the data tell two competitors apart?",
-        .knobs = "prior,competing,forms,replicates",
-        .more_knobs = "candidates",
+        .knobs = "prior,correlation,subjects,competing,replicates",
+        .more_knobs = "forms,candidates",
         .aside = "rule",
-        .small = {{"losses", 0}, {"power", 0}, {"verdict", 1}},
-        .large = {{"losses", 1}, {"advice", 0}, {"power", 0}, {"verdict", 0}},
+        .small = {{"losses", 0}, {"verdict", 1}},
+        .large = {{"losses", 1}, {"power", 0}, {"verdict", 0}},
         .table = "advice",
     },
     {

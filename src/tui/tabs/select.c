@@ -43,6 +43,15 @@ static const View views[] = {
     },
     {
         MAPS,
+        .name = "field",
+        .shows = "of five",
+        .about = "With FREM and the lasso. Keeping both covariates costs one coefficient, and wins "
+                 "where a wrong choice is likely and dear.",
+        .small = {{"field", 1}},
+        .table = "methods",
+    },
+    {
+        MAPS,
         .name = "fig6",
         .shows = "worst",
         .about = "The paper's Fig. 6: the worst of the three in each cell. It is seldom PACS.",
@@ -155,9 +164,9 @@ static const Binding keys[] = {
     {'t', "truth", "hide the truth, so that a class can vote; again to show it", toggle_truth,
      "one-study"},
     {'d', "your data", "switch between simulated covariates and a pair from the loaded data",
-     toggle_covariates, "select,one-study,fig2,fig3,fig4,fig5,fig6,methods,bias,power"},
+     toggle_covariates, "select,one-study,fig2,fig3,fig4,fig5,fig6,field,methods,bias,power"},
     {'c', "this cell", "turn the knobs to the cell under the cursor", go_to_cell,
-     "fig2,fig3,fig4,fig5,fig6"},
+     "fig2,fig3,fig4,fig5,fig6,field"},
     {'c', NULL, "turn the knobs to the cell under the cursor", go_to_cell, "select"},
     {0},
 };
