@@ -10,8 +10,9 @@ enum {
     MISFIT_SIZE = MAX_ETAS + MAX_ETAS * MAX_ETAS,
 };
 
-/* Keeps a lag at a wall on its own side of the sample, whatever the rounding. */
-static const double clearance = 1e-9;
+/* Keeps a lag at a wall far enough from the sample that the first trace of drug keeps its digits.
+ */
+static const double clearance = 1e-6;
 static const Vector zeros;
 
 Point *point_new(Pool *pool, const Model *model)
@@ -215,12 +216,16 @@ static double value_along(void *context, double length)
 static bool descend(Evaluator *evaluator, const Point *point, const Trial *from, Vector step,
                     Trial *to)
 {
+    /* Beyond a wall the gradient leaves out how the straight run turns, so the last steps towards
+     * its zero may rise a little. */
+    const double beyond_wall = 1e-6;
     size_t n = point->model.eta_count;
     Line line = {value_along,
                  &(Ray){evaluator, point, from, step, to},
                  from->penalised,
                  dot(from->gradient, step, n),
-                 .rounding = evaluator->noise * (fabs(from->penalised) + 10),
+                 .rounding = evaluator->noise * (fabs(from->penalised) + 10) +
+                             (from->misfit.walled ? beyond_wall : 0),
                  MOST_TRIALS};
     double longest = fmin(safe_length(point, step), length_to_wall(evaluator, point, from, step));
     double length = fmin(longest, 1);
