@@ -40,6 +40,9 @@ Exposure recipient_expose(Recipient *recipient, double dose, const double *etas,
 /* By Parameter, without random effects. */
 void recipient_parameters(Recipient *recipient, double dose, double parameters[MAX_PARAMETERS]);
 
+/* Records of one dose and one sample, given and taken as in the model's study, at time 0. */
+Record regimen_dose(const Model *model, Regimen regimen, double amount);
+Record regimen_sample(const Model *model);
 /* The median regimen of a design, and its dose. A single dose lasts until the last sample. */
 Regimen regimen_of(const PkDesign *design, double *amount);
 

@@ -72,6 +72,7 @@ typedef struct {
 
 const Covariance *fit_covariance(Pool *pool, const Fit *fit, const PkDesign *design,
                                  CovarianceMethod method, Team *team);
+bool term_is_positive(const Model *model, ModelTerm term);
 /*
  * The lower (`side` -1) or upper (1) limit of Wald's 95% interval, or NaN. For what cannot be
  * negative it is formed on the log scale.

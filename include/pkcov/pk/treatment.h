@@ -6,11 +6,25 @@
 #include "pkcov/numeric/random.h"
 #include "pkcov/pk/exposure.h"
 
+#include <pkcov/numeric/factor.h>
+#include <pkcov/pk/fit.h>
+
 enum {
     MAX_GROUPS = MAX_EFFECT_LEVELS,
     CURVE_POINTS = 49,
     NO_GROUP = MAX_GROUPS,
+    EVERY_GROUP,
 };
+
+/* Of the estimates that exposure depends on. */
+typedef struct {
+    ModelTerm terms[MODEL_SLOTS];
+    size_t count;
+    Factor root; /* of their covariance */
+} Uncertainty;
+
+/* `known` flags the slots that have none. The covariance must have its matrix. */
+const Uncertainty *uncertainty_of(Pool *pool, const Covariance *covariance, const bool *known);
 
 typedef struct {
     const Expression *condition; /* NULL for everyone whom no other rule takes */
@@ -27,8 +41,8 @@ typedef struct {
     const char *category; /* whose levels are the groups, or NULL */
     const Expression *by; /* else a condition or a number to cut, or NULL */
     Texts groups;
-    const double *codes; /* of the groups, if `by` gives a few whole numbers */
-    double cuts[3];      /* the upper ends of the groups, if `by` is continuous */
+    const double *codes;     /* of the groups, if `by` gives a few whole numbers */
+    double cuts[MAX_GROUPS]; /* the upper ends of the groups, if `by` is continuous */
     size_t cut_count;
     Metric metric;
     bool usual_window; /* it is set around what the study's doses gave, for want of a target */
@@ -38,14 +52,21 @@ typedef struct {
     double reach[MAX_EFFECTS][2]; /* beyond which each effect would be guesswork */
     const char **item_names; /* by a control stream's item: the column that gives it, or NULL */
     Texts needed;            /* the columns that all this and the model read */
+    const Uncertainty *uncertainty; /* from which each subject draws the values too; or NULL */
+    bool seeks_doses;               /* that would bring each subject into the window */
 } Treatment;
 
 typedef struct {
     Exposure exposure; /* NaN where the model does not hold */
     double dose;
+    double value; /* that decides its group */
+    double least,
+        most; /* the logs of the doses, before any scaling, that suit it; NaN unless sought */
     size_t group;
     int unseen, beyond; /* an effect whose range, or reach, the subject lies outside; or -1 */
 } Treated;
+
+size_t treatment_group(const Treatment *treatment, double value);
 
 /*
  * Fills `treated` for each row of `block`, with random effects from `random`, and unless it is NULL

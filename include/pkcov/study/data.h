@@ -56,4 +56,7 @@ const NonmemRun *data_run(Job *job, const char *variant, const Options *options,
 /* A second file, whose rows are taken as they come. */
 const Dataset *data_load_given(Job *job, const char *path, Error *error);
 
+/* A column's value as people read it. */
+Cell data_cell(const Column *column, size_t row);
+
 #endif

@@ -67,6 +67,8 @@ bool job_reads(Job *job, const char *path, Error *error);
  * provisional result from `state`; with a NULL state it reports the count alone.
  */
 void job_progress(Job *job, const void *state, size_t done, size_t total, const char *unit);
+/* The same for a first answer that is worth seeing at once, before the first of `total` units. */
+void job_show(Job *job, const void *state, size_t total, const char *unit);
 
 /*
  * A table too large to hold is written in parts. If job_streams is true of an output, turn its rows

@@ -125,14 +125,17 @@ const Covariance *fit_covariance(Pool *pool, const Fit *fit, const PkDesign *des
     return covariance;
 }
 
+bool term_is_positive(const Model *model, ModelTerm term)
+{
+    return term.kind == TERM_TYPICAL || term.kind == TERM_VARIANCE || term.kind == TERM_RESIDUAL ||
+           term.kind == TERM_SIGMA ||
+           (term.kind == TERM_COEFFICIENT && form_saturates(model->effects[term.first]->form));
+}
+
 double term_limit(const Model *model, ModelTerm term, double se, int side)
 {
     const double normal_975 = 1.959963984540054;
-    bool positive =
-        term.kind == TERM_TYPICAL || term.kind == TERM_VARIANCE || term.kind == TERM_RESIDUAL ||
-        term.kind == TERM_SIGMA ||
-        (term.kind == TERM_COEFFICIENT && form_saturates(model->effects[term.first]->form));
     double value = model->values[term.slot], margin = side * normal_975 * se;
-    double limit = positive ? value * exp(margin / value) : value + margin;
+    double limit = term_is_positive(model, term) ? value * exp(margin / value) : value + margin;
     return isfinite(limit) ? limit : NAN;
 }

@@ -27,7 +27,7 @@ static Subject with_many_samples(Pool *pool, const Subject *subject, size_t poin
     for (size_t i = 0; i < count; i++) {
         Record sample = {records[i].time,
                          records[i].row,
-                         last->row,
+                         last->made ? last->like : last->row,
                          .observation = true,
                          .compartment = last->compartment,
                          .made = true};

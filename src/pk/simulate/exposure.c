@@ -72,29 +72,18 @@ static void lay_out(Pool *pool, Recipient *recipient)
 {
     struct Dosage *dosage = recipient->dosage;
     Regimen regimen = dosage->regimen;
-    const Model *model = &recipient->model;
-    Habit habit =
-        model->declared ? model->declared->habit : (Habit){.rate = model->zero_order ? -2 : 0};
+
     double phases[MOST_SAMPLES];
     size_t samples = list_phases(dosage, phases),
            doses = dosage->dose_count = regimen.doses ? regimen.doses : 1;
     Record *records = dosage->records = POOL_NEW(pool, Record, doses + samples);
-    for (size_t i = 0; i < doses; i++)
-        records[i] = (Record){(double)i * regimen.interval,
-                              DOSE_ROW,
-                              .dose = true,
-                              .made = true,
-                              .compartment = habit.dosed,
-                              .steady = regimen.doses == 0,
-                              .rate = habit.rate,
-                              .interval = regimen.doses ? 0 : regimen.interval};
-    for (size_t j = 0; j < samples; j++)
-        records[doses + j] = (Record){records[doses - 1].time + phases[j],
-                                      SAMPLE_ROW,
-                                      SAMPLE_ROW,
-                                      .observation = true,
-                                      .made = true,
-                                      .compartment = habit.sampled};
+    for (size_t i = 0; i < doses + samples; i++) {
+        records[i] = i < doses ? regimen_dose(&recipient->model, regimen, 0)
+                               : regimen_sample(&recipient->model);
+        records[i].time =
+            i < doses ? (double)i * regimen.interval : records[doses - 1].time + phases[i - doses];
+        records[i].row = records[i].like = i < doses ? DOSE_ROW : SAMPLE_ROW;
+    }
     dosage->subject = subject_new(pool, records, doses + samples, own_layout(pool, recipient));
     dosage->cells = POOL_NEW(pool, double, (doses + samples) * dosage->subject.layout.item_count);
 }

@@ -14,6 +14,25 @@ static double median_or(Numbers numbers, double otherwise)
     return numbers.count > 0 ? stats_quantile(numbers.items, numbers.count, 0.5) : otherwise;
 }
 
+Record regimen_dose(const Model *model, Regimen regimen, double amount)
+{
+    double usual_rate = model->declared ? model->declared->habit.rate : model->zero_order ? -2 : 0;
+    return (Record){.dose = true,
+                    .made = true,
+                    .compartment = model->declared ? model->declared->habit.dosed : 0,
+                    .steady = regimen.doses == 0,
+                    .amount = amount,
+                    .rate = regimen.duration > 0 ? amount / regimen.duration : usual_rate,
+                    .interval = regimen.doses ? 0 : regimen.interval};
+}
+
+Record regimen_sample(const Model *model)
+{
+    return (Record){.observation = true,
+                    .made = true,
+                    .compartment = model->declared ? model->declared->habit.sampled : 0};
+}
+
 Regimen regimen_of(const PkDesign *design, double *amount)
 {
     Pool *pool = pool_new();

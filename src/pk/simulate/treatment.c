@@ -1,52 +1,8 @@
-#include "pkcov/pk/treatment.h"
-
+#include "pk/simulate/assignment.h"
+#include "pkcov/numeric/cholesky.h"
 #include "pkcov/pk/diagnose.h"
 
 #include <math.h>
-
-static double *evaluated(Pool *pool, const Expression *expression, const Table *block)
-{
-    double *values = POOL_NEW(pool, double, block->rows);
-    expression_evaluate(expression, block, values);
-    return values;
-}
-
-static void assign_doses(Pool *pool, const Treatment *treatment, const Table *block,
-                         Treated *treated)
-{
-    for (const DoseRule *rule = treatment->rules + treatment->rule_count;
-         rule-- > treatment->rules;) {
-        const double *holds = rule->condition ? evaluated(pool, rule->condition, block) : NULL;
-        const double *doses = evaluated(pool, rule->dose, block);
-        for (size_t i = 0; i < block->rows; i++)
-            treated[i].dose = !holds || holds[i] == 1 ? doses[i] : treated[i].dose;
-    }
-    const double *sizes = treatment->per ? evaluated(pool, treatment->per, block) : NULL;
-    for (size_t i = 0; i < block->rows; i++) {
-        treated[i].dose *= sizes ? sizes[i] : 1;
-        treated[i].dose = treated[i].dose >= 0 ? treated[i].dose : NAN;
-    }
-}
-
-static void assign_groups(Pool *pool, const Treatment *treatment, const Table *block,
-                          Treated *treated)
-{
-    const Column *category =
-        treatment->category ? table_find(block, treatment->category, NULL) : NULL;
-    const double *values = category        ? category->values
-                           : treatment->by ? evaluated(pool, treatment->by, block)
-                                           : NULL;
-    for (size_t i = 0; i < block->rows; i++) {
-        treated[i].group = NO_GROUP;
-        if (!values || isnan(values[i]) || treatment->groups.count == 0)
-            continue;
-        treated[i].group = treatment->cut_count > 0 || treatment->codes ? 0 : (size_t)values[i];
-        for (size_t k = 1; treatment->codes && k < treatment->groups.count; k++)
-            treated[i].group += values[i] >= treatment->codes[k];
-        for (size_t cut = 0; cut < treatment->cut_count; cut++)
-            treated[i].group += values[i] > treatment->cuts[cut];
-    }
-}
 
 static int effect_outside(const double limits[][2], const Model *model, size_t row)
 {
@@ -58,45 +14,145 @@ static int effect_outside(const double limits[][2], const Model *model, size_t r
     return outside;
 }
 
-/* The columns that a control stream's items stand for; NULL for those that keep the study's value.
- */
-static const Column **item_columns(Pool *pool, const Treatment *treatment, Layout layout,
-                                   const Table *block)
+static double within_range(const Model *model, ModelTerm term, double value)
 {
-    const Column **columns = POOL_NEW(pool, const Column *, layout.item_count);
-    for (size_t i = 0; treatment->item_names && i < layout.item_count; i++)
-        columns[i] =
-            treatment->item_names[i] ? table_find(block, treatment->item_names[i], NULL) : NULL;
-    return columns;
+    if (term.kind == TERM_THETA)
+        return fmin(fmax(value, model->declared->thetas[term.slot].low),
+                    model->declared->thetas[term.slot].high);
+    CoefficientRange range = effect_range(model->effects[term.first], term.second);
+    return fmin(fmax(value, range.low), range.high);
+}
+
+/* Gives a subject population values of its own. What cannot be negative varies on the log scale. */
+static void draw_values(const Uncertainty *uncertainty, const Model *model, Random *random,
+                        double *values, double *etas)
+{
+    double normals[MODEL_SLOTS];
+    for (size_t s = 0; s < uncertainty->count; s++) {
+        ModelTerm term = uncertainty->terms[s];
+        normals[s] = random_normal(random);
+        double value = model->values[term.slot],
+               change = dot(&uncertainty->root.rows[packed_row(s)], normals, s + 1);
+        bool positive =
+            term_is_positive(model, term) ||
+            (term.kind == TERM_THETA && model->declared->thetas[term.slot].low >= 0 && value > 0);
+        values[term.slot] = positive ? value * exp(change / value) : value + change;
+        if (term.kind == TERM_THETA || term.kind == TERM_COEFFICIENT)
+            values[term.slot] = within_range(model, term, values[term.slot]);
+        for (size_t a = 0; term.kind == TERM_VARIANCE && a < model->eta_count; a++)
+            etas[a] *= model->etas[a] == term.parameter ? sqrt(values[term.slot] / value) : 1;
+    }
+}
+
+typedef struct {
+    Recipient *recipient;
+    const double *etas;
+    Metric metric;
+} Response;
+
+static double log_metric(Response response, double log_dose)
+{
+    return log(recipient_expose(response.recipient, exp(log_dose), response.etas, NULL, 0)
+                   .metrics[response.metric]);
+}
+
+/*
+ * The log of the dose that gives a level, by secants on the log scales. The first is exact where
+ * exposure is proportional to the dose. Infinite if no dose within reach gives it.
+ */
+static double crossing(Response response, double x, double y, double slope, double level)
+{
+    const double longest = 2, close = 1e-4;
+    const int most_steps = 14;
+    double goal = log(level), reach = longest;
+    for (int count = 0; count < most_steps && isfinite(goal) && fabs(slope) > close; count++) {
+        double step = (goal - y) / slope;
+        if (fabs(step) < close || fabs(slope - 1) < 1e-9)
+            return x + step;
+        step = fmax(-reach, fmin(step, reach));
+        double next = log_metric(response, x + step);
+        /* A dose may be too high for a steady state. */
+        reach = isfinite(next) ? reach : fabs(step) / 3;
+        if (!isfinite(next))
+            continue;
+        slope = (next - y) / step * slope > 0 ? (next - y) / step : copysign(0, slope);
+        x += step;
+        y = next;
+    }
+    return reach < longest && isfinite(goal) ? x
+                                             : copysign(INFINITY, (goal - y) * copysign(1, slope));
+}
+
+static void find_tolerance(const Treatment *treatment, Response response, double size,
+                           Treated *treated)
+{
+    const double step = -0.2;
+    double x = log(treated->dose > 0 ? treated->dose : treatment->usual_dose * size);
+    double y = treated->dose > 0 ? log(treated->exposure.metrics[response.metric])
+                                 : log_metric(response, x);
+    double slope = (log_metric(response, x + step) - y) / step;
+    if (!isfinite(slope))
+        return;
+    double low = crossing(response, x, y, slope, treatment->low) - log(size),
+           high = crossing(response, x, y, slope, treatment->high) - log(size);
+    treated->least = fmin(low, high);
+    treated->most = fmax(low, high);
 }
 
 bool treatment_apply(Pool *pool, const Treatment *treatment, const Model *model, const Table *block,
                      Random *random, Treated *treated, double (*curves)[CURVE_POINTS], Error *error)
 {
-    Model bound = *model;
-    for (size_t i = 0; i < model->effect_count; i++) {
-        if (!(bound.effects[i] = effect_rebind(pool, model->effects[i], block, error)))
-            return false;
-    }
-    assign_doses(pool, treatment, block, treated);
-    assign_groups(pool, treatment, block, treated);
+    Assignment assignment;
+    if (!assign(pool, treatment, model, block, &assignment, error))
+        return false;
+    const Model *bound = &assignment.model;
     double *root = POOL_NEW(pool, double, model->eta_count * model->eta_count);
     model_omega_root(model, root);
-    Recipient *recipient = recipient_new(pool, &bound, treatment->regimen);
-    Layout layout = model_layout(model);
-    const Column **columns = item_columns(pool, treatment, layout, block);
+    Recipient *recipient = recipient_new(pool, bound, treatment->regimen);
+    size_t items = model_layout(model).item_count;
     for (size_t row = 0; row < block->rows; row++) {
         double etas[MAX_ETAS];
         draw_etas(model->eta_count, root, random, etas);
+        if (treatment->uncertainty)
+            draw_values(treatment->uncertainty, model, random, recipient->model.values, etas);
         for (size_t i = 0; i < model->effect_count; i++)
-            recipient->effects[i] = bound.effects[i]->values[row];
-        for (size_t i = 0; i < layout.item_count; i++)
-            recipient->items[i] = columns[i] ? column_number(columns[i], row) : recipient->items[i];
-        treated[row].unseen = effect_outside(treatment->seen, &bound, row);
-        treated[row].beyond = effect_outside(treatment->reach, &bound, row);
-        treated[row].exposure =
-            recipient_expose(recipient, treated[row].dose, etas, curves ? curves[row] : NULL,
-                             curves ? CURVE_POINTS : 0);
+            recipient->effects[i] = bound->effects[i]->values[row];
+        for (size_t i = 0; i < items; i++)
+            recipient->items[i] =
+                assignment.items[i] ? column_number(assignment.items[i], row) : recipient->items[i];
+        treated[row] =
+            (Treated){recipient_expose(recipient, assignment.doses[row], etas,
+                                       curves ? curves[row] : NULL, curves ? CURVE_POINTS : 0),
+                      assignment.doses[row],
+                      assignment.values ? assignment.values[row] : NAN,
+                      NAN,
+                      NAN,
+                      assignment.groups[row],
+                      effect_outside(treatment->seen, bound, row),
+                      effect_outside(treatment->reach, bound, row)};
+        if (treatment->seeks_doses)
+            find_tolerance(treatment, (Response){recipient, etas, treatment->metric},
+                           assignment.sizes ? assignment.sizes[row] : 1, &treated[row]);
     }
     return true;
+}
+
+const Uncertainty *uncertainty_of(Pool *pool, const Covariance *covariance, const bool *known)
+{
+    Uncertainty *uncertainty = POOL_NEW(pool, Uncertainty, 1);
+    uncertainty->root = factor_new(pool, covariance->count);
+    size_t places[MODEL_SLOTS];
+    for (size_t s = 0; s < covariance->count; s++) {
+        const double *row = &covariance->matrix[s * covariance->count];
+        if (covariance->terms[s].kind > TERM_VARIANCE || known[covariance->terms[s].slot] ||
+            !(row[s] > 0))
+            continue;
+        double products[MODEL_SLOTS];
+        places[uncertainty->count] = s;
+        uncertainty->terms[uncertainty->count++] = covariance->terms[s];
+        for (size_t t = 0; t < uncertainty->count; t++)
+            products[t] = row[places[t]];
+        factor_append(&uncertainty->root, products);
+    }
+    return uncertainty;
 }

@@ -16,7 +16,7 @@ static const Table *listed_table(const Description *description)
     return description->settings->baselines ? dataset->subjects : dataset->records;
 }
 
-static Cell cell_at(const Column *column, size_t row)
+Cell data_cell(const Column *column, size_t row)
 {
     double value = column->values[row];
     if (isnan(value))
@@ -42,7 +42,7 @@ static void mark_matches(const Column *column, size_t rows, const char *text, bo
             continue;
         matches[row] = column->levels.count
                            ? levels[(size_t)column->values[row]]
-                           : strstr(cell_format(cell_at(column, row), buffer), text) != NULL;
+                           : strstr(cell_format(data_cell(column, row), buffer), text) != NULL;
     }
     free(levels);
 }
@@ -96,7 +96,7 @@ static Cell look_up(const void *source, size_t row, size_t column)
     const Dataset *dataset = description->dataset;
     row = description->order->rows ? description->order->rows[row] : row;
     if (column > 0)
-        return cell_at(&listed_table(description)->columns[column - 1], row);
+        return data_cell(&listed_table(description)->columns[column - 1], row);
     size_t record = description->settings->baselines ? dataset->first_records[row] : row;
     return cell_inked(cell_count(dataset_line(dataset, record)), INK_MUTED);
 }

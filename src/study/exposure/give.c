@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+enum {
+    USUAL_SUBJECTS = 1000,
+};
+
 typedef struct {
     Job *job;
     ExposureState *state;
@@ -47,18 +51,21 @@ static bool count_block(void *context, size_t unit, size_t worker)
     size_t done = (unit + 1) * POPULATION_BLOCK;
     round->outcome->count = done < total ? done : total;
     if (done < total)
-        job_progress(round->job, round->state, done, total, "subjects");
+        job_progress(round->job, round->state->quiet ? NULL : round->state, done, total,
+                     "subjects");
     return true;
 }
 
-bool treatment_give(Job *job, ExposureState *state, MethodKind method, const Population *population,
-                    Ticket ticket, Error *error)
+/* Without a population, subjects have no covariates. */
+static bool give(Job *job, ExposureState *state, MethodKind method, const Population *population,
+                 Ticket ticket, Error *error)
 {
     Pool *pool = job_pool(job);
     if (ticket.subjects > MOST_SUBJECTS)
         return FAIL(error, "exposure takes up to %d subjects", MOST_SUBJECTS);
     Outcome *outcome = &state->outcomes[method];
-    outcome->subjects = POOL_NEW(pool, Treated, ticket.subjects);
+    *outcome = (Outcome){POOL_NEW(pool, Treated, ticket.subjects), .population = population,
+                         .ticket = ticket};
     if (method == state->method && job_needs(job, NEEDS_CURVES))
         outcome->curves =
             pool_alloc(pool, ticket.subjects < MOST_CURVES ? ticket.subjects : MOST_CURVES,
@@ -69,4 +76,33 @@ bool treatment_give(Job *job, ExposureState *state, MethodKind method, const Pop
     return team_run(job_team(job),
                     &(Work){ticket_blocks(ticket), treat_block, count_block, &round}) &&
            outcome->count == ticket.subjects;
+}
+
+bool treatment_give(Job *job, const ExposureSettings *settings, ExposureState *state,
+                    MethodKind method, Error *error)
+{
+    Pool *pool = job_pool(job);
+    const char *given = settings->population.targeting.given;
+    size_t asked = settings->population.draw.subjects;
+    Options *wanted = options_copy(pool, state->analysis.options);
+    options_set(wanted, method_settings, method_names[method], NULL);
+    options_set(wanted, subjects_settings,
+                given && !asked ? "" : pool_printf(pool, "%zu", asked ? asked : USUAL_SUBJECTS),
+                NULL);
+    Ticket ticket = {settings->seed, .subjects = asked ? asked : USUAL_SUBJECTS};
+    state->default_subjects = USUAL_SUBJECTS;
+    /* Without covariates, subjects differ only by their random effects. */
+    if (state->treatment.needed.count == 0 && !given && !settings->population.targeting.published &&
+        (state->analysis.covariates.count == 0 || state->analysis.dataset->subject_count < 2))
+        return give(job, state, method, NULL, ticket, error);
+    const Population *population =
+        population_load(job, wanted, state->treatment.needed, &ticket.subjects, error);
+    if (!population)
+        return false;
+    if (state->fitted != &state->analysis && !settings->population.targeting.published)
+        job_set_source(job, pool_printf(pool, "%s in %s", state->fitted->dataset->name,
+                                        state->analysis.dataset->name));
+    state->source = population_source(population);
+    state->default_subjects = given ? ticket.subjects : USUAL_SUBJECTS;
+    return give(job, state, method, population, ticket, error);
 }

@@ -6,9 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const metric_labels[] = {"AUC", "Cmax", "trough"};
-static const size_t everyone = SIZE_MAX;
-
 typedef struct {
     size_t count;
     double mean, low, median, high; /* low and high are the 5th and 95th percentiles */
@@ -17,7 +14,8 @@ typedef struct {
 
 static bool belongs(const Treated *treated, size_t group)
 {
-    return (group == everyone || treated->group == group) && !isnan(treated->exposure.metrics[0]);
+    return (group == EVERY_GROUP || treated->group == group) &&
+           !isnan(treated->exposure.metrics[0]);
 }
 
 static Spread spread_of(const Treatment *treatment, const Outcome *outcome, size_t group,
@@ -48,42 +46,11 @@ static Spread spread_of(const Treatment *treatment, const Outcome *outcome, size
     return spread;
 }
 
-/* Row 0 is everyone, and the subgroups follow. */
+/* Row 0 is EVERY_GROUP, and the subgroups follow. */
 static Spread row_spread(const ExposureState *state, size_t row, Metric metric)
 {
-    return spread_of(&state->treatment, &state->outcomes[state->method], row ? row - 1 : everyone,
-                     metric);
-}
-
-static const char *row_name(const ExposureState *state, size_t row)
-{
-    return row ? state->treatment.groups.items[row - 1] : "all";
-}
-
-static const char *with_unit(Pool *pool, const char *number, const char *unit)
-{
-    return unit ? pool_printf(pool, "%s %s", number, unit) : number;
-}
-
-/* NULL if it is not known. */
-static const char *metric_unit(Pool *pool, const ExposureState *state)
-{
-    Units units = state->analysis.units;
-    if (state->treatment.metric != METRIC_AUC || !units.concentration)
-        return units.concentration;
-    return units.time ? pool_printf(pool, "%s*%s", units.time, units.concentration) : NULL;
-}
-
-static const char *window_text(Pool *pool, const ExposureState *state)
-{
-    const Treatment *treatment = &state->treatment;
-    const char *low = number_text(pool, treatment->low, 4);
-    const char *metric = metric_labels[treatment->metric];
-    return with_unit(pool,
-                     isinf(treatment->high) ? pool_printf(pool, "%s from %s", metric, low)
-                                            : pool_printf(pool, "%s %s to %s", metric, low,
-                                                          number_text(pool, treatment->high, 4)),
-                     metric_unit(pool, state));
+    return spread_of(&state->treatment, &state->outcomes[state->method],
+                     row ? row - 1 : EVERY_GROUP, metric);
 }
 
 static void add_spread(Grid *grid, Spread spread, bool judged)
@@ -104,7 +71,7 @@ void exposure_table_build(const void *data, Figure *figure)
                               "group,metric,n,median,p5=5%,p95=95%,mean,below,within,above");
     for (size_t row = 0; row <= state->treatment.groups.count; row++) {
         for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-            grid_add(grid, cell_text(row_name(state, row)));
+            grid_add(grid, cell_text(exposure_group_name(state, row)));
             grid_add(grid, cell_code(metric_names[metric], metric_labels[metric]));
             add_spread(grid, row_spread(state, row, metric),
                        metric == state->treatment.metric && state->treatment.judged);
@@ -118,28 +85,28 @@ void exposure_summary_build(const void *data, Figure *figure)
     Pool *pool = figure->pool;
     Grid *grid = figure_table(figure,
                               state->treatment.judged ? pool_printf(pool, "Medians, and %% with %s",
-                                                                    window_text(pool, state))
+                                                                    exposure_window(pool, state))
                                                       : "Medians",
                               "group,n,AUC,Cmax,trough,within");
     for (size_t row = 0; row <= state->treatment.groups.count; row++) {
         Spread judged = row_spread(state, row, state->treatment.metric);
         if (judged.count == 0)
             continue;
-        grid_add(grid,
-                 cell_inked(cell_text(row_name(state, row)), row ? ink_series(row) : INK_PLAIN));
+        grid_add(grid, cell_inked(cell_text(exposure_group_name(state, row)),
+                                  row ? ink_series(row) : INK_PLAIN));
         grid_add(grid, cell_count(judged.count));
         for (Metric metric = 0; metric < METRIC_COUNT; metric++)
             grid_add(grid, cell_number(row_spread(state, row, metric).median, 3));
         grid_add(grid,
                  state->treatment.judged ? cell_rounded(100 * judged.within, 0) : cell_blank());
         grid_tag(
-            grid, row_name(state, row),
+            grid, exposure_group_name(state, row),
             !state->treatment.judged
                 ? NULL
                 : pool_printf(pool,
                               "%s: %.0f%% below the window, %.0f%% within it and %.0f%% above it.",
-                              row_name(state, row), 100 * judged.below, 100 * judged.within,
-                              100 * judged.above));
+                              exposure_group_name(state, row), 100 * judged.below,
+                              100 * judged.within, 100 * judged.above));
     }
 }
 
@@ -150,8 +117,11 @@ static Cell subject_cell(const void *source, size_t row, size_t column)
     if (column == 0)
         return cell_count(row + 1);
     if (column == 1)
-        return treated->group == NO_GROUP ? cell_blank()
-                                          : cell_text(row_name(state, treated->group + 1));
+        return treated->group == NO_GROUP
+                   ? cell_blank()
+                   : cell_text(exposure_group_name(state, treated->group + 1));
+    if (column >= 3 + METRIC_COUNT)
+        return data_cell(&state->covariates->columns[column - 3 - METRIC_COUNT], row);
     return cell_number(column == 2 ? treated->dose : treated->exposure.metrics[column - 3], 4);
 }
 
@@ -159,6 +129,8 @@ void exposure_subjects_build(const void *data, Figure *figure)
 {
     const ExposureState *state = data;
     Grid *grid = figure_table(figure, "Each virtual subject", "ID,group,dose,auc,cmax,trough");
+    for (size_t i = 0; state->covariates && i < state->covariates->width; i++)
+        grid_add_heading(grid, state->covariates->columns[i].name, NULL);
     grid->rows = state->outcomes[state->method].count;
     grid->look_up = subject_cell;
     grid->source = state;
@@ -177,7 +149,7 @@ void exposure_methods_build(const void *data, Figure *figure)
         grid_add(grid, cell_inked(cell_code(method_names[method], method_label(method)),
                                   ink_series(method)));
         add_spread(grid,
-                   spread_of(treatment, &state->outcomes[method], everyone, treatment->metric),
+                   spread_of(treatment, &state->outcomes[method], EVERY_GROUP, treatment->metric),
                    treatment->judged);
     }
 }
@@ -185,7 +157,8 @@ void exposure_methods_build(const void *data, Figure *figure)
 static void begin_ranges(const ExposureState *state, const char *title, Figure *figure)
 {
     const Treatment *treatment = &state->treatment;
-    const char *label = metric_labels[treatment->metric], *unit = metric_unit(figure->pool, state);
+    const char *label = metric_labels[treatment->metric],
+               *unit = exposure_metric_unit(figure->pool, state);
     Bars *bars = figure_bars(
         figure, title, (Axis){unit ? pool_printf(figure->pool, "%s (%s)", label, unit) : label});
     bars->forest = true;
@@ -197,7 +170,7 @@ static void begin_ranges(const ExposureState *state, const char *title, Figure *
     }
     figure->caption = !treatment->judged ? NULL
                                          : pool_printf(figure->pool, "The shaded window is %s.",
-                                                       window_text(figure->pool, state));
+                                                       exposure_window(figure->pool, state));
 }
 
 static void add_range(Figure *figure, const char *label, Spread spread, Ink ink)
@@ -215,8 +188,8 @@ void exposure_groups_build(const void *data, Figure *figure)
     const ExposureState *state = data;
     begin_ranges(state, "Median and 90% of each subgroup", figure);
     for (size_t row = 0; row <= state->treatment.groups.count; row++)
-        add_range(figure, row_name(state, row), row_spread(state, row, state->treatment.metric),
-                  ink_series(row));
+        add_range(figure, exposure_group_name(state, row),
+                  row_spread(state, row, state->treatment.metric), ink_series(row));
 }
 
 void exposure_method_bars_build(const void *data, Figure *figure)
@@ -226,7 +199,7 @@ void exposure_method_bars_build(const void *data, Figure *figure)
     begin_ranges(state, "Median and 90%, by generation method", figure);
     for (MethodKind method = 0; method < METHOD_COUNT; method++)
         add_range(figure, method_label(method),
-                  spread_of(treatment, &state->outcomes[method], everyone, treatment->metric),
+                  spread_of(treatment, &state->outcomes[method], EVERY_GROUP, treatment->metric),
                   ink_series(method));
 }
 
@@ -262,8 +235,8 @@ void exposure_bands_build(const void *data, Figure *figure)
     double times[CURVE_POINTS], low[CURVE_POINTS], high[CURVE_POINTS];
     for (size_t i = 0; i < CURVE_POINTS; i++)
         times[i] = treatment->regimen.interval * (double)i / (CURVE_POINTS - 1);
-    percentile_curve(outcome, everyone, 0.05, values, low);
-    percentile_curve(outcome, everyone, 0.95, values, high);
+    percentile_curve(outcome, EVERY_GROUP, 0.05, values, low);
+    percentile_curve(outcome, EVERY_GROUP, 0.95, values, high);
     /* An AUC window is drawn as the mean concentration that it implies. */
     double scale = treatment->metric == METRIC_AUC ? 1 / treatment->regimen.interval : 1;
     const double window[] = {treatment->low * scale, treatment->high * scale};
@@ -275,8 +248,8 @@ void exposure_bands_build(const void *data, Figure *figure)
     bool split = treatment->groups.count > 0 && treatment->groups.count < SERIES_INKS;
     figure_add_series(figure, (Series){SERIES_BAND, split ? INK_MUTED : INK_ACCENT, "90%",
                                        CURVE_POINTS, times, low, high});
-    percentile_curve(outcome, everyone, 0.25, values, low);
-    percentile_curve(outcome, everyone, 0.75, values, high);
+    percentile_curve(outcome, EVERY_GROUP, 0.25, values, low);
+    percentile_curve(outcome, EVERY_GROUP, 0.75, values, high);
     figure_add_series(figure, (Series){SERIES_BAND, split ? INK_MUTED : INK_ACCENT, "50% of all",
                                        CURVE_POINTS, times, low, high});
     if (treatment->judged)
@@ -287,36 +260,11 @@ void exposure_bands_build(const void *data, Figure *figure)
                                          treatment->metric == METRIC_AUC ? " (mean)" : ""),
                              isfinite(treatment->high) ? 2 : 1, .y = window});
     for (size_t row = split; row <= (split ? treatment->groups.count : 0); row++) {
-        if (percentile_curve(outcome, row ? row - 1 : everyone, 0.5, values, low))
+        if (percentile_curve(outcome, row ? row - 1 : EVERY_GROUP, 0.5, values, low))
             figure_add_series(figure, (Series){SERIES_LINE, row ? ink_series(row) : INK_PLAIN,
-                                               row ? row_name(state, row) : "median", CURVE_POINTS,
-                                               times, low});
+                                               row ? exposure_group_name(state, row) : "median",
+                                               CURVE_POINTS, times, low});
     }
-}
-
-const char *exposure_doses(Pool *pool, const ExposureState *state)
-{
-    const Treatment *treatment = &state->treatment;
-    const char *per = "", *unit = state->analysis.units.amount;
-    if (treatment->per) {
-        Texts names = expression_columns(treatment->per);
-        const Column *size =
-            names.count == 1 && strchr(expression_text(treatment->per), '`')
-                ? table_find(state->analysis.dataset->subjects, names.items[0], NULL)
-                : NULL;
-        per = size && size->unit ? pool_printf(pool, "%s%s", unit ? "/" : " per ", size->unit)
-                                 : pool_printf(pool, " per %s",
-                                               size ? size->name : expression_text(treatment->per));
-    }
-    Texts rules = {0};
-    for (size_t i = 0; i < treatment->rule_count; i++) {
-        const DoseRule *rule = &treatment->rules[i];
-        texts_printf(pool, &rules, "%s%s%s%s%s", i > 0 && !rule->condition ? "else " : "",
-                     with_unit(pool, expression_text(rule->dose), unit), per,
-                     rule->condition ? " if " : "",
-                     rule->condition ? expression_text(rule->condition) : "");
-    }
-    return texts_join(pool, rules, ", ");
 }
 
 const char *exposure_sentence(Pool *pool, const ExposureState *state)
@@ -326,18 +274,12 @@ const char *exposure_sentence(Pool *pool, const ExposureState *state)
     if (spread.count == 0)
         return NULL;
     const char *regimen =
-        pool_printf(pool, "%s every %s", exposure_doses(pool, state),
-                    with_unit(pool, number_text(pool, treatment->regimen.interval, 4),
-                              state->analysis.units.time));
-    if (treatment->regimen.duration > 0)
-        regimen = pool_printf(pool, "%s, infused over %s", regimen,
-                              with_unit(pool, number_text(pool, treatment->regimen.duration, 4),
-                                        state->analysis.units.time));
+        pool_printf(pool, "%s %s", exposure_doses(pool, state), exposure_schedule(pool, state));
     if (!treatment->judged)
         return pool_printf(pool, "%s: the median %s is %s, and 90%% have %s to %s.", regimen,
                            metric_labels[treatment->metric], number_text(pool, spread.median, 3),
                            number_text(pool, spread.low, 3), number_text(pool, spread.high, 3));
     return pool_printf(pool, "%s: %.0f%% have %s; %.0f%% below, %.0f%% above.", regimen,
-                       round(100 * spread.within), window_text(pool, state),
+                       round(100 * spread.within), exposure_window(pool, state),
                        round(100 * spread.below), round(100 * spread.above));
 }

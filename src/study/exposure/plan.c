@@ -19,8 +19,8 @@ static void need(Pool *pool, Treatment *treatment, Texts columns)
 }
 
 /* A column's name may not be a valid expression as it stands. */
-static const Expression *parse(Pool *pool, const char *text, const Table *table,
-                               Treatment *treatment, Error *error)
+const Expression *treatment_parse(Pool *pool, const char *text, const Table *table,
+                                  Treatment *treatment, Error *error)
 {
     const char *quoted = table_find(table, text, NULL) ? pool_printf(pool, "`%s`", text) : text;
     const Expression *expression = expression_parse(pool, quoted, table, error);
@@ -29,73 +29,12 @@ static const Expression *parse(Pool *pool, const char *text, const Table *table,
     return expression;
 }
 
-static double source_quantile(Pool *pool, const Expression *expression, const Table *subjects,
-                              double probability)
+double source_quantile(Pool *pool, const Expression *expression, const Table *subjects,
+                       double probability)
 {
     double *values = POOL_NEW(pool, double, subjects->rows);
     expression_evaluate(expression, subjects, values);
     return stats_quantile(values, stats_present(values, subjects->rows, values), probability);
-}
-
-static void cut_into_quarters(Pool *pool, const char *name, const Table *subjects,
-                              Treatment *treatment)
-{
-    double most = source_quantile(pool, treatment->by, subjects, 1);
-    const char *last = NULL;
-    for (int quarter = 1; quarter <= 3; quarter++) {
-        double cut =
-            number_rounded(source_quantile(pool, treatment->by, subjects, quarter / 4.0), 3);
-        if (!(cut < most) || (last && cut == treatment->cuts[treatment->cut_count - 1]))
-            continue;
-        const char *text = number_text(pool, cut, 3);
-        texts_add(pool, &treatment->groups,
-                  last ? pool_printf(pool, "%s %s-%s", name, last, text)
-                       : pool_printf(pool, "%s <= %s", name, text));
-        treatment->cuts[treatment->cut_count++] = cut;
-        last = text;
-    }
-    if (last)
-        texts_printf(pool, &treatment->groups, "%s > %s", name, last);
-}
-
-static bool plan_groups(Pool *pool, const char *by, ExposureState *state, Error *error)
-{
-    const Table *subjects = state->analysis.dataset->subjects;
-    Treatment *treatment = &state->treatment;
-    if (!by && state->model.effect_count > 0)
-        by = state->model.effects[0]->column->name;
-    if (!by && state->analysis.coded_count > 0 &&
-        table_find(subjects, state->analysis.coded[0]->name, NULL))
-        by = state->analysis.coded[0]->name;
-    if (!by || text_same(by, "none"))
-        return true;
-    if (!(treatment->by = parse(pool, by, subjects, treatment, error)))
-        return FAIL_WITHIN(error, "{{by}}: ");
-    const Column *column = table_find(subjects, by, NULL);
-    if (!column && condition_parse(pool, by, subjects, NULL)) {
-        texts_add(pool, &treatment->groups, "the others");
-        texts_add(pool, &treatment->groups, by);
-        return true;
-    }
-    Table wider = *subjects;
-    const Column *values =
-        column ? column
-               : table_add_derived(pool, &wider, pool_printf(pool, "SUBGROUP_=%s", by), error);
-    if (!values)
-        return FAIL_WITHIN(error, "{{by}}: ");
-    if (values->levels.count > MAX_GROUPS)
-        return FAIL(error, "{{by}}: %s has over %d levels", by, MAX_GROUPS);
-    if (values->levels.count == 0) {
-        cut_into_quarters(pool, column ? column->name : by, subjects, treatment);
-    } else if (column) {
-        treatment->category = column->name;
-        for (size_t i = 0; i < column->levels.count; i++)
-            texts_printf(pool, &treatment->groups, "%s %s", column->name, column->levels.items[i]);
-    } else {
-        treatment->codes = expression_gives_levels(treatment->by) ? NULL : values->codes;
-        treatment->groups = values->levels;
-    }
-    return true;
 }
 
 static bool add_rule(Pool *pool, const Expression *condition, const char *dose,
@@ -104,7 +43,7 @@ static bool add_rule(Pool *pool, const Expression *condition, const char *dose,
     double number;
     if (number_parse(dose, &number) && (number > 1e15 || number < (condition ? 0 : 1e-12)))
         return FAIL_USAGE(error, "a dose must lie above 0 and up to 1e15");
-    DoseRule rule = {condition, parse(pool, dose, subjects, treatment, error)};
+    DoseRule rule = {condition, treatment_parse(pool, dose, subjects, treatment, error)};
     PUSH(pool, treatment->rules, treatment->rule_count) = rule;
     return rule.dose &&
            (!expression_gives_levels(rule.dose) || FAIL(error, "%s is no amount", dose));
@@ -130,8 +69,7 @@ static bool plan_rules(Pool *pool, Texts texts, const Table *subjects, Treatment
     return true;
 }
 
-/* In a subject with the study's median covariates. */
-static double typical_metric(Pool *pool, const ExposureState *state, Regimen regimen, double dose)
+Recipient *study_recipient(Pool *pool, const ExposureState *state, Regimen regimen)
 {
     const Model *model = &state->studied;
     Recipient *recipient = recipient_new(pool, model, regimen);
@@ -140,7 +78,7 @@ static double typical_metric(Pool *pool, const ExposureState *state, Regimen reg
         recipient->effects[i] =
             range && model->effects[i]->form != FORM_CATEGORICAL ? range->numbers[1] : NAN;
     }
-    return recipient_expose(recipient, dose, NULL, NULL, 0).metrics[state->treatment.metric];
+    return recipient;
 }
 
 static bool plan_window(const TreatmentSettings *settings, Treatment *treatment, Error *error)
@@ -175,8 +113,8 @@ static void plan_reach(const ExposureState *state, bool extrapolate, Treatment *
     }
 }
 
-static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, ExposureState *state,
-                         Error *error)
+static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, bool counted,
+                         ExposureState *state, Error *error)
 {
     Treatment *treatment = &state->treatment;
     Regimen usual;
@@ -195,9 +133,7 @@ static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, Exposure
     regimen->interval = isnan(settings->interval) ? usual.interval : settings->interval;
     regimen->duration =
         isnan(settings->duration) ? fmin(usual.duration, regimen->interval) : settings->duration;
-    regimen->doses = options_given(state->analysis.options, setting_in(treatment_settings, "doses"))
-                         ? settings->doses
-                         : usual.doses;
+    regimen->doses = counted ? settings->doses : usual.doses;
     if (regimen->duration > regimen->interval)
         return FAIL_USAGE(error, "the infusion of %g outlasts the interval of %g",
                           regimen->duration, regimen->interval);
@@ -222,7 +158,12 @@ static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, Exposure
             "this model takes its doses in %s already; give {{dose}} in that unit, without {{per}}",
             dosed_in);
     /* The default window stays where it is while the regimen or a value is changed. */
-    treatment->typical = known ? typical_metric(pool, state, usual, amount) : NAN;
+    treatment->typical =
+        known ? recipient_expose(study_recipient(pool, state, usual), amount, NULL, NULL, 0)
+                    .metrics[treatment->metric]
+              : NAN;
+    state->usual = usual;
+    state->usual_amount = known ? amount : NAN;
     return plan_window(settings, treatment, error);
 }
 
@@ -282,7 +223,8 @@ static bool plan_items(Job *job, bool extrapolate, ExposureState *state, Error *
     return true;
 }
 
-bool treatment_plan(Job *job, const TreatmentSettings *settings, ExposureState *state, Error *error)
+bool treatment_plan(Job *job, const TreatmentSettings *settings, bool counted, ExposureState *state,
+                    Error *error)
 {
     Pool *pool = job_pool(job);
     const Table *subjects = state->analysis.dataset->subjects;
@@ -293,12 +235,13 @@ bool treatment_plan(Job *job, const TreatmentSettings *settings, ExposureState *
     plan_reach(state, settings->extrapolate, treatment);
     if (!plan_items(job, settings->extrapolate, state, error))
         return false;
-    if (settings->per && !(treatment->per = parse(pool, settings->per, subjects, treatment, error)))
+    if (settings->per &&
+        !(treatment->per = treatment_parse(pool, settings->per, subjects, treatment, error)))
         return FAIL_WITHIN(error, "{{per}}: ");
     const Column *size = settings->per ? table_find(subjects, settings->per, NULL) : NULL;
     if (size && size->levels.count > 0 && !size->codes)
         return FAIL(error, "{{per}}: %s is a category; use {{dose-if}} for subgroups", size->name);
     return plan_rules(pool, settings->rules, subjects, treatment, error) &&
-           plan_groups(pool, settings->by, state, error) &&
-           plan_regimen(pool, settings, state, error);
+           groups_plan(pool, settings, state, error) &&
+           plan_regimen(pool, settings, counted, state, error);
 }

@@ -187,6 +187,12 @@ void job_progress(Job *job, const void *state, size_t done, size_t total, const 
     listener->hear(listener->context, result);
 }
 
+void job_show(Job *job, const void *state, size_t total, const char *unit)
+{
+    job->next_picture = 0;
+    job_progress(job, total > 0 ? state : NULL, 0, total, unit);
+}
+
 bool job_streams(const Job *job, const char *output)
 {
     const char *streamed = job->request->sink.output;

@@ -5,8 +5,8 @@
 #include <stdint.h>
 
 const Study *const all_studies[] = {
-    &describe_study, &generate_study, &compare_study,  &select_study,     &advise_study,
-    &fit_study,      &search_study,   &exposure_study, &playground_study, NULL,
+    &describe_study, &generate_study, &compare_study, &select_study,     &advise_study, &fit_study,
+    &search_study,   &exposure_study, &design_study,  &playground_study, NULL,
 };
 
 const Study *study_at(size_t index)

@@ -31,7 +31,9 @@ static bool is_numeric(const Setting *setting, Hint hint, const char *value)
 {
     double number;
     return setting->type == SETTING_COUNT || setting->type == SETTING_REAL || hint.line ||
-           (setting->type == SETTING_TEXT && setting->max > 0 && number_parse(value, &number));
+           (((setting->type == SETTING_TEXT && setting->max > 0) ||
+             (setting->type == SETTING_COUNTS && setting->stops)) &&
+            number_parse(value, &number));
 }
 
 Knob knob_of(Workbench *bench, const Setting *setting)

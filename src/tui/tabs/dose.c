@@ -4,7 +4,8 @@
 
 #define DOSED                                                                                  \
     .study = &exposure_study, .knobs = "endpoint,dose,interval,per,by,effect,metric,low,high", \
-    .more_knobs = "doses,dose-if"
+    .more_knobs = "doses,dose-if,uncertainty"
+#define DESIGN .title = "Trial design", .study = &design_study, .preset = USUAL_EFFECTS
 
 static const View views[] = {
     {
@@ -56,6 +57,18 @@ static const View views[] = {
         .table = "exposure",
     },
     {
+        .title = "Best dose",
+        .study = &exposure_study,
+        .name = "best",
+        .about = "Each column peaks at its group's best dose. More bands bring more subjects into "
+                 "the window, until variability between subjects sets the limit.",
+        .knobs = "by,bands,strengths,per,match,metric,low,high",
+        .more_knobs = "cuts,interval,effect,uncertainty",
+        .preset = USUAL_EFFECTS,
+        .small = {{"attainment", 1}, {"best", 0}},
+        .table = "best",
+    },
+    {
         .title = "One patient",
         .name = "patient",
         .about = "The population is the prior. Each measured level moves the forecast towards the "
@@ -69,6 +82,31 @@ static const View views[] = {
         .table = "patient",
         .time = "levels",
     },
+    {
+        DESIGN,
+        .name = "design",
+        .shows = "power",
+        .about = "The curve is there at once, and simulated trials then check it. A wider "
+                 "population often buys more power than more samples do.",
+        .knobs = "subjects,test,samples,dose,doses,range",
+        .more_knobs = "interval,require,effect,value,replicates",
+        .aside = "sizes",
+        .small = {{"curve", 1}, {"power", 0}},
+        .large = {{"curve,sampling", 1}, {"power", 0}},
+        .table = "power",
+    },
+    {
+        DESIGN,
+        .name = "precision",
+        .shows = "precision",
+        .about = "A study in children must pin CL down in every age band. Fewer samples from each "
+                 "child mean more children.",
+        .knobs = "by,cuts,margin,samples,dose,per,parameter",
+        .more_knobs = "doses,interval,range,effect",
+        .small = {{"chances", 1}, {"precision", 0}},
+        .large = {{"chances,sampling", 1}, {"precision", 0}},
+        .table = "precision",
+    },
     {0},
 };
 
@@ -76,7 +114,7 @@ static const Binding keys[] = {
     {'f', "fit a study", "simulate a study from this model, and fit it in the Fit tab",
      bench_fit_playground, "playground"},
     {'d', "PK data", "open the next bundled PK data set", bench_open_next_study,
-     "exposure,exposure-methods,subgroups,patient"},
+     "exposure,exposure-methods,subgroups,best,patient,design,precision"},
     {0},
 };
 
