@@ -49,6 +49,10 @@ measure "search: 200 bootstrap searches on phenobarbital, one thread" search phe
     --table stability --threads 1
 measure "search: the same, all cores" search phenobarbital --table stability
 measure "search: advice from 200 simulated studies, all cores" search phenobarbital --table advice
+for method in frem lasso gam wald; do
+    measure "search: $method on phenobarbital, all cores" search phenobarbital --method $method
+done
+measure "design: 500 trials of 50 subjects, all cores" design warfarin "${sizes[@]}" --subjects 50 --replicates 500
 measure "exposure: 1,000 subjects, with the fit" exposure warfarin "${sizes[@]}" --figure bands
 measure "exposure: 100,000 subjects" exposure warfarin "${sizes[@]}" --subjects 100000
 

@@ -16,7 +16,9 @@ static const struct {
     {"advise", "volunteers --pair WT,BSA --replicates 50"},
     {"fit", "theophylline --simulations 20"},
     {"search", "phenobarbital --where 'ID < 16' --bootstrap 2 --replicates 2"},
-    {"exposure", "volunteers --value CL=5,V=50,omega2_CL=0.1 --subjects 20"},
+    {"exposure", "volunteers --value CL=5,V=50,omega2_CL=0.1 --subjects 20 --low 10 --high 40"},
+    {"design", "volunteers --value CL=5,V=50,omega2_CL=0.1,sd_proportional=0.2 --effect "
+               "CL:WT:power=1 --subjects 8 --replicates 2"},
 };
 
 static const char *every_output(const Study *study)

@@ -1,5 +1,7 @@
 #include "support/command.h"
 
+#include <gsl/gsl_sf_psi.h>
+
 static Csv table(const char *arguments)
 {
     return csv_read(pkcov("%s --format csv", arguments));
@@ -14,7 +16,27 @@ TEST(the_default_table_has_a_row_for_every_combination)
 {
     const char *text = pkcov("select --format csv --replicates 50");
     assert_contains(text, "subjects,correlation,p_true,prior,method,iofv,se\n12,0.5,0,0.5,ffem,");
-    assert_int_equal(csv_read(text).count, 3 * 3 * 11 * 7 * 5);
+    assert_int_equal(csv_read(text).count, 3 * 3 * 11 * 7 * 7);
+}
+
+/* With k slopes, new subjects' squares grow by (n + 1) (n - 2) / (n (n - k - 2)), over a variance
+ * that is estimated on n - k - 1 degrees of freedom. */
+TEST(frem_loses_what_a_second_coefficient_costs_whatever_the_correlation)
+{
+    const double n = 25;
+    double expected = 0;
+    for (int k = 1; k <= 2; k++)
+        expected += (k == 2 ? 1 : -1) *
+                    (gsl_sf_psi((n - k - 1) / 2) + (n + 1) * (n - 2) / (n - k - 2) / (n - k - 3));
+    Csv csv = csv_read(pkcov("select --format csv --replicates 40000 --subjects 25 --correlation "
+                             "0.3,0.9 --p-true 1 --prior 0.5 --observations 1"));
+    for (size_t i = 0; i < 2; i++) {
+        const char *correlation = i ? "0.9" : "0.3";
+        assert_near(
+            csv_number(csv, csv_row(csv, "method=frem,correlation=%s", correlation), "iofv") -
+                csv_number(csv, csv_row(csv, "method=ffem,correlation=%s", correlation), "iofv"),
+            expected, 0.003);
+    }
 }
 
 TEST(threads_never_change_a_byte_and_seeds_do)
@@ -168,6 +190,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_default_table_has_a_row_for_every_combination),
+        cmocka_unit_test(frem_loses_what_a_second_coefficient_costs_whatever_the_correlation),
         cmocka_unit_test(threads_never_change_a_byte_and_seeds_do),
         cmocka_unit_test(pacs_runs_from_sscm_to_ffem),
         cmocka_unit_test(the_strategy_follows_the_power),

@@ -3,6 +3,8 @@
 
 #include "pkcov/select/experiment.h"
 
+#include <pkcov/numeric/regression.h>
+
 enum {
     MOST_SUBJECTS = 30,
     MOST_OBSERVATIONS = 4
@@ -168,12 +170,40 @@ TEST(real_covariates_that_are_log_normal_give_the_normal_result)
     assert_near(experiment_iofv(&experiment, (Belief){0, 0}, SELECTOR_FFEM).mean, -1.68553, 0.007);
 }
 
+TEST(the_lassos_corners_lie_on_the_path_of_coordinate_descent)
+{
+    SelectionDesign design = {
+        .covariate_variance = 0.045, .omega = 0.045, .sigma = 0.09, .effect = 1};
+    for (size_t replicate = 0; replicate < 50; replicate++) {
+        Random random;
+        random_start(&random, 1, "corners", replicate);
+        Subjects data = {12, 2};
+        simulate(&data, &design, replicate % 2 ? 0.8 : -0.5, &random);
+        Observed seen = observe(&data);
+        double corners[2][2], (*c)[3] = seen.covariance;
+        trial_lasso_corners(&seen, corners[0], corners[1]);
+        double matrix[] = {c[0][0], c[0][1], c[1][1]}, score[] = {-c[0][RESPONSE], -c[1][RESPONSE]},
+               weights[] = {sqrt(c[0][0]), sqrt(c[1][1])};
+        for (size_t k = 0; k < 2; k++) {
+            /* At a corner both covariates correlate alike with what is left, by the penalty. */
+            double lambdas[2], b[2] = {corners[k][0], corners[k][1]}, slopes[2];
+            for (size_t i = 0; i < 2; i++)
+                lambdas[i] = fabs(score[i] + c[i][0] * b[0] + c[i][1] * b[1]) / weights[i];
+            assert_near(lambdas[0], k ? 0 : lambdas[1], 1e-10);
+            lasso_descend(matrix, score, weights, lambdas[0], 2, b, slopes);
+            assert_near(b[0], corners[k][0], 1e-8);
+            assert_near(b[1], corners[k][1], 1e-8);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_closed_form_is_the_maximum_of_the_likelihood),
         cmocka_unit_test(drawing_moments_equals_drawing_subjects_on_another_design),
         cmocka_unit_test(real_covariates_that_are_log_normal_give_the_normal_result),
+        cmocka_unit_test(the_lassos_corners_lie_on_the_path_of_coordinate_descent),
     };
     return RUN_TESTS(tests);
 }

@@ -36,6 +36,7 @@ static const char *const typed_values[][2] = {
     {"iiv", "CL"},
     {"iov", "CL"},
     {"map", "DV=WT"},
+    {"match", "study"},
     {"missing", "WT=80"},
     {"model", "tests/cli/saved/model-2.ini"},
     {"names", "ID,TIME,AMT"},
@@ -43,6 +44,7 @@ static const char *const typed_values[][2] = {
     {"occasion", "SEX"},
     {"overrule", "1=none"},
     {"pair", "AGE,WT"},
+    {"parameter", "V"},
     {"per", "WT"},
     {"prior", "V:AGE=0.9"},
     {"published", "hypertension.ini"},
@@ -106,6 +108,17 @@ static const char *everything_from(Runner *runner, const Study *study, const Opt
     return text;
 }
 
+static void assert_fresh(const char *found, const char *expected, const Setting *setting,
+                         const char *value)
+{
+    size_t same = 0, line = 0;
+    for (; found[same] && found[same] == expected[same]; same++)
+        line = found[same] == '\n' ? same + 1 : line;
+    if (found[same] != expected[same])
+        fail_msg("stale after %s = %s:\n%.200s\ninstead of\n%.200s", setting->name, value,
+                 found + line, expected + line);
+}
+
 static void check_each_setting(const char *command, const char *base_settings)
 {
     const Study *study = study_find(command, NULL);
@@ -126,9 +139,8 @@ static void check_each_setting(const char *command, const char *base_settings)
             Runner *fresh = runner_new(all_studies, wording_as_option, 2);
             const char *expected = everything_from(fresh, study, options);
             runner_free(fresh);
-            if (strcmp(everything_from(warm, study, options), expected) != 0 ||
-                strcmp(everything_from(warm, study, base), usual) != 0)
-                fail_msg("%s is stale after %s = %s", command, setting->name, value);
+            assert_fresh(everything_from(warm, study, options), expected, setting, value);
+            assert_fresh(everything_from(warm, study, base), usual, setting, value);
             changed += strcmp(expected, usual) != 0;
         }
     }
@@ -153,6 +165,8 @@ TEST(a_fit_is_never_stale)
 {
     check_each_setting("fit", "data warfarin where ID<14 effect V:AGE simulations 20");
     check_each_setting("exposure", "data warfarin where ID<14 effect CL:WT:power=1 subjects 50");
+    check_each_setting("design",
+                       "data warfarin where ID<14 effect CL:WT:power=1 subjects 8 replicates 2");
 }
 
 TEST(a_run_is_never_stale)

@@ -129,7 +129,7 @@ static void play_step(Workbench *bench, bool rightly)
 static void play_course(const char *student, bool rightly, bool overshooting)
 {
     Texts names = share_list(test_pool, "lessons", "ini");
-    assert_true(names.count >= 18);
+    assert_true(names.count >= 20);
     texts_add(test_pool, &names, share_path(test_pool, "demo.ini"));
     Workbench *bench = bench_start(80, 24);
     bench_type(bench, pool_printf(test_pool, "6n%s\n", student));

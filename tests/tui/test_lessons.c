@@ -178,7 +178,7 @@ TEST(a_faulty_lesson_is_refused_by_line)
     assert_contains(refusal("question = Why?"), "line 2: a step has either");
     assert_contains(refusal("[step]\nview = selekt"),
                     "line 5: there is no view 'selekt'; did you mean 'select'?");
-    assert_contains(pkcov_fails(1, "lessons powr"), "the lessons are 1 to 18");
+    assert_contains(pkcov_fails(1, "lessons powr"), "the lessons are 1 to 20");
     assert_contains(pkcov("lessons"), "Power and the likelihood-ratio test");
 }
 

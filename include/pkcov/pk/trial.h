@@ -40,6 +40,14 @@ double trial_power(Outlook outlook, size_t df, double subjects);
 /* The fewest subjects that give a power; infinite if no practical number does. */
 double trial_size(Outlook outlook, size_t df, double power);
 
+/* How many trials of one size were simulated, and how many showed the effect. */
+typedef struct {
+    double subjects, trials, shown;
+} TrialCount;
+
+/* The outlook whose curve runs through those, as far as they know better. */
+Outlook trial_refined(Outlook outlook, size_t df, const TrialCount *counts, size_t count);
+
 /* One simulated trial, with the effect and without. What could not be fitted is NaN. */
 typedef struct {
     double gain, null_gain; /* the effect's drop in OFV */

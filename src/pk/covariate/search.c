@@ -13,7 +13,11 @@
 typedef struct {
     const bool *included;
     const Fit *fit;
-    bool confirmed, stale;
+    const Fit *parent; /* that it started from; NULL if it was forced */
+    size_t visit;      /* the last search that met it */
+    const Fit
+        *confirmed; /* the same after further starts, which counts once it is chosen; or NULL */
+    bool stale;
 } Stored;
 
 static const double negligible = 0.01; /* in OFV */
@@ -23,7 +27,7 @@ struct FitStore {
     const Fit *base;
     const PkDesign *design;
     Stored *fits;
-    size_t count;
+    size_t count, visit;
     const Findings *findings[SEARCH_METHODS];
 };
 
@@ -32,19 +36,29 @@ FitStore *fit_store_new(Pool *pool, const Fit *base, const PkDesign *design)
     return pool_copy(pool, &(FitStore){pool, base, design}, 1, sizeof(FitStore));
 }
 
-static Stored *store_find(const FitStore *store, const bool *included, size_t count)
+/* A fit's last digits depend on its start. So that a search does not depend on those before it, it
+ * takes a fit that it has met itself, or one from the start that it would use. */
+static Stored *store_find(const FitStore *store, const bool *included, size_t count,
+                          const Fit *parent)
 {
-    for (size_t i = 0; i < store->count; i++) {
-        if (!store->fits[i].stale && memcmp(store->fits[i].included, included, count) == 0)
-            return &store->fits[i];
+    Stored *found = NULL;
+    for (Stored *stored = store->fits; stored && stored < store->fits + store->count; stored++) {
+        if (stored->stale || memcmp(stored->included, included, count) != 0)
+            continue;
+        if (stored->visit == store->visit)
+            return stored;
+        found = stored->parent == parent ? stored : found;
     }
-    return NULL;
+    if (found)
+        found->visit = store->visit;
+    return found;
 }
 
-static void store_add(FitStore *store, const bool *included, size_t count, const Fit *fit)
+static void store_add(FitStore *store, const bool *included, size_t count, const Fit *fit,
+                      const Fit *parent)
 {
     PUSH(store->pool, store->fits, store->count) =
-        (Stored){pool_copy(store->pool, included, count, sizeof(bool)), fit};
+        (Stored){pool_copy(store->pool, included, count, sizeof(bool)), fit, parent, store->visit};
 }
 
 static Model changed(const Model *parent, const Effect *removed, const Effect *added)
@@ -144,7 +158,7 @@ static bool keep_trial(void *context, size_t unit, size_t worker)
     SearchTrial *trial = &walk->step->trials[walk->awaited[unit]];
     record(walk, trial, walk->fits[unit]);
     toggle(search->included, trial);
-    store_add(walk->store, search->included, walk->plan->count, trial->fit);
+    store_add(walk->store, search->included, walk->plan->count, trial->fit, search->fit);
     toggle(search->included, trial);
     search->new_fits++;
     if (walk->options.watch)
@@ -159,7 +173,8 @@ static bool fit_trials(Walk *walk)
     for (size_t i = 0; i < walk->step->count; i++) {
         SearchTrial *trial = &walk->step->trials[i];
         toggle(search->included, trial);
-        const Stored *stored = store_find(walk->store, search->included, walk->plan->count);
+        const Stored *stored =
+            store_find(walk->store, search->included, walk->plan->count, search->fit);
         toggle(search->included, trial);
         if (stored)
             record(walk, trial, stored->fit);
@@ -178,8 +193,10 @@ static bool confirm(Walk *walk, SearchTrial *trial)
     Search *search = walk->search;
     FitStore *store = walk->store;
     toggle(search->included, trial);
-    Stored *child = store_find(store, search->included, walk->plan->count);
+    Stored *child = store_find(store, search->included, walk->plan->count, search->fit);
     toggle(search->included, trial);
+    if (child->confirmed)
+        record(walk, trial, child->confirmed);
     if (child->confirmed || !walk->options.thorough)
         return false;
     FitOptions options = {walk->options.team};
@@ -190,18 +207,23 @@ static bool confirm(Walk *walk, SearchTrial *trial)
     const Fit *parent = refit(store->pool, fit, added, removed, store->design, options);
     if (team_cancelled(options.team))
         return false;
-    *child = (Stored){child->included, fit, true};
+    child->confirmed = fit;
+    child->fit = fit->ofv < child->fit->ofv - negligible ? fit : child->fit;
     record(walk, trial, fit);
     if (!(parent->ofv < search->fit->ofv - negligible))
         return false;
     /* The other trials started from the worse optimum, so they are forgotten with it. */
     for (size_t i = 0; i < walk->step->count; i++) {
         toggle(search->included, &walk->step->trials[i]);
-        Stored *other = store_find(store, search->included, walk->plan->count);
+        Stored *other = store_find(store, search->included, walk->plan->count, search->fit);
         toggle(search->included, &walk->step->trials[i]);
         other->stale = !other->confirmed;
     }
-    store_find(store, search->included, walk->plan->count)->fit = search->fit = parent;
+    for (Stored *stored = store->fits; stored < store->fits + store->count; stored++) {
+        if (stored->fit == search->fit || stored->confirmed == search->fit)
+            stored->fit = stored->confirmed = parent;
+    }
+    search->fit = parent;
     search->base = store->fits[0].fit;
     return true;
 }
@@ -278,7 +300,7 @@ static bool force(Walk *walk)
     }
     if (step.count == 0)
         return true;
-    const Stored *stored = store_find(walk->store, search->included, plan->count);
+    const Stored *stored = store_find(walk->store, search->included, plan->count, NULL);
     const Fit *fit = stored ? stored->fit : NULL;
     if (!fit) {
         fit = fit_model(walk->store->pool, &model, walk->store->design,
@@ -288,7 +310,7 @@ static bool force(Walk *walk)
                                  (FitOptions){walk->options.team});
         if (team_cancelled(walk->options.team))
             return false;
-        store_add(walk->store, search->included, plan->count, fit);
+        store_add(walk->store, search->included, plan->count, fit, NULL);
         search->new_fits++;
     }
     for (size_t i = 0; i < step.count; i++)
@@ -352,8 +374,9 @@ Search *search_run(Pool *pool, const SearchPlan *plan, FitStore *store, SearchOp
     Search *search = POOL_NEW(pool, Search, 1);
     search->included = POOL_NEW(pool, bool, plan->count);
     if (store->count == 0)
-        store_add(store, search->included, plan->count, store->base);
-    store->fits[0].confirmed = true;
+        store_add(store, search->included, plan->count, store->base, NULL);
+    store->fits[0].confirmed = store->fits[0].fit;
+    store->fits[0].visit = ++store->visit;
     search->base = search->fit = store->fits[0].fit;
     diagnose_informed(store->base, store->design, search->informed);
     Walk walk = {pool,

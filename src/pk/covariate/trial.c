@@ -130,11 +130,15 @@ Outlook trial_outlook(const Cohort *cohort, Hypothesis hypothesis, size_t seed)
     return outlook;
 }
 
-/* A noncentral chi-square is a Poisson mixture of central ones. One subject goes to the mean. */
+/*
+ * A noncentral chi-square is a Poisson mixture of central ones. Few subjects also have a random
+ * spread of the covariate and an uncertain variance; as for a correlation, Fisher's z allows for
+ * both.
+ */
 double trial_power(Outlook outlook, size_t df, double subjects)
 {
     const double certain = 100; /* half the noncentrality, at which no level count leaves a doubt */
-    double half = outlook.noncentrality * (subjects - 1) / 2, power = 0;
+    double half = pow(asinh(sqrt(outlook.noncentrality)), 2) * (subjects - 1) / 2, power = 0;
     if (!(half > 0) || half > certain)
         return half > certain ? 1 : significance;
     double critical = gsl_cdf_chisq_Qinv(significance, (double)df);
@@ -153,6 +157,30 @@ double trial_size(Outlook outlook, size_t df, double power)
         *(trial_power(outlook, df, middle) < power ? &too_few : &enough) = middle;
     }
     return enough;
+}
+
+/* The likeliest factor on the noncentrality, which is taken to be right within about a third. */
+Outlook trial_refined(Outlook outlook, size_t df, const TrialCount *counts, size_t count)
+{
+    const double prior_sd = 0.3, slip = 1e-3; /* the share of trials that defy any curve */
+    double centre = 0, least = INFINITY;
+    for (int zoom = 0; zoom < 6; zoom++) {
+        double middle = centre;
+        for (int k = -3; k <= 3; k++) {
+            double x = middle + k * pow(3, -zoom), deviance = pow(x / prior_sd, 2);
+            for (const TrialCount *own = counts; own < counts + count; own++) {
+                double power =
+                    slip + (1 - 2 * slip) * trial_power((Outlook){outlook.noncentrality * exp(x)},
+                                                        df, own->subjects);
+                deviance -=
+                    2 * (own->shown * log(power) + (own->trials - own->shown) * log1p(-power));
+            }
+            centre = deviance < least ? x : centre;
+            least = fmin(least, deviance);
+        }
+    }
+    outlook.noncentrality *= exp(centre);
+    return outlook;
 }
 
 bool trial_is_significant(double gain, size_t df)

@@ -73,24 +73,25 @@ static void run_cycle(Solver *solver, Compartments *state, size_t compartment, c
 }
 
 /* One that nothing leaves, such as an AUC, has no steady state and does not count. */
-static bool has_settled(const Solver *solver, const Dual *before, const Dual *after,
-                        double tolerance)
+static double largest_change(const Solver *solver, const Dual *before, const Dual *after)
 {
     const General *general = &solver->program->general;
+    double largest = 0;
     for (const Entry *entry = general->entries; entry < general->entries + general->entry_count;
          entry++) {
         size_t i = entry->row;
-        if (entry->column == i &&
-            fabs(after[i].value - before[i].value) > tolerance * fabs(after[i].value))
-            return false;
+        if (entry->column == i)
+            largest = fmax(largest, fabs(before[i].value / after[i].value - 1));
     }
-    return true;
+    return largest;
 }
 
 void solver_steady(Solver *solver, Compartments *state, size_t compartment, const Input *input,
                    double time)
 {
     size_t n = solver->program->compartments;
+    const double jitter = 5e-5; /* of an ODE solver's steps, which no further cycle removes */
+    double last = INFINITY;
     Dual before[MAX_COMPARTMENTS];
     if (solver->powers) {
         memset(state->amounts, 0, n * sizeof(Dual));
@@ -106,8 +107,10 @@ void solver_steady(Solver *solver, Compartments *state, size_t compartment, cons
         } else {
             run_cycle(solver, state, compartment, input, time);
         }
-        if (has_settled(solver, before, state->amounts, solver->powers ? 1e-9 : 1e-8))
+        double change = largest_change(solver, before, state->amounts);
+        if (solver->powers ? change <= 1e-9 : change <= 1e-8 || (change < jitter && change >= last))
             return;
+        last = change;
     }
     for (size_t i = 0; i < n; i++)
         state->amounts[i].value = NAN;

@@ -3,7 +3,6 @@
 #include "study/exposure/state.h"
 
 #include <math.h>
-#include <string.h>
 
 struct BestDoses {
     DoseQuestion question;
@@ -116,39 +115,33 @@ enum {
     LADDER = 9
 };
 
-/* Doses around the best ones. Each of those takes the place of the nearest that is none. */
-static size_t list_doses(const ExposureState *state, double doses[LADDER + MAX_GROUPS + 1])
+/* Doses around the best ones. */
+static size_t list_doses(const ExposureState *state, double doses[LADDER])
 {
-    const double margin = 1.6, near = 1.06;
-    const BestDoses *best = state->best;
-    size_t rows = state->treatment.groups.count + 1, count = 0;
-    double low = INFINITY, high = 0, ladder[LADDER];
-    for (size_t row = 0; row < rows; row++) {
-        low = fmin(low, best->doses[row]);
-        high = fmax(high, best->doses[row]);
+    const double margin = 1.6;
+    double low = INFINITY, high = 0;
+    for (size_t row = 0; row <= state->treatment.groups.count; row++) {
+        low = fmin(low, state->best->doses[row]);
+        high = fmax(high, state->best->doses[row]);
     }
-    size_t rungs = low <= high
-                       ? doses_between(best->question, low / margin, high * margin, LADDER, ladder)
-                       : 0;
-    for (size_t k = 0; k < rows + rungs; k++) {
-        double dose = k < rows ? best->doses[k] : ladder[k - rows], reach = k < rows ? 1 : near;
-        size_t at = 0;
-        while (at < count && doses[at] > dose * reach)
-            at++;
-        if (isnan(dose) || (at < count && doses[at] >= dose / reach))
-            continue;
-        for (size_t i = count++; i > at; i--)
-            doses[i] = doses[i - 1];
-        doses[at] = dose;
-    }
-    return count;
+    return low <= high
+               ? doses_between(state->best->question, low / margin, high * margin, LADDER, doses)
+               : 0;
+}
+
+static size_t nearest(const double *doses, size_t count, double dose)
+{
+    size_t at = 0;
+    while (at + 1 < count && doses[at] * doses[at + 1] < dose * dose)
+        at++;
+    return isnan(dose) ? count : at;
 }
 
 void attainment_build(const void *data, Figure *figure)
 {
     const ExposureState *state = data;
     Pool *pool = figure->pool;
-    double doses[LADDER + MAX_GROUPS + 1];
+    double doses[LADDER];
     size_t count = state->best ? list_doses(state, doses) : 0;
     if (count == 0) {
         figure_prose(figure, "Attainment");
@@ -160,32 +153,26 @@ void attainment_build(const void *data, Figure *figure)
     }
     Texts rows = {0}, columns = {0};
     for (size_t d = 0; d < count; d++)
-        texts_add(pool, &rows, number_text(pool, doses[d], 6));
-    for (size_t row = 0; row <= state->treatment.groups.count; row++) {
-        const char *name = exposure_group_name(state, row);
-        size_t skipped =
-            row && state->grouped && strncmp(name, state->grouped, strlen(state->grouped)) == 0
-                ? strlen(state->grouped)
-                : 0;
-        texts_add(pool, &columns, name + skipped + (name[skipped] == ' '));
-    }
+        texts_add(pool, &columns, number_text(pool, doses[d], 6));
+    for (size_t row = 0; row <= state->treatment.groups.count; row++)
+        texts_add(pool, &rows, exposure_group_name(state, row));
     Heat *heat = figure_heat(figure, pool_printf(pool, "%% with %s", exposure_window(pool, state)),
                              rows, columns);
-    heat->row_title = "dose";
-    heat->column_title = state->grouped;
+    heat->column_title = "dose";
     heat->keys[0] = (HeatKey){INK_GOOD, "within"};
     heat->unit = "%";
     heat->limit = 100;
     HeatCell *cell = figure_add_heat_facet(figure, NULL);
-    for (size_t d = 0; d < count; d++) {
-        for (size_t row = 0; row < columns.count; row++, cell++) {
+    for (size_t row = 0; row < rows.count; row++) {
+        for (size_t d = 0; d < count; d++, cell++) {
             double percent = 100 * dose_attainment(state->best->question, group_of(row), doses[d]);
-            *cell = (HeatCell){
-                !isnan(percent), percent, INK_GOOD, .marked = doses[d] == state->best->doses[row],
-                .tag = {pool_printf(pool, "%s,%s", rows.items[d], columns.items[row]),
-                        pool_printf(pool, "%s: %s brings %.0f%% into the window.",
-                                    exposure_group_name(state, row),
-                                    dose_text(pool, state, doses[d]), percent)}};
+            *cell =
+                (HeatCell){!isnan(percent), percent, INK_GOOD,
+                           .marked = d == nearest(doses, count, state->best->doses[row]),
+                           .tag = {pool_printf(pool, "%s,%s", rows.items[row], columns.items[d]),
+                                   pool_printf(pool, "%s: %s brings %.0f%% into the window.",
+                                               exposure_group_name(state, row),
+                                               dose_text(pool, state, doses[d]), percent)}};
         }
     }
 }

@@ -8,9 +8,8 @@
 #include <math.h>
 
 enum {
-    NEEDS_OUTLOOK = 16,
-    NEEDS_TRIALS = 32,
-    NEEDS_PRECISION = 64,
+    NEEDS_POWER = 16,
+    NEEDS_PRECISION = 32,
 
     MOST_TIMES = 1000,
     MOST_TRIALS = 1000000,
@@ -185,8 +184,12 @@ static bool plan_times(Pool *pool, Reals given, DesignState *state, Error *error
     const Model *model = &state->exposure.model;
     if (!model->declared && model->values[SLOT_ADDITIVE] == 0 &&
         model->values[SLOT_PROPORTIONAL] == 0)
-        return FAIL(error, "the model has no residual error, so any trial would show everything. "
-                           "Give one, as in {{value sd_proportional=0.2}}");
+        return FAIL(error,
+                    "the model has no residual error, so any trial would show everything. "
+                    "Give one, as in {{value %s=0.2}}",
+                    model->residual == RESIDUAL_LOG        ? "sd_log"
+                    : model->residual == RESIDUAL_ADDITIVE ? "sd_additive"
+                                                           : "sd_proportional");
     return true;
 }
 
@@ -273,7 +276,7 @@ static bool find_power(Job *job, const Settings *settings, DesignState *state, C
     state->sizes = settings->sizes.count
                        ? settings->sizes
                        : (Reals){pool_copy(job_pool(job), &needed, 1, sizeof needed), 1};
-    state->replicates = job_needs(job, NEEDS_TRIALS) ? settings->replicates : 0;
+    state->replicates = settings->replicates;
     return simulate(job, state, &cohort->model, settings->exposure.seed, error);
 }
 
@@ -316,7 +319,7 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
         return false;
     list_testable(pool, state);
     Cohort *cohort = &state->cohort;
-    if ((job_needs(job, NEEDS_OUTLOOK) && !plan_test(pool, settings.test, state, error)) ||
+    if ((job_needs(job, NEEDS_POWER) && !plan_test(pool, settings.test, state, error)) ||
         !plan_times(pool, settings.times, state, error) ||
         !treatment_give(job, &settings.exposure, exposure, exposure->method, error) ||
         !exposure_check(job, exposure, regimen->extrapolate, error) ||
@@ -368,14 +371,14 @@ static const Output outputs[] = {
     {"power", true, design_power_build,
      "At p = 0.05: the power with its Monte Carlo error, the false-positive rate and the effect's "
      "standard error.",
-     NEEDS_OUTLOOK | NEEDS_TRIALS},
-    {"sizes", true, design_sizes_build, "The subjects that each power needs, by the approximation.",
-     NEEDS_OUTLOOK},
+     NEEDS_POWER},
+    {"sizes", true, design_sizes_build,
+     "The subjects that each power needs, by the approximation as the trials refine it.",
+     NEEDS_POWER},
     {"precision", true, design_precision_build,
      "The subjects that each subgroup needs, to know a parameter within the margin.",
      NEEDS_PRECISION},
-    {"curve", false, design_curve_build, "Power against the number of subjects.",
-     NEEDS_OUTLOOK | NEEDS_TRIALS},
+    {"curve", false, design_curve_build, "Power against the number of subjects.", NEEDS_POWER},
     {"chances", false, design_chances_build,
      "The chance of meeting the margin, against a subgroup's size.", NEEDS_PRECISION},
     {"sampling", false, design_sampling_build, "The typical curve, with the planned samples."},

@@ -37,6 +37,19 @@ static Tally tally_of(Pool *pool, const DesignState *state, size_t size)
     return tally;
 }
 
+static Outlook refined(Pool *pool, const DesignState *state)
+{
+    TrialCount *counts = POOL_NEW(pool, TrialCount, state->sizes.count);
+    size_t count = 0;
+    for (size_t k = 0; k < state->sizes.count; k++) {
+        Tally tally = tally_of(pool, state, k);
+        counts[count] =
+            (TrialCount){state->sizes.items[k], tally.trials, tally.trials * tally.power};
+        count += tally.trials > 0;
+    }
+    return trial_refined(state->outlook, state->hypothesis.count, counts, count);
+}
+
 static double approximate_power(const DesignState *state, double subjects)
 {
     return trial_power(state->outlook, state->hypothesis.count, subjects);
@@ -65,12 +78,13 @@ static const char *plan_in_words(Pool *pool, const DesignState *state)
     for (size_t j = 0; j < state->times.count; j++)
         texts_add(pool, &times, number_text(pool, state->times.items[j], 4));
     const char *schedule = exposure_schedule(pool, exposure);
-    return pool_printf(pool, "%s %s; sampled at %s.", exposure_doses(pool, exposure),
-                       doses == 1   ? "once"
-                       : doses == 0 ? pool_printf(pool, "%s at steady state", schedule)
-                                    : pool_printf(pool, "%s, %zu times", schedule, doses),
-                       times.count > 12 ? pool_printf(pool, "%zu times", times.count)
-                                        : texts_join(pool, times, ", "));
+    return pool_printf(
+        pool, "%s %s; sampled at %s.", exposure_doses(pool, exposure),
+        doses == 1 ? pool_printf(pool, "once%s", strchr(schedule, ',') ? strchr(schedule, ',') : "")
+        : doses == 0 ? pool_printf(pool, "%s at steady state", schedule)
+                     : pool_printf(pool, "%s, %zu times", schedule, doses),
+        times.count > 12 ? pool_printf(pool, "%zu times", times.count)
+                         : texts_join(pool, times, ", "));
 }
 
 static double factor_of_margin(const DesignState *state)
@@ -103,7 +117,7 @@ const char *design_sentence(Pool *pool, const DesignState *state)
         return state->groups ? precision_sentence(pool, state) : NULL;
     Tally tally = tally_of(pool, state, 0);
     double subjects = state->sizes.items[0],
-           needed = trial_size(state->outlook, state->hypothesis.count, ENOUGH_POWER);
+           needed = trial_size(refined(pool, state), state->hypothesis.count, ENOUGH_POWER);
     return pool_printf(pool, "%.0f subjects show %s in %s%.0f%% of trials; 80%% takes %s.",
                        subjects, effect_in_words(pool, state), tally.trials > 0 ? "" : "about ",
                        100 * (tally.trials > 0 ? tally.power : approximate_power(state, subjects)),
@@ -115,7 +129,7 @@ void design_power_build(const void *data, Figure *figure)
     const DesignState *state = data;
     Grid *grid = figure_table(
         figure, "Simulated trials, tested at p = 0.05",
-        "subjects,power,se=±,false_positive=false pos.,effect_se=SE of effect,approximate,trials");
+        "subjects,power,se=±,false_positive=false +,effect_se=its SE,approximate=approx.,trials");
     figure->caption = plan_in_words(figure->pool, state);
     for (size_t k = 0; k < state->sizes.count; k++) {
         Tally tally = tally_of(figure->pool, state, k);
@@ -136,8 +150,9 @@ void design_sizes_build(const void *data, Figure *figure)
     static const double powers[] = {0.5, 0.8, 0.9, 0.95};
     const DesignState *state = data;
     Grid *grid = figure_table(figure, "Size needed, roughly", "power,subjects,effect_se=SE");
+    Outlook outlook = refined(figure->pool, state);
     for (size_t k = 0; k < COUNT_OF(powers); k++) {
-        double subjects = trial_size(state->outlook, state->hypothesis.count, powers[k]);
+        double subjects = trial_size(outlook, state->hypothesis.count, powers[k]);
         grid_add(grid, cell_rounded(powers[k], 2));
         grid_add(grid, cell_fixed(isinf(subjects) ? NAN : subjects, 0));
         grid_add(grid, cell_number(isinf(subjects) ? NAN : approximate_se(state, subjects), 2));
@@ -157,15 +172,19 @@ void design_curve_build(const void *data, Figure *figure)
     double end =
         fmax(fmax(1.25 * largest, 20),
              fmin(trial_size(state->outlook, state->hypothesis.count, 0.97), 20 * largest));
-    double x[POINTS], y[POINTS];
+    double x[POINTS], y[POINTS], better[POINTS];
+    Outlook outlook = refined(pool, state);
     for (size_t i = 0; i < POINTS; i++) {
         x[i] = 2 + (end - 2) * (double)i / (POINTS - 1);
         y[i] = 100 * approximate_power(state, x[i]);
+        better[i] = 100 * trial_power(outlook, state->hypothesis.count, x[i]);
     }
     figure_plot(figure, pool_printf(pool, "Power to show %s", effect_in_words(pool, state)));
     figure_add_plot_facet(figure, NULL, (Axis){"subjects", 0, end}, (Axis){"% of trials", 0, 100});
     add_mark(figure, 100 * ENOUGH_POWER);
-    figure_add_series(figure, (Series){SERIES_LINE, INK_ACCENT, "approximation", POINTS, x, y});
+    figure_add_series(figure, (Series){SERIES_LINE, INK_ACCENT, "Fisher", POINTS, x, y});
+    if (state->done > 0)
+        figure_add_series(figure, (Series){SERIES_LINE, ink_series(1), NULL, POINTS, x, better});
     for (size_t k = 0; k < state->sizes.count; k++) {
         Tally tally = tally_of(pool, state, k);
         const double at[] = {state->sizes.items[k], state->sizes.items[k]},
@@ -177,8 +196,7 @@ void design_curve_build(const void *data, Figure *figure)
         figure_add_series(figure, (Series){SERIES_LINE, ink_series(1), NULL, 2, at, ends});
         figure_add_series(figure,
                           (Series){SERIES_POINTS, ink_series(1), "simulated", 1, at, shares});
-        figure_add_series(
-            figure, (Series){SERIES_POINTS, INK_BAD, "without the effect", 1, at, &shares[1]});
+        figure_add_series(figure, (Series){SERIES_POINTS, INK_BAD, "no effect", 1, at, &shares[1]});
     }
 }
 

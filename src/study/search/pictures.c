@@ -121,13 +121,13 @@ void path_build(const void *state, Figure *figure)
     }
     Series choice = {SERIES_VERTICAL, INK_PLAIN, NULL, 1, &bounds[findings->path_choice]};
     figure_plot(figure, title);
-    figure_add_plot_facet(figure, NULL, (Axis){"bound"}, (Axis){"coefficient per SD"});
+    figure_add_plot_facet(figure, NULL, (Axis){"bound"}, (Axis){"effect per SD"});
     figure_add_series(figure, choice);
     add_paths(state, findings, bounds, false, figure);
     add_paths(state, findings, bounds, true, figure);
     /* The loss without any covariate would flatten the bottom. */
     double top = fmin(stats_moments(errors, count).max, fmax(10, 3 * errors[count - 1]));
-    figure_add_plot_facet(figure, NULL, (Axis){"bound"}, (Axis){"OFV of those left out", 0, top});
+    figure_add_plot_facet(figure, NULL, (Axis){"bound"}, (Axis){"OFV left out", 0, top});
     figure_add_series(figure, choice);
     figure_add_series(figure, (Series){SERIES_LINE, INK_PLAIN, NULL, count, bounds, errors});
     figure->caption = "The upright line is the bound that best predicts the subjects left out.";
@@ -173,10 +173,10 @@ static void add_partial(const SearchState *state, const PartialCurve *curve, Fig
         x[i]++;
     bool chosen = search->included[curve->candidate];
     figure_add_plot_facet(figure,
-                          pool_printf(pool, "%s, %s", relation_name(pool, effect),
-                                      !chosen        ? "left out"
-                                      : curve->bends ? "bent"
-                                                     : "straight"),
+                          pool_printf(pool, "%s%s", relation_name(pool, effect),
+                                      !chosen        ? ", left out"
+                                      : curve->bends ? ", bent"
+                                                     : ""),
                           (Axis){effect->column->name, .levels = effect->levels},
                           (Axis){pool_printf(pool, "eta of %s", effect->parameter_name)});
     figure_add_series(figure, (Series){SERIES_POINTS, INK_MUTED, NULL, count, x, y});

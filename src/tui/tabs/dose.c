@@ -60,9 +60,9 @@ static const View views[] = {
         .title = "Best dose",
         .study = &exposure_study,
         .name = "best",
-        .about = "Each column peaks at its group's best dose. More bands bring more subjects into "
+        .about = "Each row peaks at its group's best dose. More bands bring more subjects into "
                  "the window, until variability between subjects sets the limit.",
-        .knobs = "by,bands,strengths,per,match,metric,low,high",
+        .knobs = "bands,by,strengths,per,match,metric,low,high",
         .more_knobs = "cuts,interval,effect,uncertainty",
         .preset = USUAL_EFFECTS,
         .small = {{"attainment", 1}, {"best", 0}},

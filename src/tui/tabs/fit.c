@@ -263,8 +263,8 @@ static const View views[] = {
         .shows = "choices",
         .about = "A relation that every method takes is safe. Where they differ, the data say "
                  "little, or two covariates tell the same story.",
-        .knobs = "candidates,forms,prior",
-        .more_knobs = "forward,backward,competing,decoys",
+        .knobs = "candidates,forms",
+        .more_knobs = "prior,forward,backward,competing,decoys",
         .small = {{"agreement", 1}},
         .table = "methods",
         .in_line = true,

@@ -45,8 +45,8 @@ static const View views[] = {
         MAPS,
         .name = "field",
         .shows = "of five",
-        .about = "With FREM and the lasso. Keeping both covariates costs one coefficient, and wins "
-                 "where a wrong choice is likely and dear.",
+        .about = "With FREM and the lasso. They pay for a second coefficient, so they seldom lead "
+                 "where just one covariate acts.",
         .small = {{"field", 1}},
         .table = "methods",
     },
