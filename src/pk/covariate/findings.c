@@ -65,16 +65,6 @@ static void take_candidate(const Inquiry *inquiry, size_t index)
     finding->tried &= !came_before(inquiry->candidates, index);
 }
 
-Model inquiry_full_model(const Inquiry *inquiry)
-{
-    Model model = inquiry->base->model;
-    for (size_t i = 0; i < inquiry->count; i++) {
-        if (inquiry->findings->of[i].tried)
-            model_add_effect(&model, inquiry->candidates[i].effect, NULL);
-    }
-    return model;
-}
-
 const Findings *findings_of(Pool *pool, SearchMethod method, const Relation *candidates,
                             size_t count, const Fit *base, const PkDesign *design, Team *team)
 {
@@ -82,7 +72,7 @@ const Findings *findings_of(Pool *pool, SearchMethod method, const Relation *can
                                                                      [SEARCH_LASSO] = lasso_find,
                                                                      [SEARCH_GAM] = gam_find,
                                                                      [SEARCH_WALD] = wald_find};
-    Inquiry inquiry = {pool, pool_new(), candidates, count, base, design, team};
+    Inquiry inquiry = {pool, pool_new(), candidates, count, base, design, team, base->model};
     inquiry.regressors = POOL_NEW(inquiry.scratch, Centred *, count);
     inquiry.findings = POOL_NEW(pool, Findings, 1);
     inquiry.findings->of = POOL_NEW(pool, Finding, count);
@@ -90,6 +80,8 @@ const Findings *findings_of(Pool *pool, SearchMethod method, const Relation *can
     for (size_t i = 0; i < count; i++) {
         take_candidate(&inquiry, i);
         any |= inquiry.findings->of[i].tried;
+        if (inquiry.findings->of[i].tried)
+            model_add_effect(&inquiry.full, candidates[i].effect, NULL);
     }
     if (any)
         methods[method](&inquiry);

@@ -13,13 +13,11 @@ typedef struct {
     const Fit *base;
     const PkDesign *design;
     Team *team;
+    Model full; /* the base with every candidate that is tried, in order */
     /* By candidate and coefficient: what that multiplies on each subject's first record, or NaN. */
     Centred **regressors;
     Findings *findings;
 } Inquiry;
-
-/* The base model with every candidate that is tried, in order. */
-Model inquiry_full_model(const Inquiry *inquiry);
 
 void frem_find(const Inquiry *inquiry);
 void lasso_find(const Inquiry *inquiry);

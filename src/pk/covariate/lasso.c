@@ -139,7 +139,7 @@ void lasso_find(const Inquiry *inquiry)
 {
     const double settled = 0.002; /* of a parameter, for an SD of its covariate */
     Findings *findings = inquiry->findings;
-    Model model = inquiry_full_model(inquiry);
+    Model model = inquiry->full;
     size_t slot = model_effect_slot(&model, inquiry->base->model.effect_count), count = 0;
     double spreads[MAX_COEFFICIENTS];
     for (size_t i = 0; i < inquiry->count; i++) {

@@ -173,8 +173,7 @@ static void fit_submodel(void *context, size_t unit, size_t worker)
 void wald_find(const Inquiry *inquiry)
 {
     Findings *findings = inquiry->findings;
-    Model model = inquiry_full_model(inquiry);
-    Ranking ranking = {inquiry, fit_model(inquiry->scratch, &model, inquiry->design,
+    Ranking ranking = {inquiry, fit_model(inquiry->scratch, &inquiry->full, inquiry->design,
                                           (FitOptions){inquiry->team, inquiry->base->etas})};
     if (ranking.full->status == FIT_FAILED)
         return;

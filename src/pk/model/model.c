@@ -160,7 +160,8 @@ int model_find_effect(const Model *model, Parameter parameter, const char *covar
 
 bool model_relates(const Model *model, Parameter parameter, const char *covariate)
 {
-    for (size_t i = 0; model->declared && i < model_layout(model).item_count; i++) {
+    for (size_t i = 0; model->declared && i < program_facts(model->program)->source.item_count;
+         i++) {
         if (text_same(model->items[i].name, covariate) &&
             program_facts(model->program)->parameters[parameter].items_read[i])
             return true;

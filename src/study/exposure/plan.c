@@ -10,33 +10,6 @@
 static const double usual_amount = 100;
 static const double usual_hours = 24;
 
-static void need(Pool *pool, Treatment *treatment, Texts columns)
-{
-    for (size_t i = 0; i < columns.count; i++) {
-        if (texts_find(treatment->needed, columns.items[i]) < 0)
-            texts_add(pool, &treatment->needed, columns.items[i]);
-    }
-}
-
-/* A column's name may not be a valid expression as it stands. */
-const Expression *treatment_parse(Pool *pool, const char *text, const Table *table,
-                                  Treatment *treatment, Error *error)
-{
-    const char *quoted = table_find(table, text, NULL) ? pool_printf(pool, "`%s`", text) : text;
-    const Expression *expression = expression_parse(pool, quoted, table, error);
-    if (expression)
-        need(pool, treatment, expression_columns(expression));
-    return expression;
-}
-
-double source_quantile(Pool *pool, const Expression *expression, const Table *subjects,
-                       double probability)
-{
-    double *values = POOL_NEW(pool, double, subjects->rows);
-    expression_evaluate(expression, subjects, values);
-    return stats_quantile(values, stats_present(values, subjects->rows, values), probability);
-}
-
 static bool add_rule(Pool *pool, const Expression *condition, const char *dose,
                      const Table *subjects, Treatment *treatment, Error *error)
 {
@@ -64,7 +37,7 @@ static bool plan_rules(Pool *pool, Texts texts, const Table *subjects, Treatment
             !add_rule(pool, condition, text_trimmed(pool, colon + 1, strlen(colon + 1)), subjects,
                       treatment, error))
             return FAIL_WITHIN(error, "{{dose-if}}: ");
-        need(pool, treatment, expression_columns(condition));
+        treatment_need(pool, treatment, expression_columns(condition));
     }
     return true;
 }
@@ -211,7 +184,7 @@ static bool plan_items(Job *job, bool extrapolate, ExposureState *state, Error *
             continue;
         }
         state->treatment.item_names[item] = column->name;
-        need(pool, &state->treatment, (Texts){&state->treatment.item_names[item], 1});
+        treatment_need(pool, &state->treatment, (Texts){&state->treatment.item_names[item], 1});
         const Fact *range = origin_range(state->origin, coded->name);
         Moments moments = stats_moments(column->values, subjects->rows);
         if (range && column->levels.count == 0 &&
@@ -231,7 +204,8 @@ bool treatment_plan(Job *job, const TreatmentSettings *settings, bool counted, E
     Treatment *treatment = &state->treatment;
     treatment->metric = (Metric)settings->metric;
     for (size_t i = 0; i < state->model.effect_count; i++)
-        need(pool, treatment, (Texts){(const char *[]){state->model.effects[i]->column->name}, 1});
+        treatment_need(pool, treatment,
+                       (Texts){(const char *[]){state->model.effects[i]->column->name}, 1});
     plan_reach(state, settings->extrapolate, treatment);
     if (!plan_items(job, settings->extrapolate, state, error))
         return false;

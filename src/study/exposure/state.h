@@ -84,13 +84,16 @@ bool exposure_find_model(Job *job, const ModelSettings *settings, ExposureState 
 /* plan.c: `settings->doses` counts if `counted`. */
 bool treatment_plan(Job *job, const TreatmentSettings *settings, bool counted, ExposureState *state,
                     Error *error);
+/* With the study's median covariates. */
+Recipient *study_recipient(Pool *pool, const ExposureState *state, Regimen regimen);
+
+/* formulas.c */
+void treatment_need(Pool *pool, Treatment *treatment, Texts columns);
 /* A column's name or a formula, whose columns the treatment then needs. */
 const Expression *treatment_parse(Pool *pool, const char *text, const Table *table,
                                   Treatment *treatment, Error *error);
 double source_quantile(Pool *pool, const Expression *expression, const Table *subjects,
                        double probability);
-/* With the study's median covariates. */
-Recipient *study_recipient(Pool *pool, const ExposureState *state, Regimen regimen);
 
 /* groups.c */
 bool groups_plan(Pool *pool, const TreatmentSettings *settings, ExposureState *state, Error *error);
