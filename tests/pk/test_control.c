@@ -275,8 +275,8 @@ TEST(exposure_is_of_the_level_however_y_transforms_it)
                                        "Y=LOG(A(1))-LOG(V)+EPS(1)",
                                        "Y=SQRT(F)+EPS(1)",
                                        "Y=(F**0.3-1)/0.3+EPS(1)",
-                                       "P=-9\nIF (F.GT.0) P=LOG(F)\nC1=0\nIF (CMT.EQ.1) "
-                                       "C1=1\nY=C1*(P+EPS(1))+(1-C1)*(2*F+EPS(1))"};
+                                       ("P=-9\nIF (F.GT.0) P=LOG(F)\nC1=0\nIF (CMT.EQ.1) "
+                                        "C1=1\nY=C1*(P+EPS(1))+(1-C1)*(2*F+EPS(1))")};
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         const char *text =
             pool_printf(test_pool, HEAD BOLUS "$ERROR\n%s\n$THETA 2 10\n" TAIL, ways[i]);

@@ -223,7 +223,7 @@ void frem_find(const Inquiry *inquiry)
     Findings *findings = inquiry->findings;
     Model model = inquiry->base->model;
     Link links[MAX_EFFECTS];
-    Centred regressors[MAX_EFFECTS];
+    Centred regressors[MAX_EFFECTS] = {{0}};
     size_t count = list_links(&model, inquiry->candidates, inquiry->count, links);
     size_t slot = model_effect_slot(&model, model.effect_count);
     for (size_t first = 0, end; first < count; first = end) {

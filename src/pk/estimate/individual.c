@@ -327,7 +327,7 @@ static void search(Evaluator *evaluator, const Point *point, const double *start
     for (int count = 0; count < MOST_STEPS + 5 * (int)n && isfinite(now->penalised); count++) {
         if (!known)
             fisher_hessian(evaluator, point, now, metric);
-        Vector step;
+        Vector step = {0};
         bool solved = newton_step(metric, now->gradient, n, step);
         double gain = solved ? -dot(now->gradient, step, n) : INFINITY;
         if (gain < enough)

@@ -12,6 +12,8 @@
 #include "pkcov/numeric/factor.h"
 #include "pkcov/numeric/vector.h"
 
+#include <assert.h>
+
 static const double nudge = 1e-6;
 
 /* A row has two numbers for each sample, from its mean and its variance, so weighted that J and
@@ -144,6 +146,7 @@ static Quadratic quadratic_new(Pool *pool, size_t count)
 Information *information_of(Pool *pool, const Model *model, const PkDesign *design,
                             const double *etas, size_t folds)
 {
+    assert(folds > 0);
     Information *information = POOL_NEW(pool, Information, 1);
     ModelTerm terms[MODEL_SLOTS];
     size_t term_count = model_terms(model, terms), count = 0, most = 2 * design->most_samples;

@@ -358,7 +358,7 @@ static void summarise(const void *data, Result *result)
     Texts schedules = {0};
     for (size_t stride = usual.count; stride > 0; stride /= 2)
         texts_add(pool, &schedules, times_text(pool, usual.items, usual.count, stride));
-    result_add_hint(result, "samples", schedules.items[schedules.count - 1], schedules);
+    result_add_hint(result, "samples", times_text(pool, usual.items, usual.count, 1), schedules);
     Texts parameters = {0};
     for (size_t p = 0; p < MAX_PARAMETERS; p++) {
         if (model_can_relate(&state->exposure.model, p))

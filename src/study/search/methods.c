@@ -42,8 +42,7 @@ static Coefficient coefficient_of(const Search *search, const Covariance *covari
 void relations_build(const void *data, Figure *figure)
 {
     static const char *const captions[SEARCH_METHODS] = {
-        [SEARCH_FREM] = "Slopes of the logarithm, given all other covariates. Chosen: the 95% "
-                        "interval leaves out 0.",
+        [SEARCH_FREM] = "Log slopes, given all other covariates. Chosen: 95% interval without 0.",
         [SEARCH_LASSO] = "Shrunk towards 0, and so without a standard error.",
         [SEARCH_GAM] = "Straight slopes of the etas, beside the chosen covariates.",
         [SEARCH_WALD] = "In the full model. Chosen: in the submodel with the lowest SBC."};

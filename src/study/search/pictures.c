@@ -69,7 +69,9 @@ void path_table_build(const void *data, Figure *figure)
     const Findings *findings = findings_by(state, SEARCH_LASSO);
     Grid *grid = figure_table(figure, "The lasso's path", "bound,left_out=OFV left out,chosen");
     size_t count = 0;
-    for (size_t i = 0; findings->path && i < state->plan.count; i++) {
+    if (!findings->path)
+        return;
+    for (size_t i = 0; i < state->plan.count; i++) {
         const Effect *effect = state->plan.candidates[i].effect;
         for (size_t k = 0; findings->of[i].tried && k < effect->size; k++, count++)
             grid_add_heading(grid, coefficient_label(figure->pool, effect, k), NULL);
