@@ -47,9 +47,9 @@ TEST(a_groups_precision_is_that_of_its_mean)
     assert_string_equal(csv_text(csv, 2, "group"), "X1 >= 0");
 }
 
-TEST(a_runs_own_theta_is_tested_as_the_same_effect_would_be)
+static const char *coded_run(void)
 {
-    const char *run = scratch_file(
+    return scratch_file(
         "run.mod",
         pool_printf(
             test_pool,
@@ -59,12 +59,49 @@ TEST(a_runs_own_theta_is_tested_as_the_same_effect_would_be)
             "EPS(1)\n"
             "$THETA (0,1) (0,10) (0,1.161834)\n$OMEGA 0.09 0.04\n$SIGMA 0.01\n$EST METH=1 INTER\n",
             source_path("tests/pk/data/steady.csv")));
+}
+
+TEST(a_runs_own_theta_is_tested_as_the_same_effect_would_be)
+{
+    const char *run = coded_run();
     const char *plan = "--test CL:X1 --infusion 0 --subjects 25 --samples 1,4,12 --replicates 20";
     Csv coded =
         csv_read(pkcov("design %s --evaluate --method bs --dose 100 --format csv %s", run, plan));
     assert_near(csv_number(coded, 0, "power"), csv_number(design(plan), 0, "power"), 0.051);
     assert_near(csv_number(coded, 0, "approximate"), csv_number(design(plan), 0, "approximate"),
                 0.06);
+    Csv named = csv_read(pkcov(
+        "design %s --evaluate --method bs --dose 100 --format csv %s --test THETA3", run, plan));
+    assert_near(csv_number(named, 0, "approximate"), csv_number(coded, 0, "approximate"), 0);
+}
+
+TEST(a_relation_in_a_runs_code_is_guarded_as_an_effect_is)
+{
+    const char *far = scratch_file("far.csv", "X1\n20.5\n21.5\n22.5\n23.5\n"), *run = coded_run();
+    assert_contains(pkcov_fails(1, "exposure %s --study %s --evaluate --method bs", far, run),
+                    "THETA3 was estimated on X1");
+    Csv csv = csv_read(pkcov(
+        "exposure %s --study %s --method bs --value THETA3=1 --dose 100 --by none --format csv",
+        far, run));
+    assert_near(csv_number(csv, 0, "median"), 100, 4);
+    assert_contains(pkcov_fails(2, "fit %s --effect CL:X1:linear", run), "already has X1 on CL");
+}
+
+TEST(no_band_parts_subjects_who_need_the_same_dose)
+{
+    Csv csv = csv_read(pkcov("exposure adults --value CL=5,V=50,omega2_CL=0.09 --by WT --bands 4 "
+                             "--low 15 --high 30 --table best --format csv"));
+    assert_true(csv.count <= 2);
+    assert_near(csv_number(csv, csv.count - 1, "dose") / (5 * sqrt(15.0 * 30)), 1, 0.05);
+}
+
+/* Warfarin was given as 1.5 mg/kg. */
+TEST(a_dose_per_kg_starts_at_the_studys_in_any_population)
+{
+    Csv csv =
+        csv_read(pkcov("exposure children --study warfarin --effect CL:WT:power=0.75 --per WT "
+                       "--subjects 5 --table subjects --format csv"));
+    assert_near(csv_number(csv, 0, "dose") / csv_number(csv, 0, "WT"), 1.5, 0.02);
 }
 
 TEST(what_a_trial_cannot_answer_is_refused)
@@ -173,6 +210,9 @@ int main(void)
         cmocka_unit_test(trials_do_not_depend_on_the_threads),
         cmocka_unit_test(a_groups_precision_is_that_of_its_mean),
         cmocka_unit_test(a_runs_own_theta_is_tested_as_the_same_effect_would_be),
+        cmocka_unit_test(a_relation_in_a_runs_code_is_guarded_as_an_effect_is),
+        cmocka_unit_test(no_band_parts_subjects_who_need_the_same_dose),
+        cmocka_unit_test(a_dose_per_kg_starts_at_the_studys_in_any_population),
         cmocka_unit_test(what_a_trial_cannot_answer_is_refused),
         cmocka_unit_test(the_best_dose_puts_the_median_auc_at_the_middle_of_the_window),
         cmocka_unit_test(strengths_allow_only_their_sums_and_bands_part_what_differs),

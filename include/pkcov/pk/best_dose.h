@@ -22,7 +22,8 @@ double dose_attainment(DoseQuestion question, size_t group, double dose);
 size_t doses_between(DoseQuestion question, double low, double high, size_t most, double *doses);
 /*
  * The round values of Treated.value at which to part at most `bands` groups, so that with a dose
- * for each most subjects are within. A cut belongs to the band above. Returns their number.
+ * for each most subjects are within. No cut parts subjects who need the same dose. A cut belongs to
+ * the band above. Returns their number.
  */
 size_t best_cuts(DoseQuestion question, size_t bands, double *cuts);
 

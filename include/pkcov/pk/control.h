@@ -36,6 +36,7 @@ typedef struct {
     Model model;        /* at its initial values, and without the data for its items */
     const char *method; /* such as "FOCE-I" or "SAEM" */
     bool sampled;       /* that is one that pkcov lacks, so its OFV is of another kind */
+    bool hessian_only;  /* $COVARIANCE asks for MATRIX=R */
 } Control;
 
 /* By its content. */

@@ -40,6 +40,10 @@ Exposure recipient_expose(Recipient *recipient, double dose, const double *etas,
 /* By Parameter, without random effects. */
 void recipient_parameters(Recipient *recipient, double dose, double parameters[MAX_PARAMETERS]);
 
+/* The last of a run's THETAs, but for the `known` slots, that shapes what an item does to any
+ * parameter between two of its values; or -1. */
+int theta_shaping(const Model *model, size_t item, double least, double most, const bool *known);
+
 /* Records of one dose and one sample, given and taken as in the model's study, at time 0. */
 Record regimen_dose(const Model *model, Regimen regimen, double amount);
 Record regimen_sample(const Model *model);

@@ -31,6 +31,16 @@ typedef struct {
     const Expression *dose;
 } DoseRule;
 
+/* The values of a covariate for which an estimated relation can speak. */
+typedef struct {
+    const char *covariate;
+    const char *value; /* the name of the estimate that shapes the relation */
+    bool in_code;
+    size_t index;    /* of the effect, or of the item that the code reads */
+    double seen[2];  /* that it was estimated on */
+    double reach[2]; /* beyond which it would be guesswork */
+} Support;
+
 /* How subjects are dosed, grouped and judged. */
 typedef struct {
     Regimen regimen;
@@ -47,9 +57,9 @@ typedef struct {
     Metric metric;
     bool usual_window; /* it is set around what the study's doses gave, for want of a target */
     bool judged;       /* there is a window */
-    double low, high, typical;    /* the window, and the metric of the study's typical subject */
-    double seen[MAX_EFFECTS][2];  /* the range that each effect was estimated on */
-    double reach[MAX_EFFECTS][2]; /* beyond which each effect would be guesswork */
+    double low, high, typical; /* the window, and the metric of the study's typical subject */
+    Support *supports;
+    size_t support_count;
     const char **item_names; /* by a control stream's item: the column that gives it, or NULL */
     Texts needed;            /* the columns that all this and the model read */
     const Uncertainty *uncertainty; /* from which each subject draws the values too; or NULL */
@@ -63,7 +73,7 @@ typedef struct {
     double least,
         most; /* the logs of the doses, before any scaling, that suit it; NaN unless sought */
     size_t group;
-    int unseen, beyond; /* an effect whose range, or reach, the subject lies outside; or -1 */
+    int unseen, beyond; /* a support whose range, or reach, the subject lies outside; or -1 */
 } Treated;
 
 size_t treatment_group(const Treatment *treatment, double value);

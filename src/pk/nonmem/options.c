@@ -374,6 +374,16 @@ bool control_read_estimation(Pool *pool, Control *control, ProgramSource *source
                                                    : METHOD_FOCE,
                               !estimation.interaction && !control->sampled};
     control->method = control->sampled ? estimation.method : NULL;
+    const ControlRecord *covariance = control_record(control, "COVARIANCE", NULL);
+    for (Tokens tokens = covariance ? tokens_of(pool, covariance, error) : (Tokens){0};
+         tokens.next < tokens.count;) {
+        if (tokens_take_option(&tokens, "MATRIX", 3)) {
+            tokens_take(&tokens, "=");
+            control->hessian_only = tokens_take(&tokens, "R");
+        } else {
+            tokens_next(&tokens);
+        }
+    }
     source->y = estimation.y;
     *with_prior = !estimation.no_prior;
     return true;

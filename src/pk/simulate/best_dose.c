@@ -176,6 +176,7 @@ typedef struct {
     double edges[BINS]; /* between the bins */
     size_t count, dose_count;
     double within[BINS + 1][GRID]; /* by dose, among the subjects of the bins before */
+    double powers[BINS + 1][3]; /* their number, and the sums of their own log doses and squares */
 } Tally;
 
 static void tally_subjects(Pool *pool, DoseQuestion question, Tally *tally)
@@ -208,10 +209,15 @@ static void tally_subjects(Pool *pool, DoseQuestion question, Tally *tally)
             bin++;
         for (size_t d = 0; d < tally->dose_count && !isnan(treated->value); d++)
             tally->within[bin + 1][d] += suits(treated, doses[d]);
+        double own = (treated->least + treated->most) / 2, power = 1;
+        for (size_t k = 0; k < 3 && isfinite(own + treated->value); k++, power *= own)
+            tally->powers[bin + 1][k] += power;
     }
     for (size_t b = 1; b <= tally->count; b++) {
         for (size_t d = 0; d < tally->dose_count; d++)
             tally->within[b][d] += tally->within[b - 1][d];
+        for (size_t k = 0; k < 3; k++)
+            tally->powers[b][k] += tally->powers[b - 1][k];
     }
 }
 
@@ -221,6 +227,20 @@ static double most_within(const Tally *tally, size_t first, size_t end)
     for (size_t d = 0; d < tally->dose_count; d++)
         most = fmax(most, tally->within[end][d] - tally->within[first][d]);
     return most;
+}
+
+/* Whether the subjects of two adjacent bands need different doses, beyond the luck of the draw. */
+static bool bands_differ(const Tally *tally, const size_t edges[3])
+{
+    const double z = 3.5; /* as the cut is the best of many */
+    double means[2], variance = 0;
+    for (size_t k = 0; k < 2; k++) {
+        const double *before = tally->powers[edges[k]], *after = tally->powers[edges[k + 1]];
+        double count = after[0] - before[0];
+        means[k] = (after[1] - before[1]) / count;
+        variance += fmax(0, (after[2] - before[2]) / count - means[k] * means[k]) / count;
+    }
+    return fabs(means[1] - means[0]) > z * sqrt(variance) + 1e-9;
 }
 
 size_t best_cuts(DoseQuestion question, size_t bands, double *cuts)
@@ -241,8 +261,16 @@ size_t best_cuts(DoseQuestion question, size_t bands, double *cuts)
             }
         }
     }
-    for (size_t k = bands, b = 0; k-- > 0 && (b = ends[k][b]) < tally->count;)
-        cuts[count++] = tally->edges[b - 1];
+    size_t *edges = POOL_NEW(pool, size_t, bands + 1);
+    for (bool sound = false; !sound; bands--) {
+        count = 0;
+        for (size_t k = bands; k-- > 0 && (edges[count + 1] = ends[k][edges[count]]) < tally->count;
+             count++)
+            cuts[count] = tally->edges[edges[count + 1] - 1];
+        sound = true;
+        for (size_t i = 0; i < count; i++)
+            sound &= bands_differ(tally, &edges[i]);
+    }
     pool_free(pool);
     return count;
 }

@@ -205,3 +205,32 @@ void recipient_parameters(Recipient *recipient, double dose, double parameters[M
     prepare(recipient, dose);
     predict_parameters(recipient->dosage->predictor, zeros, 0, parameters);
 }
+
+static void log_ratios(Recipient *recipient, size_t item, double least, double most, double *ratios)
+{
+    double low[MAX_PARAMETERS];
+    recipient->items[item] = least;
+    recipient_parameters(recipient, 1, low);
+    recipient->items[item] = most;
+    recipient_parameters(recipient, 1, ratios);
+    for (size_t p = 0; p < MAX_PARAMETERS; p++)
+        ratios[p] = model_has(&recipient->model, p) ? log(ratios[p] / low[p]) : 0;
+}
+
+int theta_shaping(const Model *model, size_t item, double least, double most, const bool *known)
+{
+    Pool *pool = pool_new();
+    Recipient *recipient = recipient_new(pool, model, (Regimen){24, 0, 1});
+    double before[MAX_PARAMETERS], after[MAX_PARAMETERS];
+    log_ratios(recipient, item, least, most, before);
+    int found = -1;
+    for (size_t k = 0; k < model->declared->theta_count; k++) {
+        recipient->model.values[k] = model->values[k] * 1.001 + 1e-6;
+        log_ratios(recipient, item, least, most, after);
+        recipient->model.values[k] = model->values[k];
+        for (size_t p = 0; p < MAX_PARAMETERS && !known[k]; p++)
+            found = fabs(after[p] - before[p]) > 1e-11 ? (int)k : found;
+    }
+    pool_free(pool);
+    return found;
+}

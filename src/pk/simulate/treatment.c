@@ -4,14 +4,16 @@
 
 #include <math.h>
 
-static int effect_outside(const double limits[][2], const Model *model, size_t row)
+static int support_left(const Treatment *treatment, const Recipient *recipient, bool reach)
 {
-    int outside = -1;
-    for (size_t i = 0; i < model->effect_count; i++) {
-        double value = model->effects[i]->values[row];
-        outside = value < limits[i][0] || value > limits[i][1] ? (int)i : outside;
+    int left = -1;
+    for (size_t i = 0; i < treatment->support_count; i++) {
+        const Support *support = &treatment->supports[i];
+        const double *limits = reach ? support->reach : support->seen;
+        double value = (support->in_code ? recipient->items : recipient->effects)[support->index];
+        left = value < limits[0] || value > limits[1] ? (int)i : left;
     }
-    return outside;
+    return left;
 }
 
 static double within_range(const Model *model, ModelTerm term, double value)
@@ -128,8 +130,8 @@ bool treatment_apply(Pool *pool, const Treatment *treatment, const Model *model,
                       NAN,
                       NAN,
                       assignment.groups[row],
-                      effect_outside(treatment->seen, bound, row),
-                      effect_outside(treatment->reach, bound, row)};
+                      support_left(treatment, recipient, false),
+                      support_left(treatment, recipient, true)};
         if (treatment->seeks_doses)
             find_tolerance(treatment, (Response){recipient, etas, treatment->metric},
                            assignment.sizes ? assignment.sizes[row] : 1, &treated[row]);

@@ -96,10 +96,11 @@ void best_table_build(const void *data, Figure *figure)
                      pool_printf(pool, "The best dose%s, %s", exposure_dose_text(pool, state, NULL),
                                  exposure_schedule(pool, state)),
                      "group,dose,within,n");
-    figure->caption = treatment->low > 0 && isfinite(treatment->high)
-                          ? "For study and teaching, not for treating a patient."
-                          : "The window is open, so each dose just brings 90% within. For study "
-                            "and teaching, not for treating a patient.";
+    figure->caption = pool_printf(pool, "%s%s. For study and teaching, not for treating a patient.",
+                                  exposure_window(pool, state),
+                                  treatment->low > 0 && isfinite(treatment->high)
+                                      ? ""
+                                      : " is open, so each dose just brings 90% within");
     for (size_t row = 0; state->best && row <= treatment->groups.count; row++) {
         grid_add(grid, cell_inked(cell_text(exposure_group_name(state, row)),
                                   row ? ink_series(row) : INK_PLAIN));

@@ -97,16 +97,36 @@ static void list_testable(Pool *pool, DesignState *state)
     }
 }
 
-/* A run's THETA by its name, against 0 or against the value after an equals sign. */
-static bool test_theta(Pool *pool, const Model *model, const char *text, Hypothesis *hypothesis)
+/* The value at which a THETA takes a covariate off a parameter: 1 for a factor, and else 0. */
+static double null_of(const ExposureState *exposure, size_t theta)
 {
+    const Analysis *analysis = &exposure->analysis;
+    for (size_t p = 0; p < MAX_PARAMETERS; p++) {
+        for (size_t k = 0; model_has(&exposure->model, p) && k < analysis->coded_count; k++) {
+            Hypothesis found;
+            if (model_relates(&exposure->model, p, analysis->coded[k]->name) &&
+                hypothesis_in_code(&exposure->model, p, analysis->coded[k],
+                                   exposure->fitted->dataset->records->rows, &found) &&
+                found.slot == theta)
+                return found.null;
+        }
+    }
+    return 0;
+}
+
+/* A run's THETA by its name, against no effect or against the value after an equals sign. */
+static bool test_theta(Pool *pool, const ExposureState *exposure, const char *text,
+                       Hypothesis *hypothesis)
+{
+    const Model *model = &exposure->model;
     Texts parts = text_split(pool, text, "=");
     for (size_t i = 0; model->declared && parts.count > 0 && i < model->declared->theta_count;
          i++) {
-        *hypothesis = (Hypothesis){i, 1};
-        if (text_same(parts.items[0], model->declared->thetas[i].name) ||
-            text_same(parts.items[0], pool_printf(pool, "THETA%zu", i + 1)))
-            return parts.count == 1 || number_parse(parts.items[1], &hypothesis->null);
+        if (!text_same(parts.items[0], model->declared->thetas[i].name) &&
+            !text_same(parts.items[0], pool_printf(pool, "THETA%zu", i + 1)))
+            continue;
+        *hypothesis = (Hypothesis){i, 1, null_of(exposure, i)};
+        return parts.count == 1 || number_parse(parts.items[1], &hypothesis->null);
     }
     return false;
 }
@@ -120,7 +140,7 @@ static bool plan_test(Pool *pool, const char *given, DesignState *state, Error *
     if (!text)
         return FAIL(error, "the model has no covariate effect to detect; add one with its size, as "
                            "in {{effect CL:WT:power=0.75}}");
-    if (test_theta(pool, model, text, &state->hypothesis))
+    if (test_theta(pool, &state->exposure, text, &state->hypothesis))
         return true;
     Texts parts = text_split(pool, text, ":");
     Parameter parameter;
@@ -257,8 +277,10 @@ static bool simulate(Job *job, DesignState *state, const Model *model, size_t se
         job_note(job, "Trials that could not be fitted, and are left out: %zu of %zu.", failed,
                  total);
     return 2 * failed <= total ||
-           FAIL(error, "most trials could not be fitted. A sample before any drug needs an "
-                       "additive error; check {{samples}}");
+           FAIL(error,
+                "most trials could not be fitted. Check that the model holds without the effect "
+                "({{test}}), and that it has an additive error if a sample comes before any drug "
+                "({{samples}})");
 }
 
 static bool find_power(Job *job, const Settings *settings, DesignState *state, Cohort *cohort,
@@ -276,6 +298,9 @@ static bool find_power(Job *job, const Settings *settings, DesignState *state, C
     state->sizes = settings->sizes.count
                        ? settings->sizes
                        : (Reals){pool_copy(job_pool(job), &needed, 1, sizeof needed), 1};
+    if (!settings->sizes.count && needed == most)
+        job_note(job, "Unasked, no more than %g subjects are simulated; set {{subjects}} for more.",
+                 most);
     state->replicates = settings->replicates;
     return simulate(job, state, &cohort->model, settings->exposure.seed, error);
 }
@@ -296,6 +321,17 @@ static bool find_precision(Job *job, const Settings *settings, DesignState *stat
     for (size_t row = 0; row < rows; row++)
         found[row] = trial_precision(cohort, row ? row - 1 : EVERY_GROUP, state->parameter,
                                      settings->exposure.seed);
+    for (size_t row = 0; row < rows; row++) {
+        const char *group = exposure_group_name(&state->exposure, row);
+        if (found[row].count > 0 &&
+            isinf(precision_size(found[row].sd, 1 + settings->margin / 100)))
+            job_note(job,
+                     "In the group %s, these samples cannot tell %s; add one with {{samples}}.",
+                     group, names.items[state->parameter]);
+    }
+    if (model_eta(&cohort->model, state->parameter) < 0)
+        job_note(job, "%s has no random effect in this model, so very few subjects seem enough.",
+                 names.items[state->parameter]);
     state->groups = found;
     return true;
 }

@@ -66,8 +66,10 @@ static const char *effect_in_words(Pool *pool, const DesignState *state)
     for (size_t k = 0; k < state->hypothesis.count; k++)
         texts_add(pool, &values,
                   number_text(pool, state->exposure.model.values[state->hypothesis.slot + k], 3));
-    return pool_printf(pool, "%.*s of %s", (int)strcspn(state->test, "="), state->test,
-                       texts_join(pool, values, "/"));
+    return pool_printf(
+        pool, "%.*s of %s%s", (int)strcspn(state->test, "="), state->test,
+        texts_join(pool, values, "/"),
+        state->hypothesis.null != 0 ? pool_printf(pool, " (not %g)", state->hypothesis.null) : "");
 }
 
 static const char *plan_in_words(Pool *pool, const DesignState *state)
@@ -118,6 +120,11 @@ const char *design_sentence(Pool *pool, const DesignState *state)
     Tally tally = tally_of(pool, state, 0);
     double subjects = state->sizes.items[0],
            needed = trial_size(refined(pool, state), state->hypothesis.count, ENOUGH_POWER);
+    /* Beyond chance, at twice the level. */
+    if (tally.false_positive > 0.1 + 2 * sqrt(0.1 * 0.9 / tally.trials))
+        return pool_printf(
+            pool, "%.0f subjects show %s in %.0f%% of trials, but in %.0f%% if it is absent.",
+            subjects, effect_in_words(pool, state), 100 * tally.power, 100 * tally.false_positive);
     return pool_printf(pool, "%.0f subjects show %s in %s%.0f%% of trials; 80%% takes %s.",
                        subjects, effect_in_words(pool, state), tally.trials > 0 ? "" : "about ",
                        100 * (tally.trials > 0 ? tally.power : approximate_power(state, subjects)),
@@ -128,7 +135,9 @@ void design_power_build(const void *data, Figure *figure)
 {
     const DesignState *state = data;
     Grid *grid = figure_table(
-        figure, "Simulated trials, tested at p = 0.05",
+        figure,
+        state->replicates ? "Simulated trials, tested at p = 0.05"
+                          : "By Fisher's information, at p = 0.05",
         "subjects,power,se=±,false_positive=false +,effect_se=its SE,approximate=approx.,trials");
     figure->caption = plan_in_words(figure->pool, state);
     for (size_t k = 0; k < state->sizes.count; k++) {
@@ -184,7 +193,8 @@ void design_curve_build(const void *data, Figure *figure)
     add_mark(figure, 100 * ENOUGH_POWER);
     figure_add_series(figure, (Series){SERIES_LINE, INK_ACCENT, "Fisher", POINTS, x, y});
     if (state->done > 0)
-        figure_add_series(figure, (Series){SERIES_LINE, ink_series(1), NULL, POINTS, x, better});
+        figure_add_series(figure,
+                          (Series){SERIES_LINE, ink_series(1), "simulated", POINTS, x, better});
     for (size_t k = 0; k < state->sizes.count; k++) {
         Tally tally = tally_of(pool, state, k);
         const double at[] = {state->sizes.items[k], state->sizes.items[k]},
@@ -242,7 +252,7 @@ void design_precision_build(const void *data, Figure *figure)
                                   row ? ink_series(row) : INK_PLAIN));
         grid_add(grid, cell_fixed(isinf(subjects) ? NAN : subjects, 0));
         grid_add(grid, cell_number(own.mean, 3));
-        grid_add(grid, cell_rounded(own.sd, 2));
+        grid_add(grid, cell_number(isinf(subjects) ? NAN : own.sd, 2));
         grid_add(grid, cell_rounded((double)own.count / (double)state->groups[0].count, 2));
     }
 }

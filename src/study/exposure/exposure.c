@@ -48,8 +48,16 @@ static bool treat(Job *job, const Settings *settings, ExposureState *state, Erro
     state->treatment.seeks_doses = false;
     if (seeks)
         best_find(job_pool(job), regimen, state);
+    if (regimen->bands > 1 && state->treatment.cut_count + 1 < regimen->bands)
+        job_note(job, "More bands than %zu would gain nothing beyond chance.",
+                 state->treatment.cut_count + 1);
+    if (regimen->bands > 0 && !job_needs(job, NEEDS_DOSES))
+        job_note(job, "Every band has the same dose here; the table best gives each its own.");
     if (job_needs(job, NEEDS_DOSES))
-        job_note(job, "These doses are for study and teaching, not for treating a patient.");
+        job_note(
+            job,
+            "These doses aim at %s. They are for study and teaching, not for treating a patient.",
+            exposure_window(job_pool(job), state));
     else
         state->best = NULL;
     const Outcome *outcome = &state->outcomes[state->method];

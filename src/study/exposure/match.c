@@ -10,7 +10,18 @@ enum {
     FEWEST = 20,
 };
 
-/* The study's own subjects on its regimen; or without them, subjects with its median covariates. */
+/* At the rate of the subject's own doses, which may have gone by weight. */
+static double own_dose(Pool *pool, const ExposureState *state, Subject subject)
+{
+    double amount;
+    Regimen own = regimen_of(design_of(pool, &subject, 1), &amount);
+    return own.doses == 1 ? amount : amount * state->usual.interval / own.interval;
+}
+
+/*
+ * The study's own subjects on its regimen, with their own doses if `dose` is NaN; or without them,
+ * subjects with its median covariates.
+ */
 static double *study_exposures(Pool *pool, const ExposureState *state, double dose, size_t seed)
 {
     const Analysis *fitted = state->fitted;
@@ -28,12 +39,14 @@ static double *study_exposures(Pool *pool, const ExposureState *state, double do
     for (size_t i = 0; i < REFERENCES; i++) {
         double etas[MAX_ETAS];
         draw_etas(model->eta_count, root, &random, etas);
-        if (fitted->design)
-            recipient_resemble(recipient, own, &fitted->design->subjects[i % fitted->design->count],
-                               0);
+        const Subject *subject =
+            fitted->design ? &fitted->design->subjects[i % fitted->design->count] : NULL;
+        if (subject)
+            recipient_resemble(recipient, own, subject, 0);
+        double given = subject && isnan(dose) ? own_dose(pool, state, *subject) : dose;
         values[i] =
             scale *
-            recipient_expose(recipient, dose, etas, NULL, 0).metrics[state->treatment.metric];
+            recipient_expose(recipient, given, etas, NULL, 0).metrics[state->treatment.metric];
     }
     return values;
 }
@@ -70,10 +83,11 @@ bool match_window(Job *job, const ExposureSettings *settings, ExposureState *sta
     const TreatmentSettings *given = &settings->regimen;
     Treatment *treatment = &state->treatment;
     bool study = text_same(given->match, "study");
-    double dose = isnan(given->match_dose) ? state->usual_amount : given->match_dose;
+    bool own_doses = isnan(given->match_dose) && state->fitted->design;
+    double dose = isnan(given->match_dose) && !own_doses ? state->usual_amount : given->match_dose;
     if (!isnan(given->low) || !isnan(given->high))
         return FAIL_USAGE(error, "{{match}} sets the window, so clear {{low}} and {{high}}");
-    if (study && isnan(dose))
+    if (study && isnan(dose) && !own_doses)
         return FAIL_USAGE(error, "this model knows no study's dose; give it with {{match-dose}}");
     size_t count = REFERENCES;
     double *values = study ? study_exposures(pool, state, dose, settings->seed)
@@ -88,11 +102,12 @@ bool match_window(Job *job, const ExposureSettings *settings, ExposureState *sta
     treatment->high = number_rounded(stats_quantile(values, count, 0.95), 3);
     treatment->judged = true;
     treatment->usual_window = false;
-    job_note(
-        job, "The window is the middle 90%% of %s.",
-        study
-            ? pool_printf(pool, "the study's subjects on %g every %g", dose, state->usual.interval)
-            : pool_printf(pool, "those with %s on %s", given->match, exposure_doses(pool, state)));
+    job_note(job, "The window is the middle 90%% of %s.",
+             study ? pool_printf(pool, "the study's subjects on %s every %g",
+                                 own_doses ? "their own doses" : number_text(pool, dose, 6),
+                                 state->usual.interval)
+                   : pool_printf(pool, "those with %s on %s", given->match,
+                                 exposure_doses(pool, state)));
     return treatment->low < treatment->high ||
            FAIL(error, "{{match}}: those subjects all have the same exposure; give the model "
                        "variability, or use {{low}} and {{high}}");

@@ -67,23 +67,65 @@ static bool plan_window(const TreatmentSettings *settings, Treatment *treatment,
            FAIL_USAGE(error, "the window's low end, %g, is above its high end", treatment->low);
 }
 
-/* An estimated effect holds to the width of its data beyond them, and to half their least. */
-static void plan_reach(const ExposureState *state, bool extrapolate, Treatment *treatment)
+/* An estimated relation holds to the width of its data beyond them, and to half their least. */
+static void add_support(Pool *pool, Support support, double least, double most, bool seen,
+                        Treatment *treatment)
+{
+    double low = least - (most - least);
+    support.seen[0] = seen ? least : -INFINITY;
+    support.seen[1] = seen ? most : INFINITY;
+    support.reach[0] = 4 * least > most ? fmax(low, least / 2) : low;
+    support.reach[1] = most + (most - least);
+    if (least < most)
+        PUSH(pool, treatment->supports, treatment->support_count) = support;
+}
+
+static void support_effects(Pool *pool, ExposureState *state)
 {
     const Model *model = &state->studied;
     for (size_t i = 0; i < model->effect_count; i++) {
         const Effect *effect = model->effects[i];
         const Fact *range = origin_range(state->origin, effect->column->name);
-        double least = range ? range->numbers[0] : effect->reference / 1.5;
-        double most = range ? range->numbers[2] : effect->reference * 1.5;
-        bool free = extrapolate || effect->form == FORM_CATEGORICAL || effect->fixed ||
-                    state->analysis.typed[model_effect_slot(model, i)] || !(least < most);
-        treatment->seen[i][0] = free || !range ? -INFINITY : least;
-        treatment->seen[i][1] = free || !range ? INFINITY : most;
-        double low = least - (most - least);
-        treatment->reach[i][0] = free ? -INFINITY : 4 * least > most ? fmax(low, least / 2) : low;
-        treatment->reach[i][1] = free ? INFINITY : most + (most - least);
+        if (effect->form != FORM_CATEGORICAL && !effect->fixed &&
+            !state->analysis.typed[model_effect_slot(model, i)])
+            add_support(pool, (Support){effect->column->name, effect->name, false, i},
+                        range ? range->numbers[0] : effect->reference / 1.5,
+                        range ? range->numbers[2] : effect->reference * 1.5, range,
+                        &state->treatment);
     }
+}
+
+static void support_item(Pool *pool, size_t item, const Fact *range, ExposureState *state)
+{
+    const Model *model = &state->model;
+    bool known[MODEL_SLOTS];
+    for (size_t slot = 0; slot < MODEL_SLOTS; slot++)
+        known[slot] = model->fixed[slot] || state->analysis.typed[slot];
+    int theta = theta_shaping(model, item, range->numbers[0], range->numbers[2], known);
+    if (theta >= 0)
+        add_support(
+            pool,
+            (Support){model->items[item].name, model->declared->thetas[theta].name, true, item},
+            range->numbers[0], range->numbers[2], true, &state->treatment);
+}
+
+/* Of the study's median subject, where it has the columns; else the population's median. */
+static double usual_size(Pool *pool, const ExposureState *state)
+{
+    const Expression *per = state->treatment.per;
+    const Table *subjects = state->analysis.dataset->subjects;
+    Table median = {pool_copy(pool, subjects->columns, subjects->width, sizeof(Column)),
+                    subjects->width, 1};
+    Texts names = expression_columns(per);
+    for (size_t i = 0; i < names.count; i++) {
+        Column *column =
+            &median.columns[table_find(subjects, names.items[i], NULL) - subjects->columns];
+        const Fact *range = origin_range(state->origin, column->name);
+        if (!range || (range->unit && column->unit && !text_same(range->unit, column->unit)))
+            return source_quantile(pool, per, subjects, 0.5);
+        column->values = pool_copy(pool, &range->numbers[1], 1, sizeof(double));
+    }
+    return source_quantile(pool, per, &median, 0.5);
 }
 
 static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, bool counted,
@@ -112,7 +154,7 @@ static bool plan_regimen(Pool *pool, const TreatmentSettings *settings, bool cou
                           regimen->duration, regimen->interval);
 
     const Table *subjects = state->analysis.dataset->subjects;
-    double size = treatment->per ? source_quantile(pool, treatment->per, subjects, 0.5) : 1;
+    double size = treatment->per ? usual_size(pool, state) : 1;
     if (!(size > 0))
         return FAIL(error, "{{per}}: %s must be above 0 to scale a dose", settings->per);
     treatment->usual_dose = number_rounded(amount / size, 3);
@@ -186,12 +228,8 @@ static bool plan_items(Job *job, bool extrapolate, ExposureState *state, Error *
         state->treatment.item_names[item] = column->name;
         treatment_need(pool, &state->treatment, (Texts){&state->treatment.item_names[item], 1});
         const Fact *range = origin_range(state->origin, coded->name);
-        Moments moments = stats_moments(column->values, subjects->rows);
-        if (range && column->levels.count == 0 &&
-            (moments.mean < range->numbers[0] || moments.mean > range->numbers[2]))
-            job_note(job,
-                     "The study had %s from %g to %g, and these subjects mostly lie outside that.",
-                     coded->name, range->numbers[0], range->numbers[2]);
+        if (range && column->levels.count == 0 && !extrapolate)
+            support_item(pool, item, range, state);
     }
     return true;
 }
@@ -206,7 +244,8 @@ bool treatment_plan(Job *job, const TreatmentSettings *settings, bool counted, E
     for (size_t i = 0; i < state->model.effect_count; i++)
         treatment_need(pool, treatment,
                        (Texts){(const char *[]){state->model.effects[i]->column->name}, 1});
-    plan_reach(state, settings->extrapolate, treatment);
+    if (!settings->extrapolate)
+        support_effects(pool, state);
     if (!plan_items(job, settings->extrapolate, state, error))
         return false;
     if (settings->per &&

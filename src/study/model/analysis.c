@@ -14,8 +14,8 @@ static const char *const covariance_names[] = {"sandwich", "hessian", "none", NU
 
 const Setting report_settings[] = {
     {"covariance", .type = SETTING_CHOICE, .initial = "sandwich", .choices = covariance_names,
-     .help = "Where standard errors come from. The sandwich, NONMEM's default, also holds if "
-             "the distributions are not quite normal."},
+     .help = "Where standard errors come from. The sandwich also holds for distributions that are "
+             "not quite normal. A run's MATRIX=R means hessian."},
     {"at", .type = SETTING_REPEATED, .offset = offsetof(ReportSettings, places),
      .argument = "COV=A,B", .unset = "5% and 95%",
      .help = "The values of a covariate to show in the forest plot, such as WT=50,120, in place of "
@@ -438,6 +438,9 @@ bool analysis_fit(Job *job, Analysis *analysis, const void *state, Error *error)
 
 void analysis_add_covariance(Job *job, Analysis *analysis, int choice, const void *input)
 {
+    if (analysis->run && analysis->run->control->hessian_only &&
+        !options_given(job_options(job), report_settings))
+        choice = COVARIANCE_HESSIAN;
     if (text_same(covariance_names[choice], "none") || (analysis->evaluate && !analysis->keeps))
         return;
     Memo memo =

@@ -220,6 +220,12 @@ static bool add_effect(Pool *pool, const char *text, const Dataset *dataset, Mod
             return FAIL_USAGE(error, "%s: %s already acts on %s; keep one form", text,
                               other->column->name, effect->parameter_name);
     }
+    if (model_relates(model, effect->parameter, effect->column->name))
+        return FAIL_USAGE(
+            error,
+            "%s: the run's code already has %s on %s. Change its THETA with {{value}} "
+            "or {{fix}}, or edit the file",
+            text, effect->column->name, effect->parameter_name);
     size_t slot = model_effect_slot(model, model->effect_count);
     if (!model_add_effect(model, effect, error))
         return false;

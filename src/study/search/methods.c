@@ -96,14 +96,29 @@ static Coefficient compared(const SearchState *state, SearchMethod method, size_
                   : (Coefficient){NAN, NAN};
 }
 
-/* FFEM takes every candidate, so it has no vote. Returns the voters too. */
+static bool takes_relation(const SearchState *state, SearchMethod method, size_t candidate)
+{
+    const Relation *candidates = state->plan.candidates;
+    for (size_t i = 0; i < state->plan.count; i++) {
+        if (state->by_method[method]->included[i] &&
+            effects_share_relation(candidates[i].effect, candidates[candidate].effect))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * For the relation, in any form. FFEM takes every candidate, and PACS without priors is SCM again,
+ * so those have no vote. Returns the voters too.
+ */
 static size_t votes_for(const SearchState *state, size_t candidate, size_t *voters)
 {
     size_t votes = *voters = 0;
     for (SearchMethod method = 0; method < SEARCH_METHODS; method++) {
-        bool votes_here = method != SEARCH_FFEM && state->by_method[method];
+        bool votes_here = method != SEARCH_FFEM && state->by_method[method] &&
+                          (method != SEARCH_PACS || state->settings.priors.count > 0);
         *voters += votes_here;
-        votes += votes_here && state->by_method[method]->included[candidate];
+        votes += votes_here && takes_relation(state, method, candidate);
     }
     return votes;
 }
@@ -113,9 +128,10 @@ const char *methods_sentence(Pool *pool, const SearchState *state)
     Texts agreed = {0}, disputed = {0};
     for (size_t i = 0; i < state->plan.count; i++) {
         size_t voters, votes = votes_for(state, i, &voters);
-        if (votes > 0)
-            texts_add(pool, votes == voters ? &agreed : &disputed,
-                      relation_name(pool, state->plan.candidates[i].effect));
+        const char *name = relation_name(pool, state->plan.candidates[i].effect);
+        Texts *list = votes == voters ? &agreed : &disputed;
+        if (votes > 0 && texts_find(*list, name) < 0)
+            texts_add(pool, list, name);
     }
     return pool_printf(pool, "The methods that choose agree on %s, and differ on %s.",
                        relations_in_words(pool, agreed, "no relation"),
@@ -130,8 +146,9 @@ void methods_table_build(const void *data, Figure *figure)
     for (SearchMethod method = 0; method < SEARCH_METHODS; method++)
         grid_add_heading(grid, search_method_names[method], NULL)->label = method_labels[method];
     grid_add_heading(grid, "votes", NULL);
-    figure->caption = "A blank is not chosen. FFEM takes all, so it has no vote. FREM's and GAM's "
-                      "are slopes of the logarithm.";
+    figure->caption =
+        "A blank is not chosen. FFEM has no vote, nor PACS without priors. FREM's and GAM's "
+        "are slopes of the logarithm.";
     for (size_t i = 0; i < state->plan.count; i++) {
         const Effect *effect = state->plan.candidates[i].effect;
         for (size_t k = 0; k < effect->size; k++) {
@@ -181,10 +198,13 @@ void methods_map_build(const void *data, Figure *figure)
     /* The most votes first, so that a long list shows what matters. */
     size_t *order = POOL_NEW(pool, size_t, plan->count), placed = 0, voters;
     Texts rows = {0};
+    size_t *tally = POOL_NEW(pool, size_t, plan->count);
+    for (size_t i = 0; i < plan->count; i++)
+        tally[i] = votes_for(state, i, &voters);
     for (size_t votes = SEARCH_METHODS; votes-- > 0;) {
         for (size_t i = 0; i < plan->count; i++) {
             const Effect *effect = plan->candidates[i].effect;
-            if (votes_for(state, i, &voters) != votes)
+            if (tally[i] != votes)
                 continue;
             order[placed++] = i;
             for (size_t k = 0; k < effect->size; k++)

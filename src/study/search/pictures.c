@@ -102,7 +102,7 @@ static void add_paths(const SearchState *state, const Findings *findings, const 
                 figure,
                 (Series){SERIES_LINE, chosen ? ink_series(inked++) : INK_MUTED,
                          chosen ? coefficient_short_label(figure->pool, &state->plan, effect, k)
-                                : "left out",
+                                : "not chosen",
                          findings->path_count, bounds, y});
         }
     }
@@ -179,7 +179,10 @@ static void add_partial(const SearchState *state, const PartialCurve *curve, Fig
                                       !chosen        ? ", left out"
                                       : curve->bends ? ", bent"
                                                      : ""),
-                          (Axis){effect->column->name, .levels = effect->levels},
+                          effect->levels.count
+                              ? (Axis){effect->column->name, 0.5,
+                                       (double)effect->levels.count + 0.5, .levels = effect->levels}
+                              : (Axis){effect->column->name},
                           (Axis){pool_printf(pool, "eta of %s", effect->parameter_name)});
     figure_add_series(figure, (Series){SERIES_POINTS, INK_MUTED, NULL, count, x, y});
     if (fitted)

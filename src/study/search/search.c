@@ -202,8 +202,12 @@ static void note_mishaps(const SearchState *state, Result *result)
         texts_add(result->pool, &result->notes,
                   "An overruling names a step that did not try that relation, so it did nothing.");
     if (state->plan.count == 0)
-        texts_add(result->pool, &result->notes,
-                  "There is no relation to try: no covariate varies, or no parameter has a random "
+        texts_add(
+            result->pool, &result->notes,
+            state->analysis.model->effect_count + state->analysis.coded_count > 0
+                ? "There is no relation to try that the model does not have already. A search only "
+                  "adds to it, so start from one with fewer."
+                : "There is no relation to try: no covariate varies, or no parameter has a random "
                   "effect.");
     if (state->stability && state->stability->failed > 0)
         texts_printf(result->pool, &result->notes,

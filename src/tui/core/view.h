@@ -47,7 +47,7 @@ typedef struct {
 
 #define USUAL_EFFECTS                                                                      \
     {                                                                                      \
-        "effect", "usual", "The model has no effects, so this view tries those of weight." \
+        "effect", "usual", "If the model has no effects, this view tries those of weight." \
     }
 
 typedef struct {
