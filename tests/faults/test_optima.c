@@ -3,13 +3,6 @@
 
 #define VARYING_LAG "--lag --iiv CL,V,KA,LAG"
 
-/* The sanitizers slow a fit about twentyfold. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SKIP_IF_SANITIZED() skip()
-#else
-#define SKIP_IF_SANITIZED()
-#endif
-
 TEST(absorption_is_the_faster_unless_the_user_says_otherwise)
 {
     Csv usual = table_of("fit theophylline");

@@ -8,12 +8,7 @@
 #include <gsl/gsl_eigen.h>
 #include <stdlib.h>
 
-/* The sanitizers slow a fit about twentyfold, so they see a sample. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-static const size_t study_count = 8;
-#else
-static const size_t study_count = 200;
-#endif
+static const size_t study_count = SANITIZED ? 8 : 200;
 
 /* From the truth, and from scattered starts about it and about the fit. */
 static double best_of_restarts(Pool *pool, const Simulated *study, const Fit *fit, size_t number)

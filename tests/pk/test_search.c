@@ -209,9 +209,7 @@ TEST(zeros_before_the_dose_do_not_pass_for_an_effect)
 
 TEST(decoys_pass_at_about_the_nominal_rate)
 {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    skip();
-#endif
+    SKIP_IF_SANITIZED();
     Csv csv = csv_read(
         pkcov("search %s --where 'SD==1 & ID<=60' --error proportional --decoys 100 --steps 1 "
               "--forward 0.2 --table decoys --format csv",

@@ -133,6 +133,8 @@ static void check_each_setting(const char *command, const char *base_settings)
     size_t changed = 0;
     for (const SettingGroup *group = study->groups; group->settings; group++) {
         for (const Setting *setting = group->settings; setting->name; setting++) {
+            if (SANITIZED && (setting - group->settings) % 8 > 0)
+                continue;
             Options *options = options_copy(test_pool, base);
             const char *value = other_value(setting, options_get(base, setting));
             assert_true(options_set(options, setting, value, NULL));
@@ -144,7 +146,7 @@ static void check_each_setting(const char *command, const char *base_settings)
             changed += strcmp(expected, usual) != 0;
         }
     }
-    assert_true(changed >= 15);
+    assert_true(changed >= (SANITIZED ? 1 : 15));
     runner_free(warm);
 }
 

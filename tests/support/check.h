@@ -25,6 +25,14 @@
 extern Pool *test_pool;
 
 /* A test function, without cmocka's unused argument. */
+/* The sanitizers slow a fit about twentyfold, so they see a sample of the long tests. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED true
+#else
+#define SANITIZED false
+#endif
+#define SKIP_IF_SANITIZED() (SANITIZED ? skip() : (void)0)
+
 #define TEST(name) static void name(void **state __attribute__((unused)))
 #define RUN_TESTS(tests) cmocka_run_group_tests(tests, tests_begin, tests_end)
 int tests_begin(void **state);

@@ -133,7 +133,7 @@ static void play_course(const char *student, bool rightly, bool overshooting)
     texts_add(test_pool, &names, share_path(test_pool, "demo.ini"));
     Workbench *bench = bench_start(80, 24);
     bench_type(bench, pool_printf(test_pool, "6n%s\n", student));
-    for (size_t i = 0; i < names.count; i++) {
+    for (size_t i = 0; i < names.count; i += SANITIZED ? 3 : 1) {
         Error error;
 
         if (!course_open(bench, names.items[i], false, &error))
@@ -157,6 +157,7 @@ TEST(right_answers_and_overshooting)
 
 TEST(wrong_answers_on_a_seed_of_their_own)
 {
+    SKIP_IF_SANITIZED();
     play_course("A student", false, false);
 }
 

@@ -47,8 +47,7 @@ const PkDesign *design_new(Pool *pool, const Records *records, const Model *mode
 double effect_percentile(const Effect *effect, const PkDesign *design, double probability);
 /* The SD, with each subject counted alike, of what a coefficient multiplies, where all are zero. */
 double effect_spread(const Effect *effect, size_t index, const PkDesign *design);
-/* One more than the last row that it reads. */
-size_t design_rows(const PkDesign *design);
+
 /* At most that many of the subjects, evenly spread. */
 const PkDesign *design_thinned(Pool *pool, const PkDesign *design, size_t most);
 PkDesign *design_of(Pool *pool, const Subject *subjects, size_t count);

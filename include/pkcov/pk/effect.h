@@ -52,9 +52,10 @@ typedef struct {
     size_t size;         /* the number of coefficients */
     const double *fixed; /* the coefficients, unless they are estimated */
     const double *values; /* for each record: a number, an index into `levels`, or NaN */
-    bool varies;          /* within some subject */
-    size_t missing;       /* subjects without any value, whose factor is 1 */
-    size_t carried;       /* records that took a missing value from the subject's other records */
+    size_t rows;
+    bool varies;    /* within some subject */
+    size_t missing; /* subjects without any value, whose factor is 1 */
+    size_t carried; /* records that took a missing value from the subject's other records */
 } Effect;
 
 /* Whether it has a random effect unless the user says otherwise. */

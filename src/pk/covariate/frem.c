@@ -121,7 +121,14 @@ static Centred *complete_regressors(const Inquiry *inquiry, const Link *links, s
 static void add_link(const Inquiry *inquiry, Link link, Centred regressor, Model *model)
 {
     const PkDesign *design = inquiry->design;
-    double *values = POOL_NEW(inquiry->pool, double, design_rows(design));
+    const Effect *source = inquiry->candidates[link.source].effect;
+    const double zeros[MAX_EFFECT_LEVELS] = {0};
+    /* The model may be asked about subjects that it was not fitted to. */
+    double *values = POOL_NEW(inquiry->pool, double, source->rows);
+    for (size_t row = 0; row < source->rows; row++)
+        values[row] = isnan(source->values[row])
+                          ? regressor.centre
+                          : effect_log_slope(source, zeros, link.index, source->values[row]);
     for (size_t i = 0; i < design->count; i++) {
         const Subject *subject = &design->subjects[i];
         for (size_t r = 0; r < subject->record_count; r++)
@@ -129,7 +136,7 @@ static void add_link(const Inquiry *inquiry, Link link, Centred regressor, Model
     }
     Moments moments = stats_moments(regressor.values, design->count);
     Effect *effect = POOL_NEW(inquiry->pool, Effect, 1);
-    *effect = (Effect){inquiry->candidates[link.source].effect->name,
+    *effect = (Effect){source->name,
                        link.parameter,
                        model_parameter_name(model, link.parameter),
                        FORM_EXPONENTIAL,
@@ -138,7 +145,8 @@ static void add_link(const Inquiry *inquiry, Link link, Centred regressor, Model
                        moments.min,
                        moments.max,
                        .size = 1,
-                       .values = values};
+                       .values = values,
+                       source->rows};
     model_add_effect(model, effect, NULL);
 }
 

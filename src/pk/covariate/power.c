@@ -91,7 +91,7 @@ static const Effect *paired_anew(Pool *pool, const ContestPlan *plan, Random *ra
     order_rising(first, count, order);
     const double *sorted = order_sorted(pool, second, count);
     Effect *effect = pool_copy(pool, plan->competitors[1], 1, sizeof *effect);
-    double *values = pool_copy(pool, effect->values, design_rows(design), sizeof *values);
+    double *values = pool_copy(pool, effect->values, effect->rows, sizeof *values);
     for (size_t rank = 0; rank < count; rank++) {
         const Subject *subject = subjects[order[rank]];
         for (size_t r = 0; r < subject->record_count; r++)

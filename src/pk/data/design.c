@@ -136,17 +136,6 @@ double effect_spread(const Effect *effect, size_t index, const PkDesign *design)
     return sqrt(fmax(0, squares / weights - pow(sum / weights, 2)));
 }
 
-size_t design_rows(const PkDesign *design)
-{
-    size_t rows = 0;
-    for (const Subject *subject = design->subjects; subject < design->subjects + design->count;
-         subject++) {
-        for (size_t r = 0; r < subject->record_count; r++)
-            rows = subject->records[r].row < rows ? rows : subject->records[r].row + 1;
-    }
-    return rows;
-}
-
 const PkDesign *design_thinned(Pool *pool, const PkDesign *design, size_t most)
 {
     if (most >= design->count)

@@ -235,6 +235,7 @@ Effect *effect_new(Pool *pool, Parameter parameter, Texts parameters, const Colu
         .form = form,
         .column = column,
         .values = values,
+        .rows = dataset->records->rows,
     };
     fill_gaps(effect, values, dataset);
     if (effect->missing == dataset->subjects->rows) {
@@ -336,6 +337,7 @@ Effect *effect_rebind(Pool *pool, const Effect *effect, const Table *table, Erro
     if (!values)
         return NULL;
     copy->values = values;
+    copy->rows = table->rows;
     Distinct distinct;
     if (copy->form == FORM_CATEGORICAL &&
         !(find_distinct(copy->column, values, table->rows, &distinct, error) &&
