@@ -333,7 +333,7 @@ static bool read_rows(Reader *reader, const char *text, size_t size)
         if (end == line || is_comment(reader, line))
             continue;
         data->rows_read++;
-        bool kept;
+        bool kept = false;
         split_row(line, end, fields, control->column_count);
         if (!is_kept(reader, fields, &kept) || (kept && !add_row(reader, fields)))
             return false;
