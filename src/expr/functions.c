@@ -93,10 +93,9 @@ static const Node *as_female(Builder *builder, Argument argument)
     bool stated = sex->type == TYPE_LEVEL;
     for (size_t i = 0; stated && i < sex->levels.count; i++) {
         const char *word = sex->levels.items[i];
-        bool female = word_is_in(word, " F female woman women girl ");
-        bool male = word_is_in(word, " M male man men boy ");
-        map[i] = female ? 1 : male ? 0 : NAN;
-        stated = female || male || word_is_in(word, " U unknown ");
+        Sex own = sex_of_word(word);
+        map[i] = own == SEX_EITHER ? NAN : own == SEX_FEMALE ? 1 : 0;
+        stated = own != SEX_EITHER || word_is_in(word, " U unknown ");
     }
     if (stated)
         return node_recode(builder, sex, TYPE_TRUTH, map);

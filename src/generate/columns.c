@@ -10,7 +10,7 @@
 Table *columns_view(Pool *pool, const Table *table, const size_t *columns, size_t count)
 {
     Table *view = POOL_NEW(pool, Table, 1);
-    *view = (Table){POOL_NEW(pool, Column, count), count, table->rows};
+    *view = (Table){POOL_NEW(pool, Column, count), count, table->rows, table->weights};
     for (size_t i = 0; i < count; i++)
         view->columns[i] = table->columns[columns[i]];
     return view;

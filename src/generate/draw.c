@@ -6,6 +6,7 @@
 #include "pkcov/expr/expression.h"
 
 #include <math.h>
+#include <pkcov/numeric/vector.h>
 #include <string.h>
 
 enum {
@@ -54,6 +55,10 @@ static Candidates propose(const Population *population, const Draw *draw, Table 
         dependent_columns_fill(population->source, rows, !population->recipe.raw);
     }
     absences_apply(population->source->absences, rows);
+    for (size_t c = 0; population->checked.far && c < rows->width; c++) {
+        if (population->checked.left_out[c])
+            vector_fill(rows->columns[c].values, rows->rows, NAN);
+    }
     if (!population->method->whole_rows || population->source->absences.count)
         table_derive(rows);
     if (population->sieve.count + population->quotas.count == 0)
@@ -113,10 +118,10 @@ static bool judge_pilot(Pool *pool, Population *population, const Pilot *pilot, 
     const SieveTally *tally = &pilot->tally;
     /* Criteria can pick children out of the far tail of a model of adults. */
     int age = columns_find_age(population->source->table);
-    Texts unused = {0};
+    CheckedTarget unnoted = {.borrowing = population->checked.borrowing};
     if (age >= 0 && tally->passed > 0 && pilot->oldest < population->source->moments[age].min &&
         !target_check_reach(pool, population->source, &population->recipe,
-                            (Range){NULL, (size_t)age, pilot->oldest, pilot->oldest}, &unused,
+                            (Range){NULL, (size_t)age, pilot->oldest, pilot->oldest}, &unnoted,
                             error))
         return false;
     if (tally->passed * RAREST < tally->drawn)

@@ -8,9 +8,9 @@
 /* A further range is left to the sieve if at least this share of the source lies in it. */
 static const double COMMON = 0.05;
 
-const char *const method_names[] = {"bs", "mvnd", "cd", "seq", NULL};
+const char *const method_names[] = {"bs", "mvnd", "cd", "seq", "copula", NULL};
 static const Method *const methods[METHOD_COUNT] = {&bs_method, &mvnd_method, &cd_method,
-                                                    &seq_method};
+                                                    &seq_method, &copula_method};
 
 const char *method_label(MethodKind kind)
 {
@@ -76,20 +76,23 @@ static bool place_ranges(Pool *pool, Population *population, Steer *steers, Erro
         if (rare != (i < checked->range_count))
             continue;
         population->steered[range.column] = true;
-        if (population->method->steers && !column->formula && (first || rare)) {
+        bool goes_beyond = !source->published && method_extrapolates(population->recipe.method);
+        bool steered =
+            target_borrows(checked, range.column) ? column->meaning == MEANING_AGE : first || rare;
+        if (goes_beyond && !column->formula && steered) {
             steers[framed_place(population, range.column)] =
                 (Steer){STEER_RANGED, range.low, range.high};
             first = false;
             continue;
         }
-        bool resamples = !population->method->steers && !column->formula && beyond;
+        bool resamples = !goes_beyond && !column->formula && beyond;
         double covered = fmin(range.high, seen.max) - fmax(range.low, seen.min);
-        if (resamples && population->method == &bs_method && 2 * covered < range.high - range.low) {
+        if (resamples && !source->published && 2 * covered < range.high - range.low) {
             return FAIL(
                 error,
-                "BS cannot extrapolate: it only resamples real subjects, whose %s runs from "
+                "%s cannot extrapolate: it only takes values of real subjects, whose %s runs from "
                 "%g to %g. Keep the range within that, or use seq, cd or mvnd",
-                column->name, seen.min, seen.max);
+                population->method->label, column->name, seen.min, seen.max);
         }
         if (resamples)
             texts_printf(pool, &population->checked.notes,
@@ -146,6 +149,10 @@ static bool fit_method(Pool *pool, Population *population, const Steer *steers, 
         (Frame){columns_view(pool, checked->columns, population->framed, population->framed_count),
                 steers, .subjects = recipe->subjects, .donors = recipe->tuning.donors,
                 .published = population->source->published};
+    frame->borrowing = checked->borrowing;
+    frame->far = checked->far;
+    if (population->method->resample)
+        frame->table = table_unweighted(pool, frame->table, population->method->resample);
     if (checked->given && population->method->steers)
         frame->given =
             columns_view(pool, checked->given, population->framed, population->framed_count);
@@ -185,8 +192,12 @@ const Population *population_new(Pool *pool, const Source *source, const Recipe 
         !fit_method(pool, population, steers, team, error))
         return NULL;
     bool asked = population->sieve.count > 0 || population->quotas.count > 0;
+    CheckedTarget *checked = &population->checked;
+    for (size_t c = 0; c < source->table->width; c++)
+        population->steered[c] |=
+            target_borrows(checked, c) || (checked->far && source->table->columns[c].formula);
     if (!recipe->raw)
-        sieve_require_sense(pool, &population->sieve, source);
+        sieve_require_sense(pool, &population->sieve, source, checked);
     return !asked || population_try(pool, population, error) ? population : NULL;
 }
 
@@ -208,6 +219,47 @@ const Table *population_columns(const Population *population)
 const bool *population_steered(const Population *population)
 {
     return population->steered;
+}
+
+/* NaN where the target does not set the column. */
+static double least_targeted(const CheckedTarget *checked, size_t column)
+{
+    if (checked->given && checked->given->columns[column].values)
+        return stats_moments(checked->given->columns[column].values, checked->given->rows).min;
+    for (size_t i = 0; i < checked->range_count; i++) {
+        if (checked->ranges[i].column == column)
+            return checked->ranges[i].low;
+    }
+    return NAN;
+}
+
+double population_least(const Population *population, size_t column)
+{
+    double least = least_targeted(&population->checked, column);
+    return isnan(least) ? population->source->moments[column].min : least;
+}
+
+bool population_borrows(const Population *population)
+{
+    return population->checked.borrowing;
+}
+
+bool population_has(const Population *population, Texts columns, Error *error)
+{
+    return target_has(&population->checked, columns, error);
+}
+
+Provenance population_provenance(const Population *population, size_t column)
+{
+    const CheckedTarget *checked = &population->checked;
+    if (checked->left_out[column])
+        return (Provenance){FROM_NOWHERE, NAN, checked->left_out[column]};
+    if (checked->columns->columns[column].formula)
+        return (Provenance){FROM_FORMULA, NAN};
+    bool given = checked->given && checked->given->columns[column].values;
+    if (checked->borrowing && checked->borrowing->borrowed[column] && !given)
+        return (Provenance){FROM_REFERENCE, borrowing_offset(checked->borrowing, column)};
+    return (Provenance){isnan(least_targeted(checked, column)) ? FROM_SOURCE : FROM_TARGET, NAN};
 }
 
 Texts population_notes(const Population *population)

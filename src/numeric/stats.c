@@ -116,14 +116,14 @@ double stats_quantile(double *values, size_t count, double probability)
     return values[rank] + (position - (double)rank) * (next - values[rank]);
 }
 
-void stats_histogram(const double *values, size_t count, double min, double max, double *heights,
-                     size_t bins)
+void stats_histogram(const double *values, const double *weights, size_t count, double min,
+                     double max, double *heights, size_t bins)
 {
     double scale = max > min ? (double)bins / (max - min) : 0;
     for (size_t i = 0; i < count; i++) {
         if (!(values[i] >= min && values[i] <= max))
             continue;
         double place = (values[i] - min) * scale;
-        heights[place < (double)bins ? (size_t)place : bins - 1]++;
+        heights[place < (double)bins ? (size_t)place : bins - 1] += weights ? weights[i] : 1;
     }
 }

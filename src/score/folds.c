@@ -19,6 +19,17 @@ static const Table *given_columns(Pool *pool, const FoldPlan *plan, const Table 
     return given;
 }
 
+/* The first of the rows; or if they have weights, some of all by those. */
+static const Table *hide(Pool *pool, const Table *real, const size_t *rows, size_t count)
+{
+    size_t wanted = count < MOST_HIDDEN ? count : MOST_HIDDEN;
+    Table *part = table_take(pool, real, rows, real->weights ? count : wanted);
+    if (part->weights)
+        part = table_take(pool, part, table_weighted_rows(pool, part, wanted), wanted);
+    part->weights = NULL;
+    return part;
+}
+
 static bool score(Pool *pool, const FoldPlan *plan, size_t fold, Team *team, FoldScores *scores,
                   Error *error)
 {
@@ -26,8 +37,7 @@ static bool score(Pool *pool, const FoldPlan *plan, size_t fold, Team *team, Fol
     random_start(&random, plan->seed, "folds", fold);
     const size_t *order = order_shuffled(pool, plan->real->rows, &random);
     size_t available = plan->train ? plan->real->rows : plan->real->rows / 2;
-    const Table *hidden =
-        table_take(pool, plan->real, order, available < MOST_HIDDEN ? available : MOST_HIDDEN);
+    const Table *hidden = hide(pool, plan->real, order, available);
     const Source *source = plan->train;
     if (!source) {
         size_t rest = plan->real->rows - available;

@@ -47,6 +47,14 @@ Statistics statistics_list(Pool *pool, const Table *table, int extrapolated)
     return list;
 }
 
+static double weighted_share_of(const Table *table, const double *values, double level)
+{
+    double sum = 0;
+    for (size_t i = 0; i < table->rows; i++)
+        sum += values[i] == level ? table->weights[i] : 0;
+    return sum / vector_sum(table->weights, table->rows);
+}
+
 VECTORISED static double share_of(const double *values, size_t rows, double level)
 {
     size_t count = 0;
@@ -74,7 +82,7 @@ static Sums sums_of(Pool *pool, const Table *table, Moments *moments)
     for (size_t c = 0; c < table->width; c++) {
         if (!is_scored_number(&table->columns[c]))
             continue;
-        moments[c] = stats_moments(table->columns[c].values, table->rows);
+        moments[c] = stats_weighted_moments(table->columns[c].values, table->weights, table->rows);
         sums.places[c] = count;
         numbers[count++] = (Centred){table->columns[c].values, moments[c].mean};
     }
@@ -87,6 +95,7 @@ static double measure(Statistic statistic, const Sums *sums)
 {
     size_t rows = sums->table->rows;
     const double *values = sums->table->columns[statistic.column].values;
+    const double *weights = sums->table->weights;
     Moments own = sums->moments[statistic.column];
     switch (statistic.kind) {
     case STATISTIC_MEAN:
@@ -94,6 +103,8 @@ static double measure(Statistic statistic, const Sums *sums)
     case STATISTIC_SD:
         return own.sd;
     case STATISTIC_MEDIAN:
+        if (weights)
+            return stats_weighted_median(values, weights, rows);
         if (own.count == rows)
             memcpy(sums->scratch, values, rows * sizeof *values);
         else
@@ -102,11 +113,15 @@ static double measure(Statistic statistic, const Sums *sums)
     case STATISTIC_RANGE:
         return own.max - own.min;
     case STATISTIC_COVARIANCE:
+        if (weights)
+            return stats_weighted_covariance(values, sums->table->columns[statistic.other].values,
+                                             weights, rows);
         return *packed_entry(sums->products, sums->places[statistic.column],
                              sums->places[statistic.other]) /
                ((double)rows - 1);
     default:
-        return share_of(values, rows, (double)statistic.other);
+        return weights ? weighted_share_of(sums->table, values, (double)statistic.other)
+                       : share_of(values, rows, (double)statistic.other);
     }
 }
 

@@ -5,11 +5,14 @@
 #include "pkcov/generate/source.h"
 #include "pkcov/generate/trace.h"
 
+#include <pkcov/generate/reference.h>
+
 typedef enum {
     METHOD_BS,
     METHOD_MVND,
     METHOD_CD,
     METHOD_SEQ,
+    METHOD_COPULA,
     METHOD_COUNT,
 } MethodKind;
 
@@ -18,6 +21,12 @@ extern const char *const method_names[];
 /* As printed. */
 const char *method_label(MethodKind kind);
 
+/* The others give only values that the source has. */
+static inline bool method_extrapolates(MethodKind kind)
+{
+    return kind != METHOD_BS && kind != METHOD_COPULA;
+}
+
 /* How the methods work. */
 typedef struct {
     size_t donors;      /* of CD */
@@ -25,6 +34,8 @@ typedef struct {
     Texts correlations; /* as "WT:SCR=0.6", which the source must have been given */
     bool truncate;      /* keeps MVND within the source's range */
     bool drop_incomplete;
+    const char *reference_name;
+    const Reference *reference; /* that lends seq its trends beyond the source's ages, or NULL */
 } Tuning;
 
 /* Whom to draw. */
@@ -66,6 +77,28 @@ const Table *population_columns(const Population *population);
 const bool *population_steered(const Population *population);
 /* How far the target lies from the source, and what share of the draws meets it. */
 Texts population_notes(const Population *population);
+
+/* The least value of a number that the target allows, or else the source's. */
+double population_least(const Population *population, size_t column);
+bool population_borrows(const Population *population);
+/* Fails if any of the columns is left out. */
+bool population_has(const Population *population, Texts columns, Error *error);
+
+typedef enum {
+    FROM_SOURCE,
+    FROM_TARGET,
+    FROM_REFERENCE, /* its trend, with the source's offset and spread */
+    FROM_FORMULA,
+    FROM_NOWHERE,
+} ProvenanceKind;
+
+typedef struct {
+    ProvenanceKind kind;
+    double offset;      /* from the reference, in its SDs */
+    const char *reason; /* for leaving it out */
+} Provenance;
+
+Provenance population_provenance(const Population *population, size_t column);
 
 enum {
     POPULATION_BLOCK = 1024

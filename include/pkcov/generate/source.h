@@ -23,6 +23,13 @@ typedef struct {
     size_t count;
 } UnseenPairsList;
 
+typedef struct Inequality Inequality;
+
+typedef struct {
+    Inequality *items;
+    size_t count;
+} Inequalities;
+
 typedef struct Source Source;
 
 struct Source {
@@ -35,6 +42,7 @@ struct Source {
     Dependence *dependences;
     size_t dependence_count;
     UnseenPairsList unseen;
+    Inequalities inequalities;
     Absences absences;
     const Published *published; /* if the table was made from published figures */
     const Source *as_seen;      /* before a correlation was set, or NULL */

@@ -8,11 +8,14 @@ typedef enum {
     MOVE_LIFT,     /* BS takes a whole row */
     MOVE_NORMAL,   /* MVND draws a number, given the earlier columns */
     MOVE_CUT,      /* MVND draws a score, and its place among the cuts is the level */
+    MOVE_RANK,     /* the copula draws a score, and takes the real value of that rank */
     MOVE_START,    /* CD puts in any real value */
     MOVE_MATCH,    /* CD copies the value of a donor with a like prediction */
     MOVE_CHANCES,  /* CD or seq draws a level by its predicted probability */
     MOVE_MARGIN,   /* seq draws a number from its own distribution */
     MOVE_RESIDUAL, /* seq adds a neighbour's residual to its curve */
+    MOVE_CENTILE,  /* seq draws `expected` at the source's edge, and follows its centile from there
+                    */
 } MoveKind;
 
 typedef struct {

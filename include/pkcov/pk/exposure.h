@@ -8,7 +8,16 @@ typedef struct {
     double interval;
     double duration; /* of each infusion, at most the interval; 0 for a bolus or a tablet */
     size_t doses;    /* 0 for steady state */
+    bool staged;     /* the covariates and the amount change from dose to dose */
 } Regimen;
+
+/*
+ * The last dose is stage 0, and each stage before it has twice as many doses, since the older a
+ * dose the less it matters.
+ */
+size_t regimen_stages(Regimen regimen);
+/* In the middle of its doses. */
+double regimen_stage_time(Regimen regimen, size_t stage);
 
 typedef enum {
     METRIC_AUC,
@@ -34,6 +43,8 @@ Recipient *recipient_new(Pool *pool, const Model *model, Regimen regimen);
 /* Takes the covariates of one of a study's records. */
 void recipient_resemble(Recipient *recipient, const Model *model, const Subject *subject,
                         size_t record);
+/* Keeps the present covariates for an earlier stage, whose doses are that share of the last. */
+void recipient_keep_stage(Recipient *recipient, size_t stage, double share);
 /* NULL `etas` are zero. Fills `points` levels, from 0 to the interval; 1 less must divide 192. */
 Exposure recipient_expose(Recipient *recipient, double dose, const double *etas, double *curve,
                           size_t points);

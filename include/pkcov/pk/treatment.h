@@ -6,6 +6,7 @@
 #include "pkcov/numeric/random.h"
 #include "pkcov/pk/exposure.h"
 
+#include <pkcov/generate/trajectory.h>
 #include <pkcov/numeric/factor.h>
 #include <pkcov/pk/fit.h>
 
@@ -63,6 +64,8 @@ typedef struct {
     const char **item_names; /* by a control stream's item: the column that gives it, or NULL */
     Texts needed;            /* the columns that all this and the model read */
     const Uncertainty *uncertainty; /* from which each subject draws the values too; or NULL */
+    const Trajectory *ageing;       /* of the subjects while they are dosed, or NULL */
+    double years;                   /* in a unit of the regimen's time */
     bool seeks_doses;               /* that would bring each subject into the window */
 } Treatment;
 

@@ -32,7 +32,7 @@ bool data_take_study(Pool *pool, Options *options, Error *error);
 void data_add_hints(const Table *subjects, Result *result);
 
 /* Those that act on the table once it is read. */
-#define REFINING "columns,exclude,derive,where,unit"
+#define REFINING "columns,exclude,derive,where,unit,weights"
 
 /*
  * Loads as `options` say, or recalls that, and reports the name and the notes to the job. The data
@@ -55,6 +55,8 @@ typedef struct {
 const NonmemRun *data_run(Job *job, const char *variant, const Options *options, Error *error);
 /* A second file, whose rows are taken as they come. */
 const Dataset *data_load_given(Job *job, const char *path, Error *error);
+/* Likewise, and it reports nothing. */
+const Dataset *data_load_reference(Job *job, const char *path, Error *error);
 
 /* A column's value as people read it. */
 Cell data_cell(const Column *column, size_t row);

@@ -6,6 +6,8 @@
 #include "pkcov/generate/population.h"
 #include "pkcov/study/data.h"
 
+#include <pkcov/generate/trajectory.h>
+
 typedef struct {
     int method;      /* a MethodKind */
     size_t subjects; /* 0: as many as are given, or else as the source has */
@@ -17,12 +19,13 @@ typedef struct {
     Texts restated;
 } TargetSettings;
 
-#define METHOD_WORDS "BS|MVND|CD|seq"
+#define METHOD_WORDS "BS|MVND|CD|seq|copula"
 
 extern const Setting method_settings[];   /* `method`, in DrawSettings */
 extern const Setting subjects_settings[]; /* `subjects`, in DrawSettings */
 extern const Setting tuning_settings[];   /* in Tuning */
 extern const Setting target_settings[];   /* in TargetSettings */
+extern const Setting times_settings[];    /* `times`, which fills a Reals */
 
 /* The Generate tab's population. */
 typedef struct {
@@ -48,6 +51,13 @@ typedef struct {
  */
 const Population *population_load(Job *job, const Options *options, Texts needed, size_t *subjects,
                                   Error *error);
+
+#define HOURS_A_YEAR 8766.0
+
+/* Whether a study of that length should let its subjects age. */
+bool population_ages(Job *job, const Population *population, double years);
+/* By the job's reference, and reports the notes. */
+const Trajectory *population_ageing(Job *job, const Population *population, Error *error);
 
 /*
  * For a study that wants only some columns of a data set, drawn by `method` without a target, as

@@ -90,7 +90,7 @@ typedef struct {
 
 /* What a value depends on, besides the stage's settings. */
 typedef struct {
-    const void *inputs[2];  /* the values of earlier stages, or NULL */
+    const void *inputs[3];  /* the values of earlier stages, or NULL */
     Texts details[3];       /* what the run has worked out, such as the columns needed */
     const char *variant;    /* the values of different variants are kept side by side */
     const Options *options; /* if they are not the job's */

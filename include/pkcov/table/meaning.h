@@ -28,6 +28,16 @@ typedef enum {
     MEANING_WEIGHT,
     MEANING_HEIGHT,
     MEANING_SEX,
+    MEANING_PMA, /* postmenstrual age */
+    MEANING_GA,  /* gestational age at birth */
+    MEANING_CREATININE,
+    MEANING_ALBUMIN,
+    MEANING_ALT,
+    MEANING_AST,
+    MEANING_ALP,
+    MEANING_BILIRUBIN,
+    MEANING_HAEMOGLOBIN,
+    MEANING_HAEMATOCRIT,
     /* Of how a survey was sampled. Several columns may have these. */
     MEANING_SURVEY_WEIGHT,
     MEANING_SURVEY_DESIGN,
@@ -39,6 +49,18 @@ extern const char *const meaning_names[];
 
 /* What a name alone suggests, for a column that has no values to look at. */
 Meaning meaning_of_name(const char *name);
+
+/* Such as RACE and CYP2D6, which no age changes. */
+bool name_says_inborn(const char *name);
+
+typedef enum {
+    SEX_MALE,
+    SEX_FEMALE,
+    SEX_EITHER,
+    SEXES,
+} Sex;
+
+Sex sex_of_word(const char *word);
 
 typedef enum {
     ROUTE_UNKNOWN,

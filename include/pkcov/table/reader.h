@@ -70,6 +70,7 @@ typedef struct {
     const char *where;
     Texts columns, exclude;
     Texts units; /* as "DV=ng/mL,AMT=mg" */
+    const char *weights;
 } Refinement;
 
 /* A pipe, made readable more than once. */

@@ -42,6 +42,8 @@ typedef struct {
     Column *columns;
     size_t width;
     size_t rows;
+    const double
+        *weights; /* how many people each row stands for, in proportion; NULL if all alike */
 } Table;
 
 /* The number in a row as the source had it, whatever the column's role. NaN for a word. */
@@ -56,6 +58,9 @@ const char *column_name_in_list(Pool *pool, const Column *column);
 /* Each level's place in alphabetical order, which over 1,000 words of free text are not kept in. */
 const double *level_ranks(Pool *pool, Texts levels);
 
+/* Of a category, among the rows that have one, by their weights. */
+double *level_percentages(Pool *pool, const Table *table, size_t column);
+
 /* In any letter case. The error names the nearest column; a NULL `error` asks for no message. */
 Column *table_find(const Table *table, const char *name, Error *error);
 /* The first column with that meaning, or NULL. */
@@ -64,5 +69,14 @@ Column *table_meant(const Table *table, Meaning meaning);
 Table *table_like(Pool *pool, const Table *table, size_t rows);
 /* A copy of the listed rows. */
 Table *table_take(Pool *pool, const Table *table, const size_t *rows, size_t count);
+/* `count` rows of a table that has weights, rising, and each as often as its weight asks. */
+size_t *table_weighted_rows(Pool *pool, const Table *table, size_t count);
+/* For what cannot use weights: a copy of at least `least` such rows, or else the table itself. */
+const Table *table_unweighted(Pool *pool, const Table *table, size_t least);
+
+static inline double table_weight(const Table *table, size_t row)
+{
+    return table->weights ? table->weights[row] : 1;
+}
 
 #endif

@@ -142,4 +142,9 @@ static void draw_rows(const void *model, const Draw *draw, Table *rows)
     }
 }
 
-const Method cd_method = {.label = "CD", .steers = true, .fit = fit, .draw = draw_rows};
+const Method cd_method = {.label = "CD",
+                          .steers = true,
+
+                          .resample = 500,
+                          .fit = fit,
+                          .draw = draw_rows};

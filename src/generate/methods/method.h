@@ -6,6 +6,8 @@
 #include "pkcov/numeric/model_matrix.h"
 #include "pkcov/numeric/random.h"
 
+#include <generate/reference/borrowing.h>
+
 typedef enum {
     STEER_FREE,
     STEER_GIVEN,  /* the rows to fill already hold it */
@@ -26,6 +28,8 @@ typedef struct {
     size_t donors;
 
     const Published *published;
+    const Borrowing *borrowing; /* or NULL */
+    bool far;                   /* so that the source says nothing of the target's ages */
 } Frame;
 
 typedef struct {
@@ -39,14 +43,16 @@ typedef struct {
 
 typedef struct {
     const char *label;
-    bool steers;     /* honours the frame's steers; otherwise its subjects are sifted */
+    bool steers; /* honours the frame's steers; otherwise its subjects are sifted */
+
+    size_t resample; /* the fewest rows that stand in for weighted ones; 0 if it takes weights */
     bool whole_rows; /* wants the carried and derived columns in its frame too */
     const void *(*fit)(Pool *pool, const Frame *frame, Team *team, Error *error);
     /* Fills every row of a table with the frame's columns. */
     void (*draw)(const void *model, const Draw *draw, Table *rows);
 } Method;
 
-extern const Method bs_method, mvnd_method, cd_method, seq_method, published_method;
+extern const Method bs_method, mvnd_method, cd_method, seq_method, copula_method, published_method;
 
 /* Fits `method` to each level of a category. The model is drawn from by strata_draw. */
 const void *strata_fit(Pool *pool, const Method *method, const Frame *frame, size_t column,

@@ -8,8 +8,8 @@
  *     seq_level.c     a category, by multinomial regression
  *     seq_number.c    a number, by regression plus a near subject's residual
  * seq_choose.c and seq_stepwise.c choose a step's predictors by BIC, and seq_input.c makes their
- * splines. It assumes that a trend levels off beyond the source. A subject costs at most p^2
- * products.
+ * splines. It assumes that a trend levels off beyond the source, unless a reference lends it
+ * (borrowing.c). A subject costs at most p^2 products.
  */
 #include "generate/methods/seq.h"
 
@@ -81,7 +81,8 @@ static int precedence(const Turn *turn, size_t c)
     if ((int)c == turn->lead)
         return 1;
     if (!is_category(column))
-        return 4;
+        return turn->frame->borrowing && !borrowing_has(turn->frame->borrowing, column->name) ? 5
+                                                                                              : 4;
     return strncasecmp(column->name, "SEX", 3) == 0 || text_same(column->name, "GENDER") ? 2 : 3;
 }
 
@@ -156,20 +157,70 @@ static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)
     return team_run(team, &(Work){width, fit_step, .context = sequence}) ? sequence : NULL;
 }
 
+static void draw_step(const Sequence *sequence, size_t k, const Draw *draw, const bool *beyond,
+                      Table *rows)
+{
+    const Step *step = &sequence->steps[k];
+    if (step->kind)
+        step->kind->draw(step->model, draw, beyond, rows);
+}
+
+static void anchor_given(const Sequence *sequence, Passage *passage, const Table *rows)
+{
+    const Turn *turn = &sequence->turn;
+    for (size_t k = 0; k < sequence->steered; k++) {
+        if (borrowing_has(turn->frame->borrowing, rows->columns[turn->earlier[k]].name))
+            passage_carry(passage, turn->earlier[k], true);
+    }
+}
+
+/* Draws the free columns. Those that are borrowed, and for a far target all, are drawn at the
+ * source's edge. */
+static void draw_borrowing(const Sequence *sequence, const Draw *draw, const bool *beyond,
+                           Table *rows)
+{
+    const Turn *turn = &sequence->turn;
+    const bool *within = POOL_NEW(draw->scratch, bool, rows->rows);
+    Passage *passage = passage_begin(draw->scratch, turn->frame->borrowing, rows, draw->random);
+    anchor_given(sequence, passage, rows);
+    for (size_t k = sequence->steered; k < turn->earlier_count; k++) {
+        size_t c = turn->earlier[k];
+        bool borrowed = borrowing_has(turn->frame->borrowing, rows->columns[c].name);
+        if (borrowed || turn->frame->far)
+            draw_step(sequence, k, draw, within, passage_anchors(passage));
+        else
+            draw_step(sequence, k, draw, beyond, rows);
+        if (rows->columns[c].meaning == MEANING_SEX)
+            anchor_given(sequence, passage, rows);
+        if (borrowed)
+            passage_carry(passage, c, false);
+        if (borrowed && draw->trace)
+            passage_retell(passage, c, &draw->trace->moves[draw->trace->count - 1],
+                           draw->trace->pool);
+    }
+}
+
 static void draw_rows(const void *model, const Draw *draw, Table *rows)
 {
     const Sequence *sequence = model;
     const Turn *turn = &sequence->turn;
     bool *beyond = POOL_NEW(draw->scratch, bool, rows->rows);
-    for (size_t k = 0; k < turn->earlier_count; k++) {
-        const Step *step = &sequence->steps[k];
-        if (step->kind)
-            step->kind->draw(step->model, draw, beyond, rows);
+    for (size_t k = 0; k < sequence->steered; k++) {
+        draw_step(sequence, k, draw, beyond, rows);
         const double *values = rows->columns[turn->earlier[k]].values;
         Moments moments = turn->moments[turn->earlier[k]];
-        for (size_t i = 0; k < sequence->steered && i < rows->rows; i++)
+        for (size_t i = 0; i < rows->rows; i++)
             beyond[i] |= values[i] < moments.min || values[i] > moments.max;
     }
+    if (turn->frame->borrowing)
+        draw_borrowing(sequence, draw, beyond, rows);
+    for (size_t k = sequence->steered; k < turn->earlier_count && !turn->frame->borrowing; k++)
+        draw_step(sequence, k, draw, beyond, rows);
 }
 
-const Method seq_method = {.label = "seq", .steers = true, .fit = fit, .draw = draw_rows};
+const Method seq_method = {.label = "seq",
+                           .steers = true,
+
+                           .resample = 500,
+                           .fit = fit,
+                           .draw = draw_rows};

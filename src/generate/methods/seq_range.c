@@ -2,15 +2,18 @@
  * A column confined to a range. Within the source it follows the source. Beyond, its density starts
  * at the level of the source's edge and, if the source was thinning out there, goes on falling.
  * A loose limit, as in WT=0:60, asks for no such subjects, and gets only the source's natural tail.
+ * Ages that are borrowed from a reference are as common as it has them.
  */
 #include "generate/methods/seq.h"
 #include "generate/target/target.h"
 #include "pkcov/numeric/order.h"
 
 #include <math.h>
+#include <pkcov/numeric/vector.h>
 
 enum {
     TAIL = 10, /* the outermost subjects, which show how a tail falls */
+    SLICES = 32,
 };
 
 static const double EDGE = 0.25; /* of the source's range */
@@ -22,6 +25,8 @@ typedef struct {
     double near, far;
     double fall;     /* of the log density */
     double subjects; /* that it would hold */
+    const double
+        *slices; /* the same, in equal parts from near to far; or NULL if `fall` says it all */
 } Stretch;
 
 typedef struct {
@@ -73,6 +78,35 @@ static Stretch natural_tail(const double *outermost, ptrdiff_t inwards, double e
     return (Stretch){edge, far, fall, -expm1(-fall)};
 }
 
+/* `level` is the number of subjects for each of the reference's people. */
+static Stretch peopled(Pool *pool, const Borrowing *borrowing, double near, double far,
+                       double level)
+{
+    double *slices = POOL_NEW(pool, double, SLICES), width = (far - near) / SLICES;
+    for (size_t i = 0; i < SLICES; i++)
+        slices[i] =
+            level * fabs(width) * borrowing_density(borrowing, near + ((double)i + 0.5) * width);
+    return (Stretch){near, far, .subjects = vector_sum(slices, SLICES), slices};
+}
+
+static void people_stretches(Pool *pool, const Borrowing *borrowing, const double range[2],
+                             const double seen[2], const bool tails[2], RangeStep *step)
+{
+    if (step->inside_count < FEW_SUBJECTS) {
+        *step = (RangeStep){step->column,
+                            .above = peopled(pool, borrowing, range[0], range[1] + 1e-9, 1),
+                            step->steer, step->whole};
+        return;
+    }
+    double level = (double)step->inside_count / peopled(pool, borrowing, fmax(range[0], seen[0]),
+                                                        fmin(range[1], seen[1]) + 1e-9, 1)
+                                                    .subjects;
+    if (range[0] < seen[0] && !tails[0])
+        step->below = peopled(pool, borrowing, seen[0], range[0], level);
+    if (range[1] > seen[1] && !tails[1])
+        step->above = peopled(pool, borrowing, seen[1], range[1], level);
+}
+
 static const void *fit_step(Pool *pool, const Turn *turn, size_t c)
 {
     const Column *column = &turn->frame->table->columns[c];
@@ -95,10 +129,18 @@ static const void *fit_step(Pool *pool, const Turn *turn, size_t c)
     const double *sorted = turn->sorted[c];
     size_t last = turn->sample->rows - 1;
     bool well_filled = step->inside_count >= FEW_SUBJECTS && last >= TAIL && max > min;
-    if (well_filled && low < min && dwindles(column, rows, min, EDGE * (min - max)))
+    const Borrowing *borrowing = column->meaning == MEANING_AGE ? turn->frame->borrowing : NULL;
+    bool loose = well_filled && !(borrowing && turn->frame->far);
+    const bool tails[] = {loose && low < min && dwindles(column, rows, min, EDGE * (min - max)),
+                          loose && high > max && dwindles(column, rows, max, EDGE * (max - min))};
+    if (tails[0])
         step->below = natural_tail(sorted, 1, min, low);
-    if (well_filled && high > max && dwindles(column, rows, max, EDGE * (max - min)))
+    if (tails[1])
         step->above = natural_tail(sorted + last, -1, max, high);
+    if (borrowing) {
+        people_stretches(pool, borrowing, (double[]){low, high}, (double[]){min, max}, tails, step);
+        return step;
+    }
     /* A handful of subjects would only be repeated. */
     if ((step->inside_count > 0 || step->below.subjects + step->above.subjects == 0) &&
         step->inside_count < FEW_SUBJECTS)
@@ -108,7 +150,12 @@ static const void *fit_step(Pool *pool, const Turn *turn, size_t c)
 
 static double place_in(const Stretch *stretch, double subjects)
 {
-    double share = -log1p(subjects / stretch->subjects * expm1(-stretch->fall)) / stretch->fall;
+    size_t slice = 0;
+    while (stretch->slices && slice + 1 < SLICES && subjects > stretch->slices[slice])
+        subjects -= stretch->slices[slice++];
+    double share = stretch->slices ? ((double)slice + subjects / stretch->slices[slice]) / SLICES
+                                   : -log1p(subjects / stretch->subjects * expm1(-stretch->fall)) /
+                                         stretch->fall;
     return stretch->near + share * (stretch->far - stretch->near);
 }
 

@@ -23,9 +23,9 @@ size_t *strata_members(Pool *pool, const double *groups, size_t total, size_t gr
     return rows;
 }
 
-static size_t count_in_range(const Frame *frame)
+static double count_in_range(const Frame *frame, bool anywhere)
 {
-    size_t count = 0;
+    double count = 0;
     for (size_t i = 0; i < frame->table->rows; i++) {
         bool inside = true;
         for (size_t c = 0; c < frame->table->width; c++) {
@@ -33,7 +33,7 @@ static size_t count_in_range(const Frame *frame)
             Steer steer = frame->steers[c];
             inside &= steer.kind != STEER_RANGED || (value >= steer.low && value <= steer.high);
         }
-        count += inside;
+        count += inside || anywhere ? table_weight(frame->table, i) : 0;
     }
     return count;
 }
@@ -52,7 +52,7 @@ const void *strata_fit(Pool *pool, const Method *method, const Frame *frame, siz
     strata->shares = POOL_NEW(pool, double, strata->count);
     strata->models = POOL_NEW(pool, const void *, strata->count);
     /* Where real subjects lie in the range, they show how the strata share it. */
-    bool range_is_seen = count_in_range(frame) > 0;
+    bool range_is_seen = count_in_range(frame, false) > 0;
     for (size_t level = 0; level < strata->count; level++) {
         Pool *scratch = pool_new();
         size_t count;
@@ -62,7 +62,7 @@ const void *strata_fit(Pool *pool, const Method *method, const Frame *frame, siz
         pool_free(scratch);
         if (count == 0)
             continue;
-        strata->shares[level] = (double)(range_is_seen ? count_in_range(&part) : count);
+        strata->shares[level] = count_in_range(&part, !range_is_seen);
         strata->models[level] = method->fit(pool, &part, team, error);
         if (!strata->models[level]) {
             error_prefix(error, "where %s is %s, ", by->name, by->levels.items[level]);

@@ -60,8 +60,9 @@ static double *on_scale(Pool *pool, const Table *table, size_t c)
 double correlation_among(const Table *virtual, const Table *source, size_t first, size_t second)
 {
     Pool *pool = pool_new();
-    double r = stats_correlation(scaled_like(pool, virtual, first, source),
-                                 scaled_like(pool, virtual, second, source), virtual->rows);
+    double r = stats_weighted_correlation(scaled_like(pool, virtual, first, source),
+                                          scaled_like(pool, virtual, second, source),
+                                          virtual->weights, virtual->rows);
     pool_free(pool);
     return r;
 }
@@ -223,9 +224,18 @@ static Table *copy_of(Pool *pool, const Table *table)
     return table_take(pool, table, order_sample(pool, table->rows, table->rows), table->rows);
 }
 
+/* Values can be exchanged only between subjects who count alike. */
+static const Source *unweighted(Pool *pool, const Source *source)
+{
+    Source *even = pool_copy(pool, source, 1, sizeof *source);
+    even->table = table_unweighted(pool, source->table, 0);
+    return even;
+}
+
 Feasible correlation_feasible(const Source *source, size_t first, size_t second)
 {
     Pool *pool = pool_new();
+    source = unweighted(pool, source);
     Pairing pairing =
         pairing_of(pool, source, copy_of(pool, source->table), (Correlation){first, second, NAN});
     Feasible feasible = approach(&pairing);
@@ -303,8 +313,9 @@ const Source *source_correlated(Pool *pool, const Source *source, Texts texts, E
         wishes[place].wish = wish;
         count += place == count;
     }
-    Table *table = copy_of(pool, source->table);
-    if (!grant(source, table, wishes, count, error))
+    const Source *even = unweighted(pool, source);
+    Table *table = copy_of(pool, even->table);
+    if (!grant(even, table, wishes, count, error))
         return NULL;
     dependent_columns_fill(source, table, true);
     table_derive(table);

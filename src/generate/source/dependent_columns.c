@@ -224,6 +224,23 @@ static void apply_linear(const Source *source, const Dependence *dependence, Tab
     }
 }
 
+void dependent_columns_leave_out(Pool *pool, const Source *source, const char **reasons)
+{
+    const Column *columns = source->table->columns;
+    for (size_t k = source->dependence_count; k-- > 0;) {
+        const Dependence *own = &source->dependences[k];
+        for (size_t c = 0; c < source->table->width; c++) {
+            bool parent =
+                own->kind == DEPENDS_LINEARLY ? own->values[1 + c] != 0 : c == own->parent;
+            if (parent && reasons[c])
+                reasons[own->column] = pool_printf(pool, "it follows from %s", columns[c].name);
+            else if (parent && own->kind == DEPENDS_BY_CUT)
+                reasons[own->column] =
+                    pool_printf(pool, "its bands of %s are for the source's ages", columns[c].name);
+        }
+    }
+}
+
 void dependent_columns_fill(const Source *source, Table *table, bool rounded)
 {
     for (size_t k = source->dependence_count; k-- > 0;) {
@@ -237,6 +254,10 @@ void dependent_columns_fill(const Source *source, Table *table, bool rounded)
             continue;
         }
         for (size_t i = 0; i < table->rows; i++) {
+            if (isnan(parent[i])) {
+                column->values[i] = NAN;
+                continue;
+            }
             size_t place = dependence->kind == DEPENDS_BY_LOOKUP ? (size_t)parent[i] : 0;
             for (size_t cut = 0; cut < dependence->cut_count; cut++)
                 place += parent[i] >= dependence->cuts[cut];

@@ -9,4 +9,7 @@ void dependent_columns_find(Pool *pool, Source *source, const bool *steered);
 /* Fills the carried columns of virtual subjects. */
 void dependent_columns_fill(const Source *source, Table *table, bool rounded);
 
+/* Gives a reason to each that follows from a column with one, and to bands. */
+void dependent_columns_leave_out(Pool *pool, const Source *source, const char **reasons);
+
 #endif

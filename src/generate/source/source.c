@@ -8,6 +8,7 @@
 #include "pkcov/expr/expression.h"
 #include "pkcov/numeric/order.h"
 
+#include <generate/source/inequalities.h>
 #include <math.h>
 
 enum {
@@ -104,6 +105,25 @@ static Table *complete_rows(Pool *pool, Table *table, Absences absences, Texts *
     return table_take(pool, table, rows, count);
 }
 
+static Table *weighted_rows(Pool *pool, Table *table)
+{
+    size_t *rows = NULL, count = 0;
+    for (size_t i = 0; table->weights && i < table->rows; i++) {
+        if (table->weights[i] > 0)
+            PUSH(pool, rows, count) = i;
+    }
+    return table->weights && count < table->rows ? table_take(pool, table, rows, count) : table;
+}
+
+/* What a reference may lend must be modelled too, once age has a target. */
+static void steer_with_age(const Table *table, bool *steered)
+{
+    int age = columns_find_age(table);
+    for (size_t c = 0; age >= 0 && steered[age] && c < table->width; c++)
+        steered[c] |= table->columns[c].meaning > MEANING_AGE &&
+                      table->columns[c].meaning < MEANING_SURVEY_WEIGHT;
+}
+
 /* The methods need whole rows, so what cannot exist is filled too, and blanked after each draw. */
 static bool draw_missing(Pool *pool, Table *table, Source *source, Team *team, Error *error)
 {
@@ -146,8 +166,9 @@ const Source *source_new(Pool *pool, const Table *subjects, const SourceOptions 
 {
     Source *source = POOL_NEW(pool, Source, 1);
     Table *table = choose_columns(pool, subjects, options, error);
-    if (!table || !check_size(table, error))
+    if (!table || !check_size(table = weighted_rows(pool, table), error))
         return NULL;
+    source->inequalities = inequalities_find(pool, table);
     source->absences = absences_find(pool, table, &source->notes);
     if (options->drop_incomplete)
         table = complete_rows(pool, table, source->absences, &source->notes);
@@ -159,6 +180,7 @@ const Source *source_new(Pool *pool, const Table *subjects, const SourceOptions 
     source->moments = columns_moments(pool, table);
     bool *steered = POOL_NEW(pool, bool, table->width);
     mark(table, options->steered, steered, error);
+    steer_with_age(table, steered);
     dependent_columns_find(pool, source, steered);
     source->unseen = unseen_pairs_find(pool, table);
     return source;

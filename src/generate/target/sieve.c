@@ -4,6 +4,7 @@
 #include "generate/source/unseen_pairs.h"
 #include "pkcov/expr/expression.h"
 
+#include <generate/source/inequalities.h>
 #include <math.h>
 #include <string.h>
 
@@ -45,8 +46,40 @@ bool sieve_require(Pool *pool, Sieve *sieve, const char *text, const Table *tabl
     return true;
 }
 
-void sieve_require_sense(Pool *pool, Sieve *sieve, const Source *source)
+/* The user may ask for what no real subject has. */
+static bool is_overruled(const Inequality *rule, const Source *source, const CheckedTarget *checked)
 {
+    const size_t columns[] = {rule->total, rule->parts[0], rule->parts[rule->part_count - 1]};
+    size_t given = 0;
+    for (size_t k = 0; k < COUNT_OF(columns); k++) {
+        const Column *column = &source->table->columns[columns[k]];
+        if (checked->borrowing && checked->borrowing->borrowed[columns[k]] && !column->unit)
+            return true;
+        given += checked->given && checked->given->columns[columns[k]].values;
+        for (const Range *range = checked->ranges; range < checked->ranges + checked->range_count;
+             range++) {
+            if (range->column == columns[k] && range_count_within(source, *range) == 0 &&
+                !column->unit)
+                return true;
+        }
+    }
+    return given == COUNT_OF(columns);
+}
+
+void sieve_require_sense(Pool *pool, Sieve *sieve, const Source *source, CheckedTarget *checked)
+{
+    Texts rules = {0};
+    for (size_t k = 0; k < source->inequalities.count; k++) {
+        const Inequality *rule = &source->inequalities.items[k];
+        if (is_overruled(rule, source, checked))
+            continue;
+        PUSH(pool, sieve->criteria, sieve->count) =
+            (Criterion){CRITERION_INEQUALITY, rule->text, .column = rule->total, .rule = rule};
+        texts_add(pool, &rules, rule->text);
+    }
+    if (rules.count > 0)
+        texts_printf(pool, &checked->notes, "As for every real subject: %s.",
+                     texts_join(pool, rules, "; "));
     const Table *table = source->table;
     for (size_t g = 0; g < source->unseen.count; g++) {
         const UnseenPairs *gap = &source->unseen.items[g];
@@ -59,7 +92,7 @@ void sieve_require_sense(Pool *pool, Sieve *sieve, const Source *source)
             (Criterion){CRITERION_POSSIBLE, text, .gap = gap};
     }
     for (size_t c = 0; c < table->width; c++) {
-        if (!table->columns[c].formula ||
+        if (!table->columns[c].formula || checked->left_out[c] ||
             stats_moments(source->real->columns[c].values, table->rows).count < table->rows)
             continue;
         const char *text = pool_printf(pool, "%s can be computed", table->columns[c].name);
@@ -83,6 +116,10 @@ static void evaluate(const Criterion *criterion, const Table *rows, const Table 
     case CRITERION_POSSIBLE:
         for (size_t i = 0; i < rows->rows; i++)
             met[i] = pair_kind_of_row(criterion->gap, rows, i) != PAIR_IMPOSSIBLE;
+        break;
+    case CRITERION_INEQUALITY:
+        for (size_t i = 0; i < rows->rows; i++)
+            met[i] = inequality_holds(criterion->rule, rows, i);
         break;
     case CRITERION_AS_GIVEN:
         for (size_t i = 0; i < rows->rows; i++)

@@ -2,12 +2,13 @@
 #ifndef PKCOV_GENERATE_TARGET_SIEVE_H
 #define PKCOV_GENERATE_TARGET_SIEVE_H
 
-#include "pkcov/generate/source.h"
+#include "generate/target/target.h"
 
 typedef enum {
     CRITERION_CONDITION,
     CRITERION_BOUNDS,
     CRITERION_POSSIBLE, /* no impossible pair of levels */
+    CRITERION_INEQUALITY,
     CRITERION_AS_GIVEN, /* for a method that cannot be steered */
 } CriterionKind;
 
@@ -18,6 +19,7 @@ typedef struct {
     size_t column;
     double low, high;
     const UnseenPairs *gap;
+    const Inequality *rule;
 } Criterion;
 
 typedef struct {
@@ -33,8 +35,9 @@ typedef struct {
 
 /* Adds each part of `a & b` apart, so that a failure can name the one at fault. */
 bool sieve_require(Pool *pool, Sieve *sieve, const char *text, const Table *table, Error *error);
-/* Adds what every usable subject must meet: possible pairs, and derived values that exist. */
-void sieve_require_sense(Pool *pool, Sieve *sieve, const Source *source);
+/* Adds what every usable subject must meet: possible pairs, the source's inequalities, and derived
+ * values that exist. */
+void sieve_require_sense(Pool *pool, Sieve *sieve, const Source *source, CheckedTarget *checked);
 
 /* Which rows pass. `wanted` holds the given values that the rows should have. */
 bool *sieve_sift(Pool *pool, const Sieve *sieve, const Table *rows, const Table *wanted,

@@ -11,9 +11,6 @@
 
 enum {
     MAX_DECIMALS = 6,
-    ADULT = 18,
-    NEARLY_ADULT = 16,
-    OLDEST = 125, /* beyond this, age is not in years */
 };
 
 static bool parse_range(Pool *pool, const char *text, const Table *table, Range *range,
@@ -120,23 +117,11 @@ static bool is_dwarfed(const Source *source, Range range)
     return shuns_zero && 2 * range.low < seen.min && !loose_limit;
 }
 
-/* A few teenagers, or one mistyped age, do not make a source of children. */
-static bool asks_adults_for_children(const Source *source, Range ages)
-{
-    const char *unit = source->table->columns[ages.column].unit;
-    Moments seen = source->moments[ages.column];
-    if (seen.max > OLDEST || (unit && strchr("mwdMWD", *unit)) || ages.low >= ADULT)
-        return false;
-    if (seen.min >= NEARLY_ADULT)
-        return ages.low < seen.min;
-    return seen.mean >= ADULT &&
-           (ages.low < seen.min - 2 ||
-            (ages.high < NEARLY_ADULT && range_count_within(source, ages) < 3));
-}
-
 bool target_check_reach(Pool *pool, const Source *source, const Recipe *recipe, Range range,
-                        Texts *notes, Error *error)
+                        CheckedTarget *checked, Error *error)
 {
+    if (target_borrows(checked, range.column))
+        return true;
     const char *name = source->table->columns[range.column].name;
     Moments seen = source->moments[range.column];
     double below = seen.min - range.low, above = range.high - seen.max;
@@ -144,32 +129,34 @@ bool target_check_reach(Pool *pool, const Source *source, const Recipe *recipe, 
     bool is_age = (int)range.column == columns_find_age(source->table);
     if (!recipe->raw && is_age && asks_adults_for_children(source, range))
         return FAIL(error,
-                    "%s %g is a child's, and the source holds %s (%s %g to %g). "
-                    "Children are not small adults: use a source with children, such as the "
-                    "bundled 'children'",
-                    name, range.low,
-                    seen.min >= NEARLY_ADULT ? "adults only"
-                                             : "mostly adults, and too few so young",
-                    name, seen.min, seen.max);
+                    "%s %g is a child's, and the source holds adults (%s %g to %g). Children are "
+                    "not small adults, and %s. "
+                    "Mend that, or use a source with children, such as the bundled 'children'",
+                    name, range.low, name, seen.min, seen.max,
+                    checked->obstacle ? checked->obstacle
+                                      : "only {{range}} goes beyond the source");
     if (!(distance > 0))
         return true;
     double far_end = above > below ? range.high : range.low;
     if (!recipe->raw && distance > width)
         return FAIL(error,
                     "%s %g lies %g outside the source (%g to %g), which is further than the "
-                    "source's own width of %g; narrow the target, or use a source nearer to it",
-                    name, far_end, distance, seen.min, seen.max, width);
+                    "source's own width of %g%s%s; narrow the target, or use a source nearer to it",
+                    name, far_end, distance, seen.min, seen.max, width,
+                    is_age && checked->obstacle ? ", and " : "",
+                    is_age && checked->obstacle ? checked->obstacle : "");
     if (!recipe->raw && !is_age && is_dwarfed(source, range))
         return FAIL(error,
                     "%s %g is under half of the source's lowest (%g to %g); check its unit, "
                     "narrow the target, or use a source nearer to it",
                     name, range.low, seen.min, seen.max);
-    if (recipe->method == METHOD_BS || source->published)
+    if (!method_extrapolates(recipe->method) || source->published)
         return true;
-    texts_printf(
-        pool, notes, "Extrapolating: %s %g lies %.3g outside the source's range (%g to %g)%s.",
-        name, far_end, distance, seen.min, seen.max,
-        width > 0 ? pool_printf(pool, ", %.0f%% of its width", 100 * distance / width) : "");
+    texts_printf(pool, &checked->notes,
+                 "Extrapolating: %s %g lies %.3g outside the source's range (%g to %g)%s.", name,
+                 far_end, distance, seen.min, seen.max,
+                 width > 0 ? pool_printf(pool, ", %.0f%% of its width", 100 * distance / width)
+                           : "");
     return true;
 }
 
@@ -199,10 +186,16 @@ static bool read_range(Pool *pool, const Source *source, const Recipe *recipe, c
         return FAIL_USAGE(error, "%s is both given and in a range; drop one", column->name);
     widen_decimals(column, range.low);
     widen_decimals(column, range.high);
+    if (target_borrows(checked, range.column)) {
+        bool age = range.column == checked->borrowing->matching->age;
+        PUSH(pool, checked->ranges, checked->range_count) =
+            age ? (Range){text, range.column, checked->borrowing->low, checked->borrowing->high}
+                : range;
+        return true;
+    }
     range.low = isinf(range.low) ? fmin(seen.min, range.high) : range.low;
     range.high = isinf(range.high) ? fmax(seen.max, range.low) : range.high;
-    if (!column->formula &&
-        !target_check_reach(pool, source, recipe, range, &checked->notes, error))
+    if (!column->formula && !target_check_reach(pool, source, recipe, range, checked, error))
         return false;
     if (seen.min > 0 && range.high <= 0)
         return FAIL(error, "range '%s': %s is above 0 throughout the source", text, column->name);
@@ -254,10 +247,11 @@ static bool read_given_column(Pool *pool, const Source *source, const Recipe *re
         return true;
     to->decimals = from->decimals > to->decimals ? from->decimals : to->decimals;
     Moments given = stats_moments(values, rows);
-    if (!target_check_reach(pool, source, recipe, (Range){NULL, c, given.min, given.max},
-                            &checked->notes, error))
+    if (!target_check_reach(pool, source, recipe, (Range){NULL, c, given.min, given.max}, checked,
+                            error))
         return false;
     return source->moments[c].min <= 0 || given.min > 0 ||
+           (checked->borrowing && c == checked->borrowing->matching->age) ||
            FAIL(error, "the given file has %s = %g, but it is above 0 throughout the source",
                 to->name, given.min);
 }
@@ -281,6 +275,35 @@ static bool read_given(Pool *pool, const Source *source, const Recipe *recipe,
     return count > 0 || FAIL(error, "the given file holds no covariate values");
 }
 
+/* False if the target does not set them. An open end is the source's, or birth if that is no
+ * nearer. */
+static bool find_ages(Pool *pool, const Source *source, const Target *target, Range *ages)
+{
+    int age = columns_find_age(source->table);
+    if (age < 0 || source->table->columns[age].formula)
+        return false;
+    const Column *given =
+        target->given ? table_find(target->given, source->table->columns[age].name, NULL) : NULL;
+    if (given) {
+        double *values = POOL_NEW(pool, double, target->given->rows);
+        for (size_t i = 0; i < target->given->rows; i++)
+            values[i] = column_number(given, i);
+        Moments moments = stats_moments(values, target->given->rows);
+        *ages = (Range){NULL, (size_t)age, moments.min, moments.max};
+        return moments.count > 0;
+    }
+    Moments seen = source->moments[age];
+    for (size_t i = 0; i < target->ranges.count; i++) {
+        if (!parse_range(pool, target->ranges.items[i], source->table, ages, &(Error){0}) ||
+            (int)ages->column != age)
+            continue;
+        ages->low = fmax(0, isinf(ages->low) && ages->high >= seen.min ? seen.min : ages->low);
+        ages->high = isinf(ages->high) ? fmax(seen.max, ages->low) : ages->high;
+        return ages->low <= ages->high;
+    }
+    return false;
+}
+
 bool target_read(Pool *pool, const Source *source, const Recipe *recipe, CheckedTarget *checked,
                  Error *error)
 {
@@ -293,12 +316,15 @@ bool target_read(Pool *pool, const Source *source, const Recipe *recipe, Checked
         if (!is_category(column))
             column->decimals = column_usual_decimals(column, source->table->rows);
     }
+    checked->left_out = POOL_NEW(pool, const char *, source->table->width);
+    Range ages;
+    if (find_ages(pool, source, &recipe->target, &ages))
+        target_borrow(pool, source, recipe, ages, checked);
     if (recipe->target.given && !read_given(pool, source, recipe, checked, error))
         return false;
     for (size_t i = 0; i < recipe->target.ranges.count; i++) {
         if (!read_range(pool, source, recipe, recipe->target.ranges.items[i], checked, error))
             return false;
     }
-
-    return true;
+    return target_leave_out(pool, source, recipe, checked, error);
 }

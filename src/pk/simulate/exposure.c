@@ -11,8 +11,9 @@ enum {
     EVEN_STEPS = 192,
     EARLY_STEPS = 64, /* which crowd towards the dose, where the level changes fastest */
     MOST_SAMPLES = EVEN_STEPS + EARLY_STEPS + 2,
-    DOSE_ROW = 0,
-    SAMPLE_ROW,
+    MOST_STAGES = 12,
+    DOSE_ROW = 0, /* each earlier stage has the row of its number */
+    SAMPLE_ROW = MOST_STAGES,
     ROWS,
 };
 
@@ -24,6 +25,7 @@ struct Dosage {
     double *cells;   /* the subject's items */
     double *columns; /* by item and row */
     double (*covariates)[ROWS];
+    double shares[MOST_STAGES]; /* of the last dose */
     Predictor *predictor;
     size_t even[EVEN_STEPS + 1]; /* the samples on the even grid */
 };
@@ -50,6 +52,27 @@ static size_t list_phases(struct Dosage *dosage, double phases[MOST_SAMPLES])
             j++;
     }
     return count;
+}
+
+static size_t stage_of(Regimen regimen, size_t dose)
+{
+    size_t stage = 0;
+    while (regimen.staged && stage + 1 < MOST_STAGES && (regimen.doses - 1 - dose) >> stage > 0)
+        stage++;
+    return stage;
+}
+
+size_t regimen_stages(Regimen regimen)
+{
+    return stage_of(regimen, 0) + 1;
+}
+
+double regimen_stage_time(Regimen regimen, size_t stage)
+{
+    double last = fmax((double)regimen.doses - 1, 0), newest = floor(exp2((double)stage - 1));
+    double oldest =
+        stage + 1 == regimen_stages(regimen) && stage > 0 ? last : exp2((double)stage) - 1;
+    return (last - (newest + oldest) / 2) * regimen.interval;
 }
 
 static Layout own_layout(Pool *pool, Recipient *recipient)
@@ -82,7 +105,7 @@ static void lay_out(Pool *pool, Recipient *recipient)
                                : regimen_sample(&recipient->model);
         records[i].time =
             i < doses ? (double)i * regimen.interval : records[doses - 1].time + phases[i - doses];
-        records[i].row = records[i].like = i < doses ? DOSE_ROW : SAMPLE_ROW;
+        records[i].row = records[i].like = i < doses ? stage_of(regimen, i) : SAMPLE_ROW;
     }
     dosage->subject = subject_new(pool, records, doses + samples, own_layout(pool, recipient));
     dosage->cells = POOL_NEW(pool, double, (doses + samples) * dosage->subject.layout.item_count);
@@ -98,7 +121,7 @@ Recipient *recipient_new(Pool *pool, const Model *model, Regimen regimen)
     for (size_t i = 0; i < model->effect_count; i++) {
         Effect *own = pool_copy(pool, model->effects[i], 1, sizeof *own);
         own->values = dosage->covariates[i];
-        own->varies = false;
+        own->varies = regimen.staged;
         recipient->model.effects[i] = own;
         recipient->effects[i] = NAN;
     }
@@ -117,24 +140,41 @@ void recipient_resemble(Recipient *recipient, const Model *model, const Subject 
         recipient->items[i] = subject->items[record * subject->layout.item_count + i];
 }
 
+static void fill_row(Recipient *recipient, size_t row)
+{
+    struct Dosage *dosage = recipient->dosage;
+    const Declarations *declared = recipient->model.declared;
+    for (size_t i = 0; i < recipient->model.effect_count; i++)
+        dosage->covariates[i][row] = recipient->effects[i];
+    Layout layout = dosage->subject.layout;
+    for (size_t i = 0; i < layout.item_count; i++)
+        dosage->columns[ROWS * i + row] = declared && layout.items[i].selects && row != SAMPLE_ROW
+                                              ? declared->habit.dose_items[i]
+                                              : recipient->items[i];
+}
+
+void recipient_keep_stage(Recipient *recipient, size_t stage, double share)
+{
+    fill_row(recipient, stage);
+    recipient->dosage->shares[stage] = share;
+}
+
 static void prepare(Recipient *recipient, double dose)
 {
     struct Dosage *dosage = recipient->dosage;
     const Declarations *declared = recipient->model.declared;
-    for (size_t i = 0; i < dosage->dose_count; i++) {
-        dosage->records[i].amount = dose;
-        dosage->records[i].rate = dosage->regimen.duration > 0 ? dose / dosage->regimen.duration
-                                                               : dosage->records[i].rate;
+    recipient_keep_stage(recipient, DOSE_ROW, 1);
+    fill_row(recipient, SAMPLE_ROW);
+    for (Record *record = dosage->records; record < dosage->records + dosage->dose_count;
+         record++) {
+        record->amount = dose * dosage->shares[record->row];
+        record->rate =
+            dosage->regimen.duration > 0 ? record->amount / dosage->regimen.duration : record->rate;
     }
-    for (size_t i = 0; i < recipient->model.effect_count; i++)
-        dosage->covariates[i][DOSE_ROW] = dosage->covariates[i][SAMPLE_ROW] = recipient->effects[i];
     Layout layout = dosage->subject.layout;
-    for (size_t i = 0; i < layout.item_count; i++) {
-        double value = declared && declared->habit.dose_item == (int)i ? dose : recipient->items[i];
-        dosage->columns[ROWS * i + SAMPLE_ROW] = value;
-        dosage->columns[ROWS * i + DOSE_ROW] =
-            declared && layout.items[i].selects ? declared->habit.dose_items[i] : value;
-    }
+    for (size_t row = 0; declared && declared->habit.dose_item >= 0 && row < ROWS; row++)
+        dosage->columns[ROWS * (size_t)declared->habit.dose_item + row] =
+            row == SAMPLE_ROW ? dose : dose * dosage->shares[row];
     if (layout.item_count > 0)
         subject_list_items(&dosage->subject, dosage->cells);
     predictor_use(dosage->predictor, &recipient->model, recipient->model.values);
@@ -149,9 +189,9 @@ static bool expose_exactly(struct Dosage *dosage, const double *etas, Exposure *
     Record dose = dosage->records[0];
     dose.interval = dosage->regimen.interval;
     ClosedForm form;
-    if (predictor->kinetics != &predictor->star || predictor->star.epoch_count > 1 ||
-        predictor->sampling.epoch_count > 1 || !program->sampling.proportional ||
-        !walk_closed_form(predictor, etas, &dose, &form) ||
+    if (dosage->regimen.staged || predictor->kinetics != &predictor->star ||
+        predictor->star.epoch_count > 1 || predictor->sampling.epoch_count > 1 ||
+        !program->sampling.proportional || !walk_closed_form(predictor, etas, &dose, &form) ||
         form.input.duration.value > dose.interval * (1 + 1e-12))
         return false;
     double factor =

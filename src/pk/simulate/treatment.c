@@ -101,27 +101,59 @@ static void find_tolerance(const Treatment *treatment, Response response, double
     treated->most = fmax(low, high);
 }
 
+/* By stage of the regimen. Subjects stay in the groups in which they began. */
+static Assignment *assign_stages(Pool *pool, const Treatment *treatment, const Model *model,
+                                 const Table *block, Regimen regimen, Error *error)
+{
+    Assignment first, *stages = POOL_NEW(pool, Assignment, regimen_stages(regimen));
+    if (!assign(pool, treatment, model, block, &first, error))
+        return NULL;
+    stages[0] = first;
+    for (size_t k = 0; treatment->ageing && k < regimen_stages(regimen); k++) {
+        const Table *older = trajectory_at(pool, treatment->ageing, block,
+                                           regimen_stage_time(regimen, k) * treatment->years);
+        if (!assign(pool, treatment, model, older, &stages[k], error))
+            return NULL;
+    }
+    stages[0].values = first.values;
+    stages[0].groups = first.groups;
+    return stages;
+}
+
+static void take_covariates(Recipient *recipient, const Assignment *assignment, size_t row)
+{
+    const Model *bound = &assignment->model;
+    for (size_t i = 0; i < bound->effect_count; i++)
+        recipient->effects[i] = bound->effects[i]->values[row];
+    for (size_t i = 0, items = model_layout(bound).item_count; i < items; i++)
+        recipient->items[i] =
+            assignment->items[i] ? column_number(assignment->items[i], row) : recipient->items[i];
+}
+
 bool treatment_apply(Pool *pool, const Treatment *treatment, const Model *model, const Table *block,
                      Random *random, Treated *treated, double (*curves)[CURVE_POINTS], Error *error)
 {
-    Assignment assignment;
-    if (!assign(pool, treatment, model, block, &assignment, error))
+    Regimen regimen = treatment->regimen;
+    regimen.staged = treatment->ageing;
+    const Assignment *stages = assign_stages(pool, treatment, model, block, regimen, error);
+    if (!stages)
         return false;
-    const Model *bound = &assignment.model;
+    const Assignment assignment = stages[0];
     double *root = POOL_NEW(pool, double, model->eta_count * model->eta_count);
     model_omega_root(model, root);
-    Recipient *recipient = recipient_new(pool, bound, treatment->regimen);
-    size_t items = model_layout(model).item_count;
+    Recipient *recipient = recipient_new(pool, &assignment.model, regimen);
     for (size_t row = 0; row < block->rows; row++) {
         double etas[MAX_ETAS];
         draw_etas(model->eta_count, root, random, etas);
         if (treatment->uncertainty)
             draw_values(treatment->uncertainty, model, random, recipient->model.values, etas);
-        for (size_t i = 0; i < model->effect_count; i++)
-            recipient->effects[i] = bound->effects[i]->values[row];
-        for (size_t i = 0; i < items; i++)
-            recipient->items[i] =
-                assignment.items[i] ? column_number(assignment.items[i], row) : recipient->items[i];
+        for (size_t k = regimen_stages(regimen); k-- > 0;) {
+            take_covariates(recipient, &stages[k], row);
+            if (k > 0)
+                recipient_keep_stage(
+                    recipient, k,
+                    assignment.doses[row] > 0 ? stages[k].doses[row] / assignment.doses[row] : 1);
+        }
         treated[row] =
             (Treated){recipient_expose(recipient, assignment.doses[row], etas,
                                        curves ? curves[row] : NULL, curves ? CURVE_POINTS : 0),

@@ -34,6 +34,7 @@ typedef struct {
     size_t spark_bins;
     Moments records;   /* of an event column, whose baselines say little */
     size_t *counts;    /* of each level of a category, else NULL */
+    double *shares;    /* likewise, in percent of the weight */
     uint32_t *by_size; /* the levels, commonest first */
 } Summary;
 
@@ -75,7 +76,7 @@ static inline const Summary *summary_of(const Description *description, const Co
 
 static inline double level_percent(const Summary *summary, size_t level)
 {
-    return 100.0 * (double)summary->counts[level] / (double)summary->present;
+    return summary->shares[level];
 }
 
 /* The level of `by`, one more where it is missing, or 0 without strata. */

@@ -25,7 +25,8 @@ static void add_histogram(Figure *figure, const Description *description, const 
         size_t stratum = stratum_of(by, row);
         seen[stratum] = true;
         heights[stratum * bins.count +
-                (place < (double)bins.count ? (int)place : (int)bins.count - 1)]++;
+                (place < (double)bins.count ? (int)place : (int)bins.count - 1)] +=
+            table_weight(description->dataset->subjects, row);
     }
     figure_add_plot_facet(figure, title, (Axis){.label = title ? column->unit : NULL}, (Axis){0});
     for (size_t i = 0; i < strata; i++) {
@@ -39,16 +40,19 @@ static void add_histogram(Figure *figure, const Description *description, const 
     }
 }
 
-static void build_bars(Figure *figure, const Column *column, const Summary *summary,
+static void build_bars(Figure *figure, const Column *column, const Summary *summary, bool weighted,
                        const char *title)
 {
     figure_bars(figure, title, (Axis){0});
     size_t count = column->levels.count;
     for (size_t i = 0; i < count && i < MOST_BARS; i++) {
         size_t level = column->codes && count <= MOST_BARS ? i : summary->by_size[i];
-        const char *text = pool_printf(figure->pool, "%zu", summary->counts[level]);
-        figure_add_bar(figure, (Bar){column->levels.items[level], (double)summary->counts[level],
-                                     .ink = INK_ACCENT, .text = text});
+        const char *text = weighted ? pool_printf(figure->pool, "%.1f%%", summary->shares[level])
+                                    : pool_printf(figure->pool, "%zu", summary->counts[level]);
+        figure_add_bar(figure,
+                       (Bar){column->levels.items[level],
+                             weighted ? summary->shares[level] : (double)summary->counts[level],
+                             .ink = INK_ACCENT, .text = text});
     }
     if (count > MOST_BARS)
         figure->caption =
@@ -63,7 +67,7 @@ void describe_histogram(const void *state, Figure *figure)
     const char *title =
         pool_printf(figure->pool, "%s, subjects", column_label(figure->pool, column));
     if (summary->present && summary->counts) {
-        build_bars(figure, column, summary, title);
+        build_bars(figure, column, summary, description->dataset->subjects->weights, title);
     } else if (summary->present && column->levels.count == 0 && column->role != ROLE_IDENTIFIER) {
         figure_plot(figure, title);
         add_histogram(figure, description, column, NULL, NULL);

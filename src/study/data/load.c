@@ -10,7 +10,7 @@ static const Stage stream_stage = {0};
 static const Stage read_stage = {{{data_settings}}, REFINING};
 static const Stage refine_stage = {{{data_settings}}};
 
-static const char given_variant[] = "given";
+static const char given_variant[] = "given", reference_variant[] = "reference";
 
 typedef struct {
     const char *name, *path;
@@ -106,7 +106,8 @@ const Dataset *data_peek(Job *job, const char *variant, const Options *options, 
     if (source.failure ? !fail_to_find(job_pool(job), &source, error)
                        : !job_reads(job, source.path, error))
         return NULL;
-    DataSettings settings = {.read.id_optional = variant == given_variant};
+    DataSettings settings = {.read.id_optional =
+                                 variant == given_variant || variant == reference_variant};
     const NonmemRun *run = NULL;
     if (control_is_in(source.path) && !(run = data_run(job, variant, options, error)))
         return NULL;
@@ -160,6 +161,13 @@ const Dataset *data_load(Job *job, const Options *options, Error *error)
 {
     const Dataset *dataset = data_peek(job, NULL, options, error);
     return dataset && check_covariates(dataset, error) ? report(job, dataset) : NULL;
+}
+
+const Dataset *data_load_reference(Job *job, const char *path, Error *error)
+{
+    Options *options = options_new(job_pool(job));
+    options_set(options, data_settings, path, NULL);
+    return data_peek(job, reference_variant, options, error);
 }
 
 const Dataset *data_load_given(Job *job, const char *path, Error *error)

@@ -14,7 +14,7 @@ enum {
 typedef struct {
     const Plotted *plotted;
     size_t rows;
-    const double *values[MOST_PLOTTED];
+    const double *weights, *values[MOST_PLOTTED];
     double *correlations;
 } Correlator;
 
@@ -27,9 +27,9 @@ static void correlate_with_earlier(void *context, size_t unit, size_t worker)
     size_t j = unit % count;
     if (j <= i)
         correlator->correlations[unit] =
-            i == j
-                ? 1
-                : stats_correlation(correlator->values[i], correlator->values[j], correlator->rows);
+            i == j ? 1
+                   : stats_weighted_correlation(correlator->values[i], correlator->values[j],
+                                                correlator->weights, correlator->rows);
 }
 
 void *correlate_covariates(Pool *pool, Team *team, const Description *description)
@@ -37,7 +37,8 @@ void *correlate_covariates(Pool *pool, Team *team, const Description *descriptio
     const Plotted *plotted = &description->plotted;
     size_t rows = description->dataset->subjects->rows;
     size_t units = plotted->count * plotted->count;
-    Correlator correlator = {plotted, rows, .correlations = POOL_NEW(pool, double, units)};
+    Correlator correlator = {plotted, rows, description->dataset->subjects->weights,
+                             .correlations = POOL_NEW(pool, double, units)};
     Pool *scratch = pool_new();
     for (size_t i = 0; i < plotted->count && !team_cancelled(team); i++) {
         correlator.values[i] = plotted->columns[i]->values;
@@ -130,10 +131,13 @@ static Points choose_points(Pool *pool, const Description *description)
     size_t count = rows < MOST_POINTS ? rows : MOST_POINTS;
     size_t strata = description->by ? description->by->levels.count + 1 : 1;
     Points points = {POOL_NEW(pool, size_t, count), 0, POOL_NEW(pool, size_t, strata), strata};
+    const Table *subjects = description->dataset->subjects;
+    const size_t *weighted = subjects->weights ? table_weighted_rows(pool, subjects, count) : NULL;
     for (size_t stratum = 0; stratum < strata; stratum++) {
         for (size_t i = 0; i < count; i++) {
-            if (stratum_of(description->by, i * rows / count) == stratum)
-                points.rows[points.count++] = i * rows / count;
+            size_t row = weighted ? weighted[i] : i * rows / count;
+            if (stratum_of(description->by, row) == stratum)
+                points.rows[points.count++] = row;
         }
         points.ends[stratum] = points.count;
     }

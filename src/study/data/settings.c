@@ -33,6 +33,10 @@ const Setting data_settings[] = {
              "never simulated."},
     {"where", "filter", SETTING_TEXT, REFINEMENT(where), .argument = "EXPR",
      .help = "Keeps the rows for which this holds, written as in R: AGE >= 65 & SEX == \"F\"."},
+    {"weights", .type = SETTING_TEXT, .offset = REFINEMENT(weights), .unset = "none",
+     .argument = "COL",
+     .help = "A survey's weights: how many people each subject stands for. Summaries, virtual "
+             "populations and scores follow them; a fit does not."},
     {"missing", .type = SETTING_NAMES, .offset = READ(missing), .unset = "auto", .argument = "A,B",
      .help = "More words or numbers that mean missing, such as BLQ, or WT=999 for one column. With "
              "none, NA, -99 and 999 are values like any other."},

@@ -24,7 +24,7 @@ static void order_levels(Pool *pool, Summary *summary, size_t count)
 {
     double keys[MAX_LEVELS];
     for (size_t i = 0; i < count; i++)
-        keys[i] = 0 - (double)summary->counts[i];
+        keys[i] = 0 - summary->shares[i];
     summary->by_size = POOL_NEW(pool, uint32_t, count);
     order_rising(keys, count, summary->by_size);
 }
@@ -36,11 +36,16 @@ static void summarise(void *context, size_t unit, size_t worker)
     const Column *column = &summariser->dataset->subjects->columns[unit];
     Summary *summary = &summariser->summaries[unit];
     size_t rows = summariser->dataset->subjects->rows;
-    if (column->role == ROLE_CATEGORICAL)
+    const double *weights =
+        column->role <= ROLE_CATEGORICAL ? summariser->dataset->subjects->weights : NULL;
+    if (column->role == ROLE_CATEGORICAL) {
         summary->counts = POOL_NEW(summariser->pool, size_t, column->levels.count);
+        summary->shares = level_percentages(summariser->pool, summariser->dataset->subjects, unit);
+    }
 
     bool numeric = column->levels.count == 0 || column->codes;
     double *numbers = must_have(malloc(rows * sizeof *numbers));
+    double *kept = weights ? must_have(malloc(rows * sizeof *kept)) : NULL;
     size_t count = 0;
     for (size_t row = 0; row < rows; row++) {
         double value = column->values[row];
@@ -49,20 +54,24 @@ static void summarise(void *context, size_t unit, size_t worker)
         summary->present++;
         if (summary->counts)
             summary->counts[(int)value]++;
+        if (kept)
+            kept[count] = weights[row];
         if (numeric)
             numbers[count++] = column->codes ? column->codes[(int)value] : value;
     }
-    summary->moments = stats_moments(numbers, count);
+    summary->moments = stats_weighted_moments(numbers, kept, count);
     if (column->role == ROLE_CONTINUOUS && count > 0) {
         Bins bins = bins_for(column, summary->moments, SPARK_BINS);
         double end = fmax(summary->moments.max, bins.start + bins.width * (double)bins.count);
-        stats_histogram(numbers, count, bins.start, end, summary->spark, bins.count);
+        stats_histogram(numbers, kept, count, bins.start, end, summary->spark, bins.count);
         summary->spark_bins = bins.count;
     } else if (column->role == ROLE_EVENT && column->levels.count == 0) {
         const Table *records = summariser->dataset->records;
         summary->records = stats_moments(records->columns[unit].values, records->rows);
     }
-    summary->median = stats_quantile(numbers, count, 0.5);
+    summary->median =
+        kept ? stats_weighted_median(numbers, kept, count) : stats_quantile(numbers, count, 0.5);
+    free(kept);
     free(numbers);
     if (summary->counts)
         order_levels(summariser->pool, summary, column->levels.count);

@@ -346,7 +346,7 @@ static bool run(Job *job, const void *given, const void **result, Error *error)
     *result = state;
     state->margin = settings.margin;
     exposure->method = (MethodKind)settings.exposure.population.draw.method;
-    exposure->quiet = true;
+    exposure->quiet = exposure->stays_young = true;
     regimen->low = regimen->high = NAN;
     if (!options_given(job_options(job), setting_in(trial_settings, "doses")))
         regimen->doses = isnan(regimen->interval);

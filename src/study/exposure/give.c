@@ -3,6 +3,7 @@
 #include "study/exposure/state.h"
 
 #include <math.h>
+#include <pkcov/table/unit.h>
 
 enum {
     USUAL_SUBJECTS = 1000,
@@ -78,6 +79,23 @@ static bool give(Job *job, ExposureState *state, MethodKind method, const Popula
            outcome->count == ticket.subjects;
 }
 
+static bool plan_ageing(Job *job, const Population *population, ExposureState *state, Error *error)
+{
+    Treatment *treatment = &state->treatment;
+    double unit = unit_ratio(state->analysis.units.time, "years");
+    treatment->years = unit > 0 ? unit : 1 / HOURS_A_YEAR;
+    treatment->ageing = NULL;
+    double years = regimen_stage_time(treatment->regimen, 0) * treatment->years;
+    if (state->stays_young || treatment->needed.count == 0 ||
+        !population_ages(job, population, years))
+        return true;
+    job_note(job,
+             "The subjects are %.2g years older at the last dose%s. Doses and the model follow "
+             "them; groups are those of the start.",
+             years, unit > 0 ? "" : ", if time is in hours");
+    return (treatment->ageing = population_ageing(job, population, error));
+}
+
 bool treatment_give(Job *job, const ExposureSettings *settings, ExposureState *state,
                     MethodKind method, Error *error)
 {
@@ -102,6 +120,8 @@ bool treatment_give(Job *job, const ExposureSettings *settings, ExposureState *s
     if (state->fitted != &state->analysis && !settings->population.targeting.published)
         job_set_source(job, pool_printf(pool, "%s in %s", state->fitted->dataset->name,
                                         state->analysis.dataset->name));
+    if (!plan_ageing(job, population, state, error))
+        return false;
     state->source = population_source(population);
     state->default_subjects = given ? ticket.subjects : USUAL_SUBJECTS;
     return give(job, state, method, population, ticket, error);

@@ -69,7 +69,8 @@ typedef struct {
     Treatment treatment;
     const char *grouped; /* the covariate of the groups, or NULL */
     MethodKind method;
-    bool quiet; /* it is not shown while it grows */
+    bool stays_young; /* its subjects keep their first covariates, however long the regimen */
+    bool quiet;       /* it is not shown while it grows */
     Outcome outcomes[METHOD_COUNT];
     const Source *source;
     size_t default_subjects;

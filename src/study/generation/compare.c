@@ -35,18 +35,19 @@ typedef struct {
     DrawSettings draw;
     Tuning tuning;
     Texts axes;
+    Reals times;
 } CompareSettings;
 
 static const Setting compare_settings[] = {
     {"methods", .type = SETTING_CHOICES, .offset = offsetof(CompareSettings, methods),
      .initial = "all", .choices = method_names, .words = METHOD_WORDS,
-     .stops = "all|bs,mvnd,cd|bs|mvnd|cd|seq|cd,seq",
-     .help = "BS resamples subjects, MVND draws from one normal, CD draws each covariate given all "
-             "others (the paper's three); seq builds them one at a time."},
+     .stops = "all|bs,mvnd,cd|bs|mvnd|cd|seq|copula|mvnd,copula|cd,seq",
+     .help = "The paper's three are BS, MVND and CD. seq builds covariates one at a time, and the "
+             "copula joins the real margins by a normal."},
     {"focus", "method", SETTING_CHOICE, offsetof(CompareSettings, focus), .initial = "mvnd",
      .choices = method_names, .words = METHOD_WORDS,
-     .help = "BS resamples subjects, MVND draws from one normal, CD draws each covariate given all "
-             "others, and seq builds them one at a time."},
+     .help = "BS resamples subjects, MVND draws from one normal, the copula from its ranks, CD "
+             "each covariate given all others, and seq one at a time."},
     {"step", .type = SETTING_COUNT, .offset = offsetof(CompareSettings, step), .initial = "1",
      .min = 1, .max = 1e6, .step = 1,
      .help = "How far the method has come: one subject move by move, then the population, then its "
@@ -63,22 +64,25 @@ static const Setting compare_settings[] = {
 static bool choose_entrants(Job *job, const CompareSettings *settings, Comparison *comparison,
                             Error *error)
 {
-    static const char *const bs_excuse =
-        "BS cannot extrapolate: it only resamples the subjects it has seen";
+    Texts excused = {0};
     Pool *pool = job_pool(job);
     unsigned methods = job_needs(job, NEEDS_STORY) ? 0 : settings->methods;
     methods |= (unsigned)job_needs(job, NEEDS_FOCUS) << settings->focus;
     for (MethodKind method = 0; method < METHOD_COUNT; method++) {
         if (!(methods >> method & 1))
             continue;
-        if (method == METHOD_BS && comparison->split.extrapolated >= 0)
-            job_note(job, "%s.", bs_excuse);
+        if (!method_extrapolates(method) && comparison->split.extrapolated >= 0)
+            texts_add(pool, &excused, method_label(method));
         else
             PUSH(pool, comparison->entrants, comparison->entrant_count) =
                 (Entrant){method, settings->tuning.donors};
     }
+    const char *excuse = pool_printf(pool, "%s cannot extrapolate: every value is a real subject's",
+                                     texts_join(pool, excused, " and "));
     if (comparison->entrant_count == 0)
-        return FAIL(error, "%s; choose mvnd, cd or seq, or {{scenario A}}", bs_excuse);
+        return FAIL(error, "%s; choose mvnd, cd or seq, or {{scenario A}}", excuse);
+    if (excused.count > 0)
+        job_note(job, "%s.", excuse);
     if (!job_needs(job, NEEDS_REPLICATES | NEEDS_SAMPLE | NEEDS_FOLDS))
         comparison->entrant_count = 0;
     comparison->method_count = comparison->entrant_count;
@@ -111,6 +115,9 @@ static bool fit_entrants(Job *job, Comparison *comparison, Error *error)
             load_population(job, variant, comparison->split.train, NULL, options, true, error);
         if (!entrant->population)
             return FAIL_WITHIN(error, "%s: ", method_label(entrant->method));
+        if (entrant->method == METHOD_SEQ && population_borrows(entrant->population))
+            job_note(job, "seq borrows its trends with age from a reference population; "
+                          "{{reference none}} shows it without.");
         job_progress(job, NULL, e + 1, comparison->entrant_count, "methods fitted");
     }
     return true;
@@ -118,7 +125,7 @@ static bool fit_entrants(Job *job, Comparison *comparison, Error *error)
 
 static void add_relation(Pool *pool, Comparison *comparison, size_t x, size_t y)
 {
-    const Table *real = comparison->split.real;
+    const Table *real = table_unweighted(pool, comparison->split.real, 0);
     LoessPair relation = {x, y};
     Moments along = comparison->moments[x];
     for (size_t i = 0; i < CURVE_POINTS; i++)
@@ -169,6 +176,9 @@ static bool prepare(Job *job, const CompareSettings *settings, Comparison *compa
     *recipe =
         (Recipe){.subjects = settings->draw.subjects, .tuning = settings->tuning, .raw = true};
     if (!split_load(job, &settings->data, settings->split, *recipe, split, error))
+        return false;
+    if (split->extrapolated >= 0 &&
+        !load_reference(job, job_options(job), &recipe->tuning.reference, error))
         return false;
     const Table *whole = split->whole->table;
     recipe->subjects = recipe->subjects ? recipe->subjects : whole->rows;
@@ -305,6 +315,7 @@ const Study compare_study = {
             {split_settings, offsetof(CompareSettings, split)},
             {tuning_settings, offsetof(CompareSettings, tuning)},
             {seed_settings, offsetof(CompareSettings, seed)},
+            {times_settings, offsetof(CompareSettings, times)},
             {axes_settings, offsetof(CompareSettings, axes)},
             {0},
         },

@@ -138,7 +138,14 @@ bool split_load(Job *job, const DataSettings *data, SplitSettings settings, Reci
     split->train_text = settings.train ? settings.train : settings.test ? "the others" : "everyone";
     split->fitting = options_within(job_pool(job), job_options(job),
                                     (const SettingGroup[]){{tuning_settings}, {0}});
-    const Dataset *dataset = data_load(job, job_options(job), error);
+    const Visits *visits;
+    const Dataset *dataset =
+        load_visits(job, data_load(job, job_options(job), error), &visits, error);
+    if (visits)
+        job_notes(job, visits->notes);
+    else if (dataset && *options_get(job_options(job), times_settings))
+        job_note(job, "No covariate changes within the source's subjects, so there are no "
+                      "{{times}} to score.");
     if (!dataset || !load_source_options(job, data, dataset, &recipe, &split->options, error))
         return false;
     if (load(job, dataset, settings, recipe.tuning.correlations, split, error))

@@ -16,6 +16,7 @@ enum {
     NEEDS_PREVIEW = 1,
     NEEDS_NONMEM = 2,
     NEEDS_AXES = 4,
+    NEEDS_MATCHING = 8,
 };
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     size_t replicates, seed;
     Texts axes;
     DosingSettings regimen;
+    Reals times;
 } GenerateSettings;
 
 static const Setting generate_settings[] = {
@@ -149,9 +151,20 @@ static bool lay_out(Job *job, const GenerateSettings *settings, Generation *gene
     Pool *pool = job_pool(job);
     const Table *columns = population_columns(generation->population);
     bool replicated = settings->replicates > 1, for_nonmem = job_needs(job, NEEDS_NONMEM);
-    const RecordLayout *layout = for_nonmem ? layout_nonmem(pool, columns, given_ids(generation),
-                                                            &settings->regimen, replicated, error)
-                                            : NULL;
+    const Timeline *timeline = &generation->timeline;
+    if (!load_timeline(job, generation->population,
+                       for_nonmem ? regimen_span(&settings->regimen) : 0, &generation->timeline,
+                       error))
+        return false;
+    columns = timeline->trajectory ? trajectory_columns(timeline->trajectory) : columns;
+    if (for_nonmem && timeline->ageing && regimen_span(&settings->regimen) > 0)
+        job_note(
+            job,
+            "TIME is taken to be in hours; {{reference none}} keeps the covariates as they began.");
+    const RecordLayout *layout = for_nonmem
+                                     ? layout_nonmem(pool, columns, timeline, given_ids(generation),
+                                                     &settings->regimen, replicated, error)
+                                     : NULL;
     if (for_nonmem &&
         (!layout || !(generation->nonmem = layout_rows(pool, layout, generation->preview,
                                                        generation->ticket, 0, error))))
@@ -166,7 +179,9 @@ static bool lay_out(Job *job, const GenerateSettings *settings, Generation *gene
         job_note(job, "For NONMEM:\n%s", texts_join(pool, generation->control, "\n"));
         return stream(job, generation, layout, settings->replicates, error);
     }
-    layout = layout_plain(pool, columns, given_ids(generation), replicated);
+    layout = layout_plain(
+        pool, timeline->times.count ? columns : population_columns(generation->population),
+        timeline, given_ids(generation), replicated);
     generation->subjects =
         layout_rows(pool, layout, generation->preview, generation->ticket, 0, error);
     if (!job_streams(job, "subjects"))
@@ -176,6 +191,23 @@ static bool lay_out(Job *job, const GenerateSettings *settings, Generation *gene
             job,
             "Doses and samples are in the NONMEM table only; ask for it with {{table nonmem}}.");
     return stream(job, generation, layout, settings->replicates, error);
+}
+
+static bool match_reference(Job *job, Generation *generation, Error *error)
+{
+    const Reference *reference;
+    Error refusal;
+    if (!load_reference(job, job_options(job), &reference, error))
+        return false;
+    generation->matching =
+        reference ? reference_match(job_pool(job), reference, generation->source->table, &refusal)
+                  : NULL;
+    if (!generation->matching)
+        generation->unmatched =
+            reference
+                ? pool_printf(job_pool(job), "A reference goes by age, but %s", refusal.message)
+                : "With {{reference none}} there is nothing to borrow from";
+    return true;
 }
 
 static bool run(Job *job, const void *options, const void **state, Error *error)
@@ -194,6 +226,7 @@ static bool run(Job *job, const void *options, const void **state, Error *error)
     Texts axes = job_needs(job, NEEDS_AXES) ? settings->axes : (Texts){0};
     return numbers_find(job_pool(job), population_columns(generation->population), axes,
                         &generation->numbers, error) &&
+           (!job_needs(job, NEEDS_MATCHING) || match_reference(job, generation, error)) &&
            draw_preview(job, generation, error) && lay_out(job, settings, generation, error);
 }
 
@@ -281,6 +314,7 @@ const Study generate_study = {
             POPULATION_GROUPS(offsetof(GenerateSettings, population)),
             {generate_settings, 0},
             {seed_settings, offsetof(GenerateSettings, seed)},
+            {times_settings, offsetof(GenerateSettings, times)},
             {regimen_settings, offsetof(GenerateSettings, regimen)},
             {axes_settings, offsetof(GenerateSettings, axes)},
             {0},
@@ -307,6 +341,12 @@ const Study generate_study = {
             {"scatter", false, build_scatter,
              "virtual over real subjects, with the implausible ones marked",
              NEEDS_PREVIEW | NEEDS_AXES},
+            {"origins", true, generate_origins,
+             "which covariates follow the source, which the reference, and which are left out",
+             NEEDS_MATCHING},
+            {"trends", false, generate_trends,
+             "real and virtual subjects on the reference's charts", NEEDS_MATCHING},
+            {"courses", false, generate_courses, "the first subjects over {{times}}"},
             {"support", false, build_support, "how far the population lies from the source"},
             {0},
         },

@@ -3,6 +3,8 @@
 
 #include "study/generation/pictures.h"
 
+#include <study/generation/load.h>
+
 typedef struct {
     size_t subjects, outside, unseen;
 } Oddities;
@@ -17,7 +19,14 @@ typedef struct {
     Grid *subjects, *nonmem; /* of the preview */
     Texts control;
     Oddities oddities;
+    Timeline timeline;
+    const Matching *matching; /* to the reference, if an output needs that and there is one */
+    const char *unmatched;    /* else why not */
 } Generation;
+
+void generate_origins(const void *state, Figure *figure);
+void generate_trends(const void *state, Figure *figure);
+void generate_courses(const void *state, Figure *figure);
 
 void generate_summary(const void *state, Figure *figure);
 void generate_match(const void *state, Figure *figure);

@@ -40,17 +40,6 @@ static void add_number_row(Grid *grid, const Column *column, size_t rows, Moment
                          column->name, distinct, real.min, real.max));
 }
 
-static double *level_percentages(Pool *pool, const Table *table, size_t c)
-{
-    const Column *column = &table->columns[c];
-    double *percentages = POOL_NEW(pool, double, column->levels.count);
-    for (size_t i = 0; i < table->rows; i++) {
-        if (!isnan(column->values[i]))
-            percentages[(size_t)column->values[i]] += 100 / (double)table->rows;
-    }
-    return percentages;
-}
-
 static void add_level_rows(Grid *grid, const Generation *generation, size_t c)
 {
     const Column *column = &generation->preview->columns[c];
@@ -82,8 +71,9 @@ void generate_summary(const void *state, Figure *figure)
     for (size_t k = 0; k < generation->numbers.count; k++) {
         size_t c = generation->numbers.columns[k];
         add_number_row(grid, &preview->columns[c], preview->rows,
-                       stats_moments(generation->source->real->columns[c].values,
-                                     generation->source->real->rows));
+                       stats_weighted_moments(generation->source->real->columns[c].values,
+                                              generation->source->real->weights,
+                                              generation->source->real->rows));
     }
     for (size_t c = 0; c < preview->width; c++) {
         if (preview->columns[c].used && preview->columns[c].levels.count)

@@ -6,7 +6,8 @@
 #include <math.h>
 
 static const Stage published_stage = {{{data_settings}}};
-static const Stage source_stage = {{{tuning_settings}}, "donors,strata,correlation,truncate"};
+static const Stage source_stage = {{{tuning_settings}},
+                                   "donors,strata,correlation,truncate,reference"};
 static const Stage correlation_stage = {0}, feasible_stage = {0};
 static const Stage method_stage = {{{method_settings, offsetof(PopulationSettings, draw)},
                                     {subjects_settings, offsetof(PopulationSettings, draw)},
@@ -110,9 +111,17 @@ const Population *load_population(Job *job, const char *variant, const Source *s
                                   const Dataset *given, const Options *options, bool raw,
                                   Error *error)
 {
-    Memo memo = job_recall(
-        job, &method_stage,
-        (Basis){{source, given}, .variant = variant, options_for_method(job_pool(job), options)});
+    const Reference *reference = NULL;
+    bool targeted = given || *options_get(options, setting_in(target_settings, "range"));
+    bool lends =
+        (targeted && text_same(options_get(options, method_settings), method_names[METHOD_SEQ])) ||
+        *options_get(options, setting_in(tuning_settings, "reference"));
+    if (lends && !load_reference(job, options, &reference, error))
+        return NULL;
+    Memo memo = job_recall(job, &method_stage,
+                           (Basis){{source, given, reference},
+                                   .variant = variant,
+                                   options_for_method(job_pool(job), options)});
     if (memo.value)
         return memo.value;
     PopulationSettings settings;
@@ -121,6 +130,7 @@ const Population *load_population(Job *job, const char *variant, const Source *s
     recipe.subjects =
         recipe.subjects ? recipe.subjects : (given ? given->subjects : source->table)->rows;
     recipe.raw = raw;
+    recipe.tuning.reference = reference;
     return job_remember(job, memo,
                         population_new(memo.pool, source, &recipe, job_team(job), error));
 }
@@ -183,7 +193,10 @@ static const Source *load_any_source(Job *job, const Options *options,
     }
     if (published)
         return load_published(job, published, settings->targeting.restated, options, error);
-    const Dataset *dataset = data_load(job, options, error);
+    const Visits *visits;
+    const Dataset *dataset = load_visits(job, data_load(job, options, error), &visits, error);
+    if (visits)
+        job_notes(job, visits->notes);
     SourceOptions wanted = {0};
     texts_extend(job_pool(job), &wanted.needed, needed);
     return dataset && load_source_options(job, &settings->data, dataset, recipe, &wanted, error)
@@ -214,8 +227,9 @@ const Population *population_load(Job *job, const Options *options, Texts needed
         job_note(job, "The given file has %zu subjects, so %s.", natural,
                  *subjects < natural ? "only the first are used" : "they are used over again");
     const Population *population = load_population(job, NULL, source, given, options, false, error);
-    if (population)
-        job_notes(job, population_notes(population));
+    if (!population || !population_has(population, needed, error))
+        return NULL;
+    job_notes(job, population_notes(population));
     return population;
 }
 
@@ -282,6 +296,7 @@ void population_add_hints(const Source *source, size_t default_subjects, Result 
             texts_add(result->pool, &categories, column->name);
     }
     result_add_hint(result, "strata", NULL, categories);
+    result_add_hint(result, "reference", "auto", text_split(result->pool, "auto|none", "|"));
     data_add_hints(subjects, result);
     result_add_hint(result, "subjects", pool_printf(result->pool, "%zu", default_subjects),
                     (Texts){0});

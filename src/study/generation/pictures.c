@@ -3,6 +3,7 @@
 #include "pkcov/numeric/order.h"
 
 #include <math.h>
+#include <pkcov/numeric/vector.h>
 
 enum {
     BINS = 24,
@@ -95,11 +96,12 @@ static void add_histogram(Figure *figure, SeriesKind kind, PlottedSample sample,
 {
     double centres[BINS], heights[BINS] = {0};
     size_t rows = sample.table->rows;
-    stats_histogram(sample.table->columns[c].values, rows, bins.start,
+    const double *weights = sample.table->weights;
+    stats_histogram(sample.table->columns[c].values, weights, rows, bins.start,
                     bins.start + (double)bins.count * bins.width, heights, bins.count);
     for (size_t bin = 0; bin < bins.count; bin++) {
         centres[bin] = bins.start + ((double)bin + 0.5) * bins.width;
-        heights[bin] *= 100 / (double)rows;
+        heights[bin] *= 100 / (weights ? vector_sum(weights, rows) : (double)rows);
     }
     figure_add_series(figure,
                       (Series){kind, sample.ink, sample.label, bins.count, centres, heights});
@@ -148,7 +150,8 @@ static void add_points(Figure *figure, const Numbers *numbers, PlottedSample sam
 {
     const Table *table = sample.table;
     size_t wanted = table->rows < MOST_POINTS ? table->rows : MOST_POINTS, count = 0;
-    size_t *rows = order_sample(figure->pool, table->rows, wanted);
+    size_t *rows = table->weights ? table_weighted_rows(figure->pool, table, wanted)
+                                  : order_sample(figure->pool, table->rows, wanted);
     for (size_t i = 0; i < wanted; i++) {
         if (!flags || (flags[rows[i]] != 0) == odd)
             rows[count++] = rows[i];

@@ -62,6 +62,8 @@ typedef struct {
 typedef struct {
     double time;
     size_t doses; /* with the additional ones; 0 for a sample */
+    bool other;   /* it only brings new covariates */
+    size_t stage; /* of those */
 } Visit;
 
 struct RecordLayout {
@@ -74,6 +76,9 @@ struct RecordLayout {
     const Expression *dose;
     Visit *visits; /* each subject's records */
     size_t records;
+    const Trajectory *trajectory; /* or NULL */
+    double *stages;               /* its times at which the covariates are taken */
+    size_t stage_count;
 };
 
 static void add_field(Pool *pool, RecordLayout *layout, Field field, const char *name)
@@ -142,20 +147,41 @@ static void add_covariates(Pool *pool, RecordLayout *layout)
     }
 }
 
-const RecordLayout *layout_plain(Pool *pool, const Table *columns, const Column *ids,
-                                 bool replicated)
+static void follow_times(Pool *pool, RecordLayout *layout, const Timeline *timeline)
+{
+    if (timeline->times.count == 0)
+        return;
+    add_field(pool, layout, (Field){FIELD_TIME}, field_names[FIELD_TIME]);
+    layout->trajectory = timeline->trajectory;
+    layout->stages = timeline->times.items;
+    layout->stage_count = layout->records = timeline->times.count;
+    layout->visits = POOL_NEW(pool, Visit, layout->records);
+    for (size_t k = 0; k < layout->records; k++)
+        layout->visits[k] = (Visit){layout->stages[k], .stage = k};
+}
+
+const RecordLayout *layout_plain(Pool *pool, const Table *columns, const Timeline *timeline,
+                                 const Column *ids, bool replicated)
 {
     RecordLayout *layout = layout_new(pool, columns, replicated);
     layout->ids = ids;
+    follow_times(pool, layout, timeline);
     add_covariates(pool, layout);
     return layout;
 }
 
+double regimen_span(const DosingSettings *regimen)
+{
+    return fmax(regimen->dose ? (double)(regimen->doses - 1) * regimen->interval : 0,
+                stats_moments(regimen->samples.items, regimen->samples.count).max);
+}
+
 /*
+ * A series of doses starts anew once `renewal` has passed, as it can have only one amount.
  * A sample at a dose's time is a trough. NONMEM would give an additional dose first, so that dose
  * gets a record of its own, after the sample.
  */
-static void schedule(Pool *pool, RecordLayout *layout)
+static void schedule(Pool *pool, RecordLayout *layout, double renewal)
 {
     const DosingSettings *regimen = &layout->regimen;
     const double *samples = order_sorted(pool, regimen->samples.items, regimen->samples.count);
@@ -168,7 +194,8 @@ static void schedule(Pool *pool, RecordLayout *layout)
             sampled = samples[next] >= time * (1 - 1e-9);
             PUSH(pool, layout->visits, layout->records) = (Visit){samples[next]};
         }
-        if (dose < doses && (dose == 0 || sampled)) {
+        if (dose < doses &&
+            (dose == 0 || sampled || time - layout->visits[series].time >= renewal)) {
             series = layout->records;
             PUSH(pool, layout->visits, layout->records) = (Visit){time};
         }
@@ -177,8 +204,40 @@ static void schedule(Pool *pool, RecordLayout *layout)
     }
 }
 
-const RecordLayout *layout_nonmem(Pool *pool, const Table *columns, const Column *ids,
-                                  const DosingSettings *regimen, bool replicated, Error *error)
+/* Adds a record at each of the times that has none. Records within a day or so share their
+ * covariates. */
+static void add_stages(Pool *pool, RecordLayout *layout, const Timeline *timeline)
+{
+    const double most_stages = 200, scale = timeline->ageing ? HOURS_A_YEAR : 1;
+    const Visit *events = layout->visits;
+    size_t count = layout->records, next = 0;
+    layout->visits = NULL;
+    layout->records = 0;
+    for (size_t i = 0; i <= count; i++) {
+        for (; next < timeline->times.count &&
+               (i == count || timeline->times.items[next] * scale <= events[i].time);
+             next++) {
+            if (i == count || timeline->times.items[next] * scale < events[i].time)
+                PUSH(pool, layout->visits, layout->records) =
+                    (Visit){timeline->times.items[next] * scale, .other = true};
+        }
+        if (i < count)
+            PUSH(pool, layout->visits, layout->records) = events[i];
+    }
+    double gap =
+        fmax(timeline->ageing ? 24 : 0, layout->visits[layout->records - 1].time / most_stages);
+    layout->trajectory = timeline->trajectory;
+    for (Visit *visit = layout->visits; visit < layout->visits + layout->records; visit++) {
+        if (visit == layout->visits || visit->other ||
+            visit->time >= layout->stages[layout->stage_count - 1] * scale + gap * (1 - 1e-9))
+            PUSH(pool, layout->stages, layout->stage_count) = visit->time / scale;
+        visit->stage = layout->stage_count - 1;
+    }
+}
+
+const RecordLayout *layout_nonmem(Pool *pool, const Table *columns, const Timeline *timeline,
+                                  const Column *ids, const DosingSettings *regimen, bool replicated,
+                                  Error *error)
 {
     RecordLayout *layout = layout_new(pool, columns, replicated);
     layout->ids = ids && ids->levels.count == 0 && !replicated ? ids : NULL;
@@ -189,8 +248,16 @@ const RecordLayout *layout_nonmem(Pool *pool, const Table *columns, const Column
         return NULL;
     }
     bool timed = regimen->dose || regimen->samples.count > 0;
+    /* A child's dose follows its growth: weekly, or in a longer study 26 times. */
+    const double week = 168, most_renewals = 26;
     if (timed)
-        schedule(pool, layout);
+        schedule(pool, layout,
+                 timeline->children ? week * ceil(regimen_span(regimen) / week / most_renewals)
+                                    : INFINITY);
+    else
+        follow_times(pool, layout, timeline);
+    if (timed && timeline->trajectory)
+        add_stages(pool, layout, timeline);
     for (FieldKind kind = FIELD_TIME; timed && kind < FIELD_COVARIATE; kind++) {
         bool repeats = kind == FIELD_II || kind == FIELD_ADDL;
         if (kind == FIELD_RATE ? regimen->infusion > 0 : !repeats || regimen->doses > 1)
@@ -241,10 +308,10 @@ Texts layout_control(Pool *pool, const RecordLayout *layout, const char *file)
 
 typedef struct {
     const RecordLayout *layout;
-    const Table *subjects;
+    const Table **stages; /* the subjects at each */
     Ticket ticket;
     size_t first;
-    double *amounts;
+    double **amounts; /* likewise */
 } Page;
 
 static Cell covariate_cell(const RecordLayout *layout, const Column *column, size_t row)
@@ -264,16 +331,16 @@ static Cell event_cell(const Page *page, FieldKind kind, size_t subject, size_t 
     const RecordLayout *layout = page->layout;
     Visit visit = layout->visits[record];
     bool dose = visit.doses > 0;
+    double amount = dose ? page->amounts[visit.stage][subject] : 0;
     const double values[] = {
         [FIELD_TIME] = visit.time,
-        [FIELD_AMT] = dose ? page->amounts[subject] : 0,
-        [FIELD_RATE] =
-            dose && kind == FIELD_RATE ? page->amounts[subject] / layout->regimen.infusion : 0,
+        [FIELD_AMT] = amount,
+        [FIELD_RATE] = kind == FIELD_RATE ? amount / layout->regimen.infusion : 0,
         [FIELD_II] = visit.doses > 1 ? layout->regimen.interval : 0,
         [FIELD_ADDL] = dose ? (double)visit.doses - 1 : 0,
         [FIELD_DV] = 0,
-        [FIELD_EVID] = dose,
-        [FIELD_MDV] = dose,
+        [FIELD_EVID] = visit.other ? 2 : dose,
+        [FIELD_MDV] = dose || visit.other,
     };
     double value = values[kind];
     return value == rint(value) ? cell_fixed(value, 0) : cell_number(value, 3);
@@ -285,8 +352,9 @@ static Cell look_up(const void *source, size_t row, size_t column)
     const RecordLayout *layout = page->layout;
     Field field = layout->fields[column];
     size_t subject = layout->records == 1 ? row : row / layout->records;
+    size_t stage = layout->trajectory ? layout->visits[row % layout->records].stage : 0;
     if (field.kind == FIELD_COVARIATE)
-        return covariate_cell(layout, &page->subjects->columns[field.column], subject);
+        return covariate_cell(layout, &page->stages[stage]->columns[field.column], subject);
     if (field.kind == FIELD_REP)
         return cell_count(page->ticket.replicate + 1);
     if (field.kind != FIELD_ID)
@@ -298,20 +366,34 @@ static Cell look_up(const void *source, size_t row, size_t column)
     return cell_count(before + page->first + subject + 1);
 }
 
-Grid *layout_rows(Pool *pool, const RecordLayout *layout, const Table *subjects, Ticket ticket,
-                  size_t first, Error *error)
+static double *amounts_for(Pool *pool, const RecordLayout *layout, const Table *subjects,
+                           size_t first, Error *error)
 {
-    Page page = {layout, subjects, ticket, first};
-    if (layout->dose) {
-        page.amounts = POOL_NEW(pool, double, subjects->rows);
-        expression_evaluate(layout->dose, subjects, page.amounts);
-    }
-    for (size_t i = 0; layout->dose && i < subjects->rows; i++) {
-        if (!(page.amounts[i] > 0) || isinf(page.amounts[i])) {
+    double *amounts = POOL_NEW(pool, double, subjects->rows);
+    expression_evaluate(layout->dose, subjects, amounts);
+    for (size_t i = 0; i < subjects->rows; i++) {
+        if (!(amounts[i] > 0) || isinf(amounts[i])) {
             error_set(error, false, "the dose '%s' is not a positive amount for subject %zu",
                       layout->regimen.dose, first + i + 1);
             return NULL;
         }
+    }
+    return amounts;
+}
+
+Grid *layout_rows(Pool *pool, const RecordLayout *layout, const Table *subjects, Ticket ticket,
+                  size_t first, Error *error)
+{
+    size_t stages = layout->trajectory ? layout->stage_count : 1;
+    Page page = {layout, POOL_NEW(pool, const Table *, stages), ticket, first,
+                 POOL_NEW(pool, double *, stages)};
+    for (size_t k = 0; k < stages; k++) {
+        page.stages[k] = layout->trajectory
+                             ? trajectory_at(pool, layout->trajectory, subjects, layout->stages[k])
+                             : subjects;
+        if (layout->dose &&
+            !(page.amounts[k] = amounts_for(pool, layout, page.stages[k], first, error)))
+            return NULL;
     }
     Grid *grid = grid_new(pool, NULL);
     for (size_t f = 0; f < layout->names.count; f++)

@@ -2,7 +2,7 @@
 #ifndef PKCOV_STUDY_GENERATION_RECORDS_H
 #define PKCOV_STUDY_GENERATION_RECORDS_H
 
-#include "pkcov/study/population.h"
+#include "study/generation/load.h"
 
 typedef struct {
     const char *dose;
@@ -13,13 +13,17 @@ typedef struct {
 
 extern const Setting regimen_settings[];
 
+/* The time of the last record. */
+double regimen_span(const DosingSettings *regimen);
+
 typedef struct RecordLayout RecordLayout;
 
 /* `ids` names the subjects, or is NULL to number them. */
-const RecordLayout *layout_plain(Pool *pool, const Table *columns, const Column *ids,
-                                 bool replicated);
-const RecordLayout *layout_nonmem(Pool *pool, const Table *columns, const Column *ids,
-                                  const DosingSettings *regimen, bool replicated, Error *error);
+const RecordLayout *layout_plain(Pool *pool, const Table *columns, const Timeline *timeline,
+                                 const Column *ids, bool replicated);
+const RecordLayout *layout_nonmem(Pool *pool, const Table *columns, const Timeline *timeline,
+                                  const Column *ids, const DosingSettings *regimen, bool replicated,
+                                  Error *error);
 /* The $INPUT and $DATA records that read a NONMEM layout from `file`, and the key to its codes. */
 Texts layout_control(Pool *pool, const RecordLayout *layout, const char *file);
 

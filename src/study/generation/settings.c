@@ -3,8 +3,8 @@
 const Setting method_settings[] = {
     {"method", .type = SETTING_CHOICE, .offset = offsetof(DrawSettings, method), .initial = "seq",
      .choices = method_names, .words = METHOD_WORDS,
-     .help = "bs resamples real subjects, mvnd draws from one normal, cd draws each covariate "
-             "given all others, seq builds new subjects a covariate at a time."},
+     .help = "bs resamples subjects, mvnd draws from one normal, copula from its ranks, cd each "
+             "covariate given all others, seq builds them one at a time."},
     {0},
 };
 
@@ -33,6 +33,10 @@ const Setting tuning_settings[] = {
     {"truncate", .type = SETTING_FLAG, .offset = offsetof(Tuning, truncate),
      .help = "Redraws MVND's subjects who fall outside the source's range. No more 150-year-olds, "
              "but means and SDs shift."},
+    {"reference", .type = SETTING_PATH, .offset = offsetof(Tuning, reference_name), .unset = "auto",
+     .stops = "auto|none", .argument = "auto|none|FILE",
+     .help = "The population that lends its trends with age, to seq beyond the source and to "
+             "subjects who grow. A file has subjects or centiles."},
     {"drop-incomplete", .type = SETTING_FLAG, .offset = offsetof(Tuning, drop_incomplete),
      .help = "Drops source subjects with a missing value, rather than filling it in by chained "
              "equations."},

@@ -2,6 +2,7 @@
 #include "pkcov/numeric/order.h"
 #include "study/generation/story.h"
 
+#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
 #include <math.h>
 #include <string.h>
@@ -220,6 +221,18 @@ static const char *cut(const Scene *scene)
         move->score, scene->value);
 }
 
+static const char *rank(const Scene *scene)
+{
+    const Move *move = scene->move;
+    Pool *pool = scene->figure->pool;
+    draw_distribution(scene, pool_printf(pool, "%s: a normal score, read as a rank", move->column));
+    return pool_printf(pool,
+                       "The copula draws a score of %.2f, above %.0f%% of a normal. The real %s of "
+                       "that rank is %s.",
+                       move->score, 100 * gsl_cdf_ugaussian_P(move->score), move->column,
+                       scene->value);
+}
+
 static const char *start(const Scene *scene)
 {
     const char *title =
@@ -297,12 +310,29 @@ static const char *residual(const Scene *scene)
         move->column, number_text(pool, move->expected, 3), scene->value);
 }
 
+static const char *centile(const Scene *scene)
+{
+    const Move *move = scene->move;
+    Pool *pool = scene->figure->pool;
+    start_cloud(scene, pool_printf(pool, "%s: along a centile of the reference", move->column),
+                table_find(scene->real, move->along, NULL), scene->column);
+    figure_add_series(scene->figure, (Series){SERIES_LINE, INK_ACCENT, "its centile", move->count,
+                                              move->x, move->y});
+    mark_drawn(scene, move->x[0], move->expected, "at the edge");
+    mark_drawn(scene, story_value(scene->comparison->story, move, move->along), move->value,
+               "drawn");
+    return pool_printf(
+        pool, "seq draws %s of %s at the source's edge. That centile of the reference leads to %s.",
+        move->column, number_text(pool, move->expected, 3), scene->value);
+}
+
 void story_draw_move(const Comparison *comparison, Figure *figure)
 {
     static const char *(*const tell[])(const Scene *) = {
-        [MOVE_LIFT] = lift,     [MOVE_NORMAL] = normal,     [MOVE_CUT] = cut,
-        [MOVE_START] = start,   [MOVE_MATCH] = match,       [MOVE_CHANCES] = chances,
-        [MOVE_MARGIN] = margin, [MOVE_RESIDUAL] = residual,
+        [MOVE_LIFT] = lift,       [MOVE_NORMAL] = normal,     [MOVE_CUT] = cut,
+        [MOVE_START] = start,     [MOVE_MATCH] = match,       [MOVE_CHANCES] = chances,
+        [MOVE_MARGIN] = margin,   [MOVE_RESIDUAL] = residual, [MOVE_RANK] = rank,
+        [MOVE_CENTILE] = centile,
     };
     const Move *move = comparison->story->move;
     Scene scene = {figure, comparison, comparison->split.train->table, move,

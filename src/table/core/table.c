@@ -99,5 +99,9 @@ Table *table_take(Pool *pool, const Table *table, const size_t *rows, size_t cou
         for (size_t row = 0; row < count; row++)
             taken->columns[i].values[row] = table->columns[i].values[rows[row]];
     }
+    double *weights = table->weights ? POOL_NEW(pool, double, count) : NULL;
+    for (size_t row = 0; weights && row < count; row++)
+        weights[row] = table->weights[rows[row]];
+    taken->weights = weights;
     return taken;
 }

@@ -10,9 +10,11 @@
 #include <string.h>
 
 const char *const meaning_names[] = {
-    "none", "TIME",   "DV",     "AMT",  "EVID",          "MDV",           "RATE", "DUR",  "ADDL",
-    "SS",   "II",     "CMT",    "DVID", "CENS",          "LLOQ",          "OCC",  "DATE", "ROUTE",
-    "AGE",  "WEIGHT", "HEIGHT", "SEX",  "SURVEY-WEIGHT", "SURVEY-DESIGN", NULL};
+    "none", "TIME", "DV",   "AMT",   "EVID",          "MDV",           "RATE",
+    "DUR",  "ADDL", "SS",   "II",    "CMT",           "DVID",          "CENS",
+    "LLOQ", "OCC",  "DATE", "ROUTE", "AGE",           "WEIGHT",        "HEIGHT",
+    "SEX",  "PMA",  "GA",   "SCR",   "ALB",           "ALT",           "AST",
+    "ALP",  "BILI", "HGB",  "HCT",   "SURVEY-WEIGHT", "SURVEY-DESIGN", NULL};
 
 enum {
     FEW_LEVELS = 6
@@ -21,6 +23,17 @@ enum {
 Meaning meaning_of_name(const char *name)
 {
     return name_read(name).meaning;
+}
+
+bool name_says_inborn(const char *name)
+{
+    static const char *const stems[] = {"RAC", "ETHN", "RIDRETH", "GENO",    "PHENO",
+                                        "CYP", "UGT",  "SLCO",    "COUNTRY", "REGION"};
+    for (size_t i = 0; i < COUNT_OF(stems); i++) {
+        if (strncasecmp(name, stems[i], strlen(stems[i])) == 0)
+            return true;
+    }
+    return text_mentions(name, " RACE ETHNICITY GENOTYPE PHENOTYPE BIRTH ");
 }
 
 Route route_of_word(const char *word)

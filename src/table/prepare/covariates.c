@@ -71,8 +71,49 @@ static void note_names(Refiner *refiner, const char *finding, Texts names)
         refiner_note(refiner, "%s: %s.", finding, names_brief(refiner->pool, names));
 }
 
+/* They average 1, so that they can stand in for counts. */
+static bool take_weights(Refiner *refiner, const char *name)
+{
+    Table *subjects = refiner->subjects;
+    Column *column = table_find(subjects, name, refiner->error);
+    if (!column || column->fault)
+        return column ? FAIL(refiner->error, "%s", column->fault) : false;
+    if (column->meaning == MEANING_WEIGHT && column->unit)
+        return FAIL(refiner->error, "%s is a body weight, not how many people a subject stands for",
+                    column->name);
+    double *weights = POOL_NEW(refiner->pool, double, subjects->rows), total = 0;
+    size_t without = 0;
+    for (size_t i = 0; i < subjects->rows; i++) {
+        double weight = column_number(column, i);
+        if (weight < 0 || isinf(weight))
+            return FAIL(refiner->error, "%s %zu: %s is %g, but a weight is 0 or more",
+                        refiner->dataset->line_word,
+                        dataset_line(refiner->dataset, refiner->dataset->first_records[i]),
+                        column->name, weight);
+        total += weights[i] = isnan(weight) ? 0 : weight;
+        without += weights[i] == 0;
+    }
+    if (!(total > 0 && isfinite(total)))
+        return FAIL(refiner->error, "%s must hold numbers above 0", column->name);
+    for (size_t i = 0; i < subjects->rows; i++)
+        weights[i] *= (double)subjects->rows / total;
+    refiner->dataset->subjects = refiner->subjects =
+        pool_copy(refiner->pool, subjects, 1, sizeof *subjects);
+    refiner->subjects->weights = weights;
+    column->role = ROLE_SURVEY;
+    column->used = false;
+    refiner_note(refiner, "Subjects are weighted by %s%s.", column->name,
+                 without
+                     ? pool_printf(refiner->pool, "; %zu have no weight, and do not count", without)
+                     : "");
+    return true;
+}
+
 bool refiner_choose_covariates(Refiner *refiner)
 {
+    const char *weights = refiner->refinement->weights;
+    if (weights && !text_same(weights, "none") && !take_weights(refiner, weights))
+        return FAIL_WITHIN(refiner->error, "{{weights}}: ");
     Pool *pool = refiner->pool;
     Table *subjects = refiner->subjects;
     Texts named = refiner->refinement->columns;
@@ -106,7 +147,9 @@ bool refiner_choose_covariates(Refiner *refiner)
             refiner_note(refiner, "%s.", column->fault);
     }
     note_names(refiner,
-               "Results describe the sample, unweighted. A survey's design is no covariate",
+               subjects->weights ? "A survey's design is no covariate"
+                                 : "Results describe the sample, unweighted, until {{weights}} is "
+                                   "set. A survey's design is no covariate",
                census);
     note_names(refiner, "Left out as over half missing, unless {{columns}} names them", sparse);
     note_names(refiner, "Varies within subjects (a baseline is the first value; a fit uses all)",

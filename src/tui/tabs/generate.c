@@ -72,7 +72,7 @@ static const Binding keys[] = {
     {'C', NULL, "scenario C: as B, from the patients only", scenario_c, compare_views},
     {'t', NULL, "make a population for a trial", show_population, compare_views},
     {'t', NULL, "back to comparing the methods", show_comparison,
-     "population,shapes,subjects,nonmem,published"},
+     "population,shapes,subjects,courses,nonmem,published"},
     {0},
 };
 
@@ -219,6 +219,18 @@ static const View views[] = {
         .table = "donors",
     },
     {
+        .title = "Trust",
+        .study = &generate_study,
+        .name = "origins",
+        .shows = "reference",
+        .about = "Set a range of ages beyond the source, as in AGE=2:12. seq then follows a "
+                 "reference population, and keeps how the source differs from it.",
+        .knobs = "range,reference,method,subjects",
+        .more_knobs = "given,unit,columns",
+        .small = {{"trends", 1}, {"origins", 0}},
+        .table = "origins",
+    },
+    {
         POPULATION,
         .name = "population",
         .shows = "summary",
@@ -250,6 +262,19 @@ static const View views[] = {
         .more_knobs = "given,strata,columns,replicates",
         .small = {{"subjects", 1}},
         .large = {{"subjects,scatter", 1}},
+        .table = "subjects",
+    },
+    {
+        POPULATION,
+        .name = "courses",
+        .shows = "time",
+        .about = "Subjects grow along their own centile. From a source with repeated measurements, "
+                 "they follow whole courses like its own.",
+        .knobs = "times,range,method,subjects",
+        .more_knobs = "reference,given,columns",
+        .preset = {"times", "0,1,2,5,10,20"},
+        .small = {{"courses", 1}},
+        .large = {{"courses", 1}, {"subjects", 1}},
         .table = "subjects",
     },
     {
