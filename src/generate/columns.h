@@ -11,6 +11,12 @@ static inline bool is_category(const Column *column)
     return column->levels.count > 0;
 }
 
+static inline bool column_is_inborn(const Column *column)
+{
+    return column->meaning == MEANING_SEX || column->meaning == MEANING_GA ||
+           name_says_inborn(column->name);
+}
+
 /* Some of a table's columns, sharing its values. */
 Table *columns_view(Pool *pool, const Table *table, const size_t *columns, size_t count);
 /* The table itself, or a sample of `most` rows. */

@@ -67,7 +67,6 @@ const Matching *reference_match(Pool *pool, const Reference *reference, const Ta
 Norm matching_norm(const Matching *matching, size_t column, Sex sex, double age);
 /* `levels` are the values of the column of sex, or NULL. */
 Sex matching_sex(const Matching *matching, const double *levels, size_t row);
-/* Each row's score in a matched column. */
-double *matching_scores(Pool *pool, const Matching *matching, const Table *table, size_t column);
+Norm matching_norm_of_row(const Matching *matching, const Table *table, size_t column, size_t row);
 
 #endif

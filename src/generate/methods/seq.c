@@ -174,8 +174,8 @@ static void anchor_given(const Sequence *sequence, Passage *passage, const Table
     }
 }
 
-/* Draws the free columns. Those that are borrowed, and for a far target all, are drawn at the
- * source's edge. */
+/* Draws the free columns. Those that are borrowed or inborn, and for a far target all, are drawn at
+ * the source's edge. */
 static void draw_borrowing(const Sequence *sequence, const Draw *draw, const bool *beyond,
                            Table *rows)
 {
@@ -186,7 +186,7 @@ static void draw_borrowing(const Sequence *sequence, const Draw *draw, const boo
     for (size_t k = sequence->steered; k < turn->earlier_count; k++) {
         size_t c = turn->earlier[k];
         bool borrowed = borrowing_has(turn->frame->borrowing, rows->columns[c].name);
-        if (borrowed || turn->frame->far)
+        if (borrowed || turn->frame->far || column_is_inborn(&rows->columns[c]))
             draw_step(sequence, k, draw, within, passage_anchors(passage));
         else
             draw_step(sequence, k, draw, beyond, rows);

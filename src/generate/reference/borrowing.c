@@ -3,7 +3,8 @@
  * value y then keeps its score on the reference's chart, as in the LMS method of Cole (1990):
  *     z = (log y - m(a)) / s(a),    log y' = m(a') + s(a') z.
  * So the trend is the reference's, and the offset and the spread are the source's. It assumes that
- * whatever sets the source apart at its edge goes on doing so, with two exceptions:
+ * whatever sets the source apart at its edge goes on doing so, with three exceptions:
+ *   - A laboratory value's offset is an assay's or a disease's, and so stays a ratio.
  *   - Weight and height correlate as the reference has them at a', which is more in children.
  *   - Populations differ in weight mostly by fat, which small children have yet to put on. Where
  * the chart of weight narrows, the source's offset and its excess spread narrow with it. A value
@@ -23,7 +24,7 @@ enum {
     FEWEST_AT_EDGE = 40,
 };
 
-static const double EDGE_SHARE = 0.2; /* of the subjects */
+static const double EDGE_SHARE = 0.4; /* of the subjects */
 
 double norm_carry(Norm from, Norm to, double score)
 {
@@ -65,10 +66,17 @@ static Edge edge_of(Pool *pool, Pool *scratch, const Borrowing *borrowing, const
         rows[i] = order[old ? sample->rows - 1 - i : i];
     const Table *near = table_take(scratch, sample, rows, count);
     Edge edge = {pool_copy(pool, near->columns[matching->age].values, count, sizeof(double)), count,
-                 POOL_NEW(pool, Moments, sample->width)};
+                 POOL_NEW(pool, Moments, sample->width), POOL_NEW(pool, double, sample->width)};
     for (size_t c = 0; c < sample->width; c++) {
-        if (borrowing->borrowed[c])
-            edge.scores[c] = stats_moments(matching_scores(scratch, matching, near, c), count);
+        if (!borrowing->borrowed[c])
+            continue;
+        double *scores = POOL_NEW(scratch, double, count);
+        for (size_t i = 0; i < count; i++) {
+            Norm norm = matching_norm_of_row(matching, near, c, i);
+            scores[i] = norm_score(norm, log(near->columns[c].values[i]));
+            edge.ratios[c] += (log(near->columns[c].values[i]) - norm.median) / (double)count;
+        }
+        edge.scores[c] = stats_moments(scores, count);
     }
     return edge;
 }
@@ -122,7 +130,9 @@ double borrowing_density(const Borrowing *borrowing, double age)
 {
     const Matching *matching = borrowing->matching;
     const Quantity *people = matching->reference->people;
-    return people ? exp(quantity_norm(people, SEX_EITHER, age * matching->years).median) : 1;
+    const double thinning = 1.5; /* studies run out of old subjects sooner than a country does */
+    return people ? exp(thinning * quantity_norm(people, SEX_EITHER, age * matching->years).median)
+                  : 1;
 }
 
 struct Passage {
@@ -138,7 +148,7 @@ struct Passage {
 /* The further the target, the more of the edge has a say. */
 static double anchor_age(const Edge *edge, double age, Random *random)
 {
-    const double least_share = 0.25;
+    const double least_share = 0.1;
     double depth = fabs(edge->ages[edge->count - 1] - edge->ages[0]),
            away = fabs(age - edge->ages[0]);
     double share = away < depth ? fmin(1, least_share + away / depth) : 1;
@@ -192,6 +202,11 @@ typedef struct {
     double kept; /* of the source's offset */
 } Leg;
 
+static bool is_size(const Column *column)
+{
+    return column->meaning == MEANING_WEIGHT || column->meaning == MEANING_HEIGHT;
+}
+
 static Leg leg_of(const Passage *passage, size_t c, size_t row, double age)
 {
     const Matching *matching = passage->borrowing->matching;
@@ -199,7 +214,12 @@ static Leg leg_of(const Passage *passage, size_t c, size_t row, double age)
     Leg leg = {matching_norm(matching, c, sex, passage->anchor_ages[row]),
                matching_norm(matching, c, sex, age), passage->edges[row]->scores[c], 1};
     leg.edge.sd = leg.edge.sd > 0 ? leg.edge.sd : 1;
-    if (passage->borrowing->columns->columns[c].meaning == MEANING_WEIGHT)
+    const Column *column = &passage->borrowing->columns->columns[c];
+    if (!is_size(column)) {
+        leg.from.median += passage->edges[row]->ratios[c];
+        leg.to.median += passage->edges[row]->ratios[c];
+    }
+    if (column->meaning == MEANING_WEIGHT)
         leg.kept = fmin(1, (leg.to.below + leg.to.above) / (leg.from.below + leg.from.above));
     return leg;
 }
@@ -226,7 +246,7 @@ void passage_carry(Passage *passage, size_t column, bool given)
     const double *known = given ? own->values : anchors;
     double *logs = pool_copy(passage->pool, known, rows, sizeof *logs);
     vector_log(logs, rows);
-    bool size = own->meaning == MEANING_WEIGHT || own->meaning == MEANING_HEIGHT;
+    bool size = is_size(own);
     bool second = size && passage->sized && passage->sized != own;
     size_t weight = second && own->meaning == MEANING_HEIGHT
                         ? source_column(passage->borrowing, passage->sized->name)

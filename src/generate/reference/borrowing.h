@@ -12,6 +12,7 @@ typedef struct {
     const double *ages; /* from that end inwards */
     size_t count;       /* 0 unless the target lies beyond it */
     Moments *scores;    /* by borrowed column */
+    double *ratios;     /* likewise: the mean log ratio to the reference's median */
 } Edge;
 
 typedef struct {

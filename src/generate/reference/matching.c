@@ -48,20 +48,11 @@ Sex matching_sex(const Matching *matching, const double *levels, size_t row)
     return levels && !isnan(levels[row]) ? matching->sexes[(size_t)levels[row]] : SEX_EITHER;
 }
 
-static Norm norm_of_row(const Matching *matching, const Table *table, size_t column, size_t row)
+Norm matching_norm_of_row(const Matching *matching, const Table *table, size_t column, size_t row)
 {
     const double *levels = matching->sex < 0 ? NULL : table->columns[matching->sex].values;
     return matching_norm(matching, column, matching_sex(matching, levels, row),
                          table->columns[matching->age].values[row]);
-}
-
-double *matching_scores(Pool *pool, const Matching *matching, const Table *table, size_t column)
-{
-    double *scores = POOL_NEW(pool, double, table->rows);
-    for (size_t i = 0; i < table->rows; i++)
-        scores[i] = norm_score(norm_of_row(matching, table, column, i),
-                               log(table->columns[column].values[i]));
-    return scores;
 }
 
 static const Quantity *quantity_of(const Reference *reference, const Column *column)
@@ -92,7 +83,7 @@ static bool is_on_scale(const Matching *matching, const Table *sample, size_t co
     double sum = 0, factor = meaning == MEANING_WEIGHT || meaning == MEANING_HEIGHT ? 1.6 : 4;
     for (size_t i = 0; i < sample->rows; i++)
         sum += log(sample->columns[column].values[i]) -
-               norm_of_row(matching, sample, column, i).median;
+               matching_norm_of_row(matching, sample, column, i).median;
     return fabs(sum) < log(factor) * (double)sample->rows;
 }
 
@@ -131,8 +122,8 @@ static double agreement(Pool *pool, const Matching *matching, const Table *sampl
             continue;
         double *gaps = POOL_NEW(pool, double, sample->rows);
         for (size_t i = 0; i < sample->rows; i++)
-            gaps[i] =
-                log(sample->columns[c].values[i]) - norm_of_row(matching, sample, c, i).median;
+            gaps[i] = log(sample->columns[c].values[i]) -
+                      matching_norm_of_row(matching, sample, c, i).median;
         sum -= 2 * (double)sample->rows * log(stats_moments(gaps, sample->rows).sd);
     }
     return sum;

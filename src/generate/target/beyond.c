@@ -44,9 +44,7 @@ static const char *why_left_out(Pool *pool, const Source *source, const CheckedT
     const Matching *matching = checked->borrowing->matching;
     const Quantity *quantity = matching->of[c].quantity;
     bool given = checked->given && checked->given->columns[c].values;
-    if (c == matching->age || checked->borrowing->borrowed[c] || given ||
-        column->meaning == MEANING_SEX || column->meaning == MEANING_GA ||
-        name_says_inborn(column->name))
+    if (c == matching->age || checked->borrowing->borrowed[c] || given || column_is_inborn(column))
         return NULL;
     return matching->of[c].obstacle ? matching->of[c].obstacle
            : quantity ? pool_printf(pool, "the reference has it from %.3g to %.3g years only",
