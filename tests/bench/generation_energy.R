@@ -86,5 +86,5 @@ summarise("Growth, geometric mean",
           contest("Dutch boys, 6 and over to 2-6", boys, c(6, 99), c(2, 5.999)),
           contest("Dutch boys, 2 and over to under 2", boys, c(2, 99), c(0.04, 1.999)))
 contest("Dutch boys, 18 and over to 2-12", boys, c(18, 99), c(2, 12))
-contest("Dutch adults, under 50 to 50-75", survey, c(0, 49), c(50, 75))
+contest("Dutch adults, under 50 to 50-65", survey, c(0, 49), c(50, 65))
 contest("Dutch adults, 40 and over to 18-39", survey, c(40, 99), c(18, 39))

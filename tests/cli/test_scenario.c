@@ -52,8 +52,9 @@ TEST(faults_name_the_line_and_the_nearest_choice)
     assert_contains(refusal("[select]\nsubjects = 4\n"), "bad.ini, [select]: with 4 subjects");
     assert_contains(refusal("[select]\n\nsubjets = 12\n"),
                     "line 3: there is no setting 'subjets'; did you mean 'subjects'?");
-    assert_contains(refusal("[generate]\nmethod = mvdn\n"),
-                    "line 2: method: 'mvdn' is not one of bs, mvnd, cd, seq; did you mean 'mvnd'?");
+    assert_contains(
+        refusal("[generate]\nmethod = mvdn\n"),
+        "line 2: method: 'mvdn' is not one of bs, mvnd, cd, seq, copula; did you mean 'mvnd'?");
     assert_contains(refusal("[selekt]\n"),
                     "line 1: there is no section [selekt]; did you mean [select]?");
     assert_contains(refusal("[select]\nomega = 0,05\n"), "with a decimal point");

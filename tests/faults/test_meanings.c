@@ -39,9 +39,9 @@ TEST(every_command_takes_a_column_for_the_same_thing)
 {
     const char *path = altered("psa.csv", "awk -F, -vOFS=, '{$5=NR>1?20+NR%31:\"AGENT_DOSE\"}1'");
     assert_int_equal(table_of(FORMAT("generate %s --range AGENT_DOSE=15:50", path)).count, 60);
-    assert_refused(
-        FORMAT("generate %s --range Age_yrs=2:10", altered("psa.csv", "sed s/AGE/Age_yrs/")),
-        "Children are not small adults");
+    assert_refused(FORMAT("generate %s --range Age_yrs=2:10 --method cd",
+                          altered("psa.csv", "sed s/AGE/Age_yrs/")),
+                   "Children are not small adults");
     assert_same_fit(FORMAT("fit %s", altered("clean.csv", "sed s/TIME/Time_h/")), "fit clean.csv");
 }
 

@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-static const char *const every_method[] = {"bs", "mvnd", "cd", "seq"};
+static const char *const every_method[] = {"bs", "mvnd", "cd", "seq", "copula"};
 
 /* A file with an ID column and `rows` subjects, each written by `write`. */
 static inline const char *make_source(const char *header, size_t rows,

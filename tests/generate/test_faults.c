@@ -139,9 +139,10 @@ TEST(the_order_of_the_source_changes_only_the_luck)
 TEST(targets_that_the_source_cannot_support_are_refused)
 {
     for (size_t m = 0; m < COUNT_OF(every_method); m++) {
-        assert_contains(
-            pkcov_fails(1, "generate elderly --range AGE=5:5 --method %s", every_method[m]),
-            "bundled 'children'");
+        assert_contains(pkcov_fails(1,
+                                    "generate elderly --range AGE=5:5 --reference none --method %s",
+                                    every_method[m]),
+                        "bundled 'children'");
         assert_contains(
             pkcov_fails(1, "generate hypertension --range WT=100:400 --method %s", every_method[m]),
             "own width");
@@ -151,16 +152,16 @@ TEST(targets_that_the_source_cannot_support_are_refused)
     }
     assert_contains(pkcov_fails(1, "generate %s --range AGE=2:6",
                                 scratch_file("teens.csv", "ID,AGE\n1,13\n2,45\n3,70\n")),
-                    "mostly adults");
+                    "holds adults");
     assert_contains(pkcov_fails(1, "generate %s --range AGE=2:6",
                                 scratch_file("typo.csv", "ID,AGE\n1,1\n2,45\n3,70\n")),
-                    "mostly adults");
+                    "holds adults");
     pkcov("generate %s --range AGE=12:24",
           scratch_file("months.csv", "ID,AGE (months)\n1,24\n2,45\n3,70\n"));
     assert_contains(pkcov_fails(1, "generate %s --range patient_age=12:16",
                                 scratch_file("named.csv", "ID,patient_age\n1,20\n2,45\n3,70\n")),
                     "children");
-    assert_contains(pkcov_fails(1, "generate hypertension --given %s",
+    assert_contains(pkcov_fails(1, "generate hypertension --method cd --given %s",
                                 scratch_file("given.csv", "AGE\n40\n5\n")),
                     "children");
     assert_contains(pkcov_fails(1, "generate hypertension --method mvnd --require 'AGE < 18'"),
@@ -180,8 +181,9 @@ TEST(extrapolation_reports_its_distance_and_its_donors)
 TEST(the_reported_files_are_handled)
 {
     const char *moxonidine = outside_path("files/moxonidine_dupnames.csv");
-    assert_contains(pkcov_fails(1, "generate %s --range AGE=5:5", outside_path("files/adppk.csv")),
-                    "children");
+    assert_contains(
+        pkcov_fails(1, "generate %s --range AGE=5:5 --method cd", outside_path("files/adppk.csv")),
+        "children");
     assert_true(distinct_values(
                     csv_read(pkcov("generate %s --range AGE=95:95 --subjects 1000", moxonidine)),
                     "WT") > 30);

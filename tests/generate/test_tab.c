@@ -19,22 +19,12 @@ TEST(the_errors_follow_the_knobs_and_the_scenario_keys)
 
 TEST(every_view_draws_in_a_large_window)
 {
-    const char *const signs[] = {"New subject",
-                                 "Simulated against",
-                                 "Continuous covariates",
-                                 "proportion",
-                                 "BS rBias",
-                                 "Implausible among",
-                                 "Distributions",
-                                 "Loess of WT by AGE",
-                                 "× floor",
-                                 "Training and test",
-                                 "bias of correlations",
-                                 "distinct",
-                                 "The targeted population",
-                                 "Virtual subjects",
-                                 "$INPUT",
-                                 "The paper's table"};
+    const char *const signs[] = {
+        "New subject", "Simulated against",       "Continuous covariates", "proportion",
+        "BS rBias",    "Implausible among",       "Distributions",         "Loess of WT by AGE",
+        "× floor",     "Training and test",       "bias of correlations",  "What comes from where",
+        "distinct",    "The targeted population", "Virtual subjects",      "over time",
+        "$INPUT",      "The paper's table"};
     Terminal *terminal = terminal_start(140, 40, "pkcov volunteers --columns AGE,WT,HT,SEX");
     terminal_await(terminal, "Done");
     terminal_type(terminal, "2");

@@ -121,7 +121,7 @@ TEST(bs_says_that_it_cannot_extrapolate)
     assert_contains(pkcov_fails(1, "compare hypertension --methods bs --scenario B"),
                     "BS cannot extrapolate");
     Outcome all = run_shell("pkcov compare hypertension --scenario B --replicates 2 --format csv");
-    assert_contains(all.err, "BS cannot extrapolate");
+    assert_contains(all.err, "BS and copula cannot extrapolate");
     assert_lacks(all.out, "\nbs,");
     assert_lacks(all.out, "AGE,mean");
     assert_contains(all.out, "cd,AGE:WT,covariance");

@@ -84,7 +84,7 @@ TEST(the_generation_methods_are_compared_and_one_that_cannot_serve_is_named)
         "pkcov exposure hypertension --value CL=5,V=50 --effect CL:CRCL:power:100=1 "
         "--table methods --format csv";
     Csv csv = csv_read(run_shell("%s", command).out);
-    assert_int_equal(csv.count, 4);
+    assert_int_equal(csv.count, 5);
     for (size_t row = 1; row < csv.count; row++) {
         assert_true(csv_number(csv, row, "median") != csv_number(csv, 0, "median"));
         assert_near(csv_number(csv, row, "median") / csv_number(csv, 0, "median"), 1, 0.1);

@@ -50,6 +50,7 @@ static const char *const typed_values[][2] = {
     {"published", "hypertension.ini"},
     {"quota", "SEX=F:0.5"},
     {"range", "AGE=30:50"},
+    {"reference", "none"},
     {"replace", "F=W"},
     {"require", "WT>60"},
     {"restate", "AGE/sd=11"},
@@ -65,6 +66,7 @@ static const char *const typed_values[][2] = {
     {"truth", "CL=1"},
     {"unit", "DV=ng/mL"},
     {"value", "CL=0.3"},
+    {"weights", "AGE"},
     {"where", "AGE>25"},
 };
 
@@ -158,6 +160,7 @@ TEST(the_data_are_never_stale)
 TEST(a_population_is_never_stale)
 {
     check_each_setting("generate", "data warfarin method cd range WT=50:110 dose 100");
+    check_each_setting("generate", "data warfarin range AGE=10:60 times 0,1");
     check_each_setting("generate", "data warfarin method mvnd");
     check_each_setting("compare", "data warfarin replicates 1 train AGE<45");
     check_each_setting("advise", "data warfarin replicates 100");

@@ -133,7 +133,7 @@ static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)
     Sequence *sequence = POOL_NEW(pool, Sequence, 1);
     *sequence = (Sequence){pool, .steps = POOL_NEW(pool, Step, width)};
     Turn *turn = &sequence->turn;
-    *turn = (Turn){.frame = frame,
+    *turn = (Turn){.frame = pool_copy(pool, frame, 1, sizeof *frame),
                    .sample = columns_thinned(pool, frame->table, SAMPLE_ROWS),
                    .moments = columns_moments(pool, frame->table),
                    .sorted = POOL_NEW(pool, double *, width),

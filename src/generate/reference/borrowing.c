@@ -5,7 +5,8 @@
  * So the trend is the reference's, and the offset and the spread are the source's. It assumes that
  * whatever sets the source apart at its edge goes on doing so, with three exceptions:
  *   - A laboratory value's offset is an assay's or a disease's, and so stays a ratio.
- *   - Weight and height correlate as the reference has them at a', which is more in children.
+ *   - The correlation of weight with height changes as the reference's does: it is higher in
+ * children.
  *   - Populations differ in weight mostly by fat, which small children have yet to put on. Where
  * the chart of weight narrows, the source's offset and its excess spread narrow with it. A value
  * costs two look-ups, a logarithm and an exponential.
@@ -25,6 +26,12 @@ enum {
 };
 
 static const double EDGE_SHARE = 0.4; /* of the subjects */
+static const double MOST_R = 0.95;
+
+static bool is_size(const Column *column)
+{
+    return column->meaning == MEANING_WEIGHT || column->meaning == MEANING_HEIGHT;
+}
 
 double norm_carry(Norm from, Norm to, double score)
 {
@@ -67,6 +74,7 @@ static Edge edge_of(Pool *pool, Pool *scratch, const Borrowing *borrowing, const
     const Table *near = table_take(scratch, sample, rows, count);
     Edge edge = {pool_copy(pool, near->columns[matching->age].values, count, sizeof(double)), count,
                  POOL_NEW(pool, Moments, sample->width), POOL_NEW(pool, double, sample->width)};
+    const double *size = NULL;
     for (size_t c = 0; c < sample->width; c++) {
         if (!borrowing->borrowed[c])
             continue;
@@ -77,6 +85,9 @@ static Edge edge_of(Pool *pool, Pool *scratch, const Borrowing *borrowing, const
             edge.ratios[c] += (log(near->columns[c].values[i]) - norm.median) / (double)count;
         }
         edge.scores[c] = stats_moments(scores, count);
+        if (size && is_size(&sample->columns[c]))
+            edge.r = fmax(-MOST_R, fmin(stats_correlation(size, scores, count), MOST_R));
+        size = is_size(&sample->columns[c]) ? scores : size;
     }
     return edge;
 }
@@ -202,11 +213,6 @@ typedef struct {
     double kept; /* of the source's offset */
 } Leg;
 
-static bool is_size(const Column *column)
-{
-    return column->meaning == MEANING_WEIGHT || column->meaning == MEANING_HEIGHT;
-}
-
 static Leg leg_of(const Passage *passage, size_t c, size_t row, double age)
 {
     const Matching *matching = passage->borrowing->matching;
@@ -234,7 +240,10 @@ static double leg_spread(Leg leg)
 static double realigned(const Passage *passage, size_t weight, size_t row, double deviation)
 {
     Leg leg = leg_of(passage, weight, row, passage->ages[row]);
-    double from = leg.from.r, to = leg.to.r, other = passage->sizes[row];
+    double from = passage->edges[row]->r, other = passage->sizes[row];
+    /* The source's r moves as far as the reference's does, on Fisher's scale. */
+    double change = (leg.to.r - leg.from.r) / (1 - leg.to.r * leg.from.r),
+           to = (from + change) / (1 + from * change);
     return to * other + sqrt((1 - to * to) / (1 - from * from)) * (deviation - from * other);
 }
 

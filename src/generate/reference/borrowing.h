@@ -13,6 +13,7 @@ typedef struct {
     size_t count;       /* 0 unless the target lies beyond it */
     Moments *scores;    /* by borrowed column */
     double *ratios;     /* likewise: the mean log ratio to the reference's median */
+    double r;           /* of the scores of weight and height */
 } Edge;
 
 typedef struct {

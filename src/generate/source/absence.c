@@ -111,7 +111,9 @@ static const char *group_name(Pool *pool, const Absence *absence, const Table *t
 
 Absences absences_find(Pool *pool, const Table *table, Texts *notes)
 {
+    const size_t most_notes = 6;
     Absences absences = {0};
+    Texts sentences = {0};
     for (size_t c = 0; c < table->width; c++) {
         const Column *column = &table->columns[c];
         size_t present = stats_moments(column->values, table->rows).count;
@@ -122,7 +124,7 @@ Absences absences_find(Pool *pool, const Table *table, Texts *notes)
                          table->rows - present};
         while (search.missing > 0 && find_next(&search)) {
             PUSH(pool, absences.items, absences.count) = search.best;
-            texts_printf(pool, notes, "%s is missing wherever %s, and stays missing there.",
+            texts_printf(pool, &sentences, "%s is missing wherever %s, and stays missing there.",
                          column->name, group_name(pool, &search.best, table));
             for (size_t row = 0; row < table->rows; row++)
                 search.explained[row] |= is_member(&search.best, table, row);
@@ -131,6 +133,10 @@ Absences absences_find(Pool *pool, const Table *table, Texts *notes)
         }
         pool_free(scratch);
     }
+    bool many = sentences.count > most_notes;
+    texts_extend(pool, notes, (Texts){sentences.items, many ? 2 : sentences.count});
+    if (many)
+        texts_printf(pool, notes, "So it is in %zu more cases.", sentences.count - 2);
     return absences;
 }
 

@@ -127,6 +127,7 @@ static void steer_with_age(const Table *table, bool *steered)
 /* The methods need whole rows, so what cannot exist is filled too, and blanked after each draw. */
 static bool draw_missing(Pool *pool, Table *table, Source *source, Team *team, Error *error)
 {
+    const size_t most_named = 10;
     size_t *plain = NULL, plain_count = 0, total = 0;
     Texts counts = {0};
     for (size_t c = 0; c < table->width; c++) {
@@ -142,8 +143,10 @@ static bool draw_missing(Pool *pool, Table *table, Source *source, Team *team, E
         for (size_t i = 0; i < table->rows; i++)
             missing -= absences_cover(source->absences, table, c, i);
         total += missing;
-        if (missing > 0)
-            texts_printf(pool, &counts, "%s %zu", column->name, missing);
+        if (missing > 0 && counts.count <= most_named)
+            texts_add(pool, &counts,
+                      counts.count < most_named ? pool_printf(pool, "%s %zu", column->name, missing)
+                                                : "and more");
         column->values = pool_copy(pool, column->values, table->rows, sizeof(double));
     }
     if (total + source->absences.count == 0)

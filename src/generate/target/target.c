@@ -120,14 +120,15 @@ static bool is_dwarfed(const Source *source, Range range)
 bool target_check_reach(Pool *pool, const Source *source, const Recipe *recipe, Range range,
                         CheckedTarget *checked, Error *error)
 {
-    if (target_borrows(checked, range.column))
+    bool borrowed = target_borrows(checked, range.column), strict = !recipe->raw && !borrowed;
+    if (borrowed && (checked->far || checked->borrowing->borrowed[range.column]))
         return true;
     const char *name = source->table->columns[range.column].name;
     Moments seen = source->moments[range.column];
     double below = seen.min - range.low, above = range.high - seen.max;
     double distance = fmax(below, above), width = seen.max - seen.min;
     bool is_age = (int)range.column == columns_find_age(source->table);
-    if (!recipe->raw && is_age && asks_adults_for_children(source, range))
+    if (strict && is_age && asks_adults_for_children(source, range))
         return FAIL(error,
                     "%s %g is a child's, and the source holds adults (%s %g to %g). Children are "
                     "not small adults, and %s. "
@@ -138,14 +139,14 @@ bool target_check_reach(Pool *pool, const Source *source, const Recipe *recipe, 
     if (!(distance > 0))
         return true;
     double far_end = above > below ? range.high : range.low;
-    if (!recipe->raw && distance > width)
+    if (strict && distance > width)
         return FAIL(error,
                     "%s %g lies %g outside the source (%g to %g), which is further than the "
                     "source's own width of %g%s%s; narrow the target, or use a source nearer to it",
                     name, far_end, distance, seen.min, seen.max, width,
                     is_age && checked->obstacle ? ", and " : "",
                     is_age && checked->obstacle ? checked->obstacle : "");
-    if (!recipe->raw && !is_age && is_dwarfed(source, range))
+    if (strict && !is_age && is_dwarfed(source, range))
         return FAIL(error,
                     "%s %g is under half of the source's lowest (%g to %g); check its unit, "
                     "narrow the target, or use a source nearer to it",
@@ -187,11 +188,10 @@ static bool read_range(Pool *pool, const Source *source, const Recipe *recipe, c
     widen_decimals(column, range.low);
     widen_decimals(column, range.high);
     if (target_borrows(checked, range.column)) {
-        bool age = range.column == checked->borrowing->matching->age;
-        PUSH(pool, checked->ranges, checked->range_count) =
-            age ? (Range){text, range.column, checked->borrowing->low, checked->borrowing->high}
-                : range;
-        return true;
+        if (range.column == checked->borrowing->matching->age)
+            range = (Range){text, range.column, checked->borrowing->low, checked->borrowing->high};
+        PUSH(pool, checked->ranges, checked->range_count) = range;
+        return target_check_reach(pool, source, recipe, range, checked, error);
     }
     range.low = isinf(range.low) ? fmin(seen.min, range.high) : range.low;
     range.high = isinf(range.high) ? fmax(seen.max, range.low) : range.high;

@@ -11,7 +11,6 @@ enum {
     NEEDS_POWER = 16,
     NEEDS_PRECISION = 32,
 
-    MOST_TIMES = 1000,
     MOST_TRIALS = 1000000,
 };
 
@@ -197,8 +196,7 @@ static Reals usual_times(Pool *pool, const ExposureState *exposure)
 
 static bool plan_times(Pool *pool, Reals given, DesignState *state, Error *error)
 {
-    if (given.count > MOST_TIMES)
-        return FAIL_USAGE(error, "{{samples}}: give at most %d", MOST_TIMES);
+
     state->times = given.count ? (Reals){order_sorted(pool, given.items, given.count), given.count}
                                : usual_times(pool, &state->exposure);
     const Model *model = &state->exposure.model;

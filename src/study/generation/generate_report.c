@@ -129,7 +129,9 @@ static void describe_variety(Pool *pool, const Generation *generation, Texts *li
 {
     const Table *preview = generation->preview;
     const bool *steered = population_steered(generation->population);
-    bool targeted = population_notes(generation->population).count > 0;
+    const Target *target = &population_recipe(generation->population)->target;
+    bool targeted = population_notes(generation->population).count > 0 &&
+                    (target->given || target->ranges.count + target->requirements.count > 0);
     Texts counts = {0};
     for (size_t k = 0; targeted && k < generation->numbers.count && counts.count < 6; k++) {
         size_t c = generation->numbers.columns[k];
@@ -138,7 +140,8 @@ static void describe_variety(Pool *pool, const Generation *generation, Texts *li
                          sample_count_distinct(&preview->columns[c], preview->rows));
     }
     MethodKind method = population_recipe(generation->population)->method;
-    bool copies = (method == METHOD_CD || method == METHOD_BS) && !generation->source->published;
+    bool copies =
+        (method == METHOD_CD || !method_extrapolates(method)) && !generation->source->published;
     if (counts.count)
         texts_printf(pool, lines, "Distinct %s among %zu subjects: %s.",
                      copies ? "donor values" : "values", preview->rows,

@@ -20,8 +20,7 @@ const Population *load_population(Job *job, const char *variant, const Source *s
 
 /* time.c: leaves it NULL for `none`. */
 bool load_reference(Job *job, const Options *options, const Reference **reference, Error *error);
-/* Rising, and each once. */
-bool times_read(Pool *pool, const Options *options, Reals *times, Error *error);
+
 /* With a column for each visit, if the job has times and the data have visits; else as they are. */
 const Dataset *load_visits(Job *job, const Dataset *dataset, const Visits **visits, Error *error);
 

@@ -177,12 +177,13 @@ static void start_scatter(Figure *figure, const Numbers *numbers, const Table *r
 
 static void add_sample(Figure *figure, const Numbers *numbers, const Axis axes[2],
                        const Table *behind, PlottedSample sample, const Source *source,
-                       const bool *steered)
+                       const bool *steered, bool narrow)
 {
     unsigned char *flags = POOL_NEW(figure->pool, unsigned char, sample.table->rows);
     size_t odd = source_mark_odd(source, sample.table, steered, flags);
-    const char *title =
-        odd ? pool_printf(figure->pool, "%s: %zu implausible", sample.label, odd) : sample.label;
+    const char *title = odd ? pool_printf(figure->pool, "%s: %zu %s", sample.label, odd,
+                                          narrow ? "odd" : "implausible")
+                            : sample.label;
     figure_add_plot_facet(figure, title, axes[0], axes[1])->ink = sample.ink;
     if (behind)
         add_points(figure, numbers, (PlottedSample){"real", INK_MUTED, behind}, NULL, false);
@@ -201,7 +202,7 @@ void plot_sample_scatter(Figure *figure, const Numbers *numbers, const Table *re
         return;
     start_scatter(figure, numbers, real, samples, count, axes);
     for (size_t s = 0; s < count; s++)
-        add_sample(figure, numbers, axes, real, samples[s], source, steered);
+        add_sample(figure, numbers, axes, real, samples[s], source, steered, count > 4);
 }
 
 void plot_sample_beside(Figure *figure, const Numbers *numbers, PlottedSample real,
@@ -216,7 +217,7 @@ void plot_sample_beside(Figure *figure, const Numbers *numbers, PlottedSample re
     figure->plot.facet_columns = 2;
     figure_add_plot_facet(figure, real.label, axes[0], axes[1]);
     add_points(figure, numbers, (PlottedSample){"real", real.ink, real.table}, NULL, false);
-    add_sample(figure, numbers, axes, NULL, sample, source, steered);
+    add_sample(figure, numbers, axes, NULL, sample, source, steered, false);
 }
 
 size_t sample_count_distinct(const Column *column, size_t rows)

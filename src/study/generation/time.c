@@ -6,10 +6,6 @@
 
 #include <math.h>
 
-enum {
-    MOST_TIMES = 1000
-};
-
 const Setting times_settings[] = {
     {"times", .type = SETTING_REALS, .unset = "only a baseline", .min = -1e9, .max = 1e9,
      .help = "Follows each subject to these times, as in 0,0.5,1: in years as they age, or in the "
@@ -43,17 +39,18 @@ bool load_reference(Job *job, const Options *options, const Reference **referenc
     return *reference || FAIL_WITHIN(error, "{{reference}}: %s: ", dataset->name);
 }
 
-bool times_read(Pool *pool, const Options *options, Reals *times, Error *error)
+/* Rising, and each once. */
+static Reals times_of(Job *job)
 {
     Reals given = {0};
-    options_fill(pool, options, (const SettingGroup[]){{times_settings}, {0}}, &given);
-    *times = (Reals){order_sorted(pool, given.items, given.count)};
+    options_fill(job_pool(job), job_options(job), (const SettingGroup[]){{times_settings}, {0}},
+                 &given);
+    Reals times = {order_sorted(job_pool(job), given.items, given.count)};
     for (size_t i = 0; i < given.count; i++) {
-        if (i == 0 || times->items[i] > times->items[times->count - 1])
-            times->items[times->count++] = times->items[i];
+        if (i == 0 || times.items[i] > times.items[times.count - 1])
+            times.items[times.count++] = times.items[i];
     }
-    return times->count <= MOST_TIMES ||
-           FAIL_USAGE(error, "{{times}}: give at most %d", MOST_TIMES);
+    return times;
 }
 
 /* A stage's value. */
@@ -64,11 +61,9 @@ typedef struct {
 
 const Dataset *load_visits(Job *job, const Dataset *dataset, const Visits **visits, Error *error)
 {
-    Reals times;
+    Reals times = times_of(job);
     *visits = NULL;
-    if (!dataset || !times_read(job_pool(job), job_options(job), &times, error))
-        return NULL;
-    if (times.count == 0 || !visits_exist(dataset))
+    if (!dataset || times.count == 0 || !visits_exist(dataset))
         return dataset;
     Memo memo = job_recall(job, &visits_stage, (Basis){{dataset}});
     if (!memo.value) {
@@ -105,9 +100,7 @@ bool population_ages(Job *job, const Population *population, double years)
 bool load_timeline(Job *job, const Population *population, double hours, Timeline *timeline,
                    Error *error)
 {
-    *timeline = (Timeline){0};
-    if (!times_read(job_pool(job), job_options(job), &timeline->times, error))
-        return false;
+    *timeline = (Timeline){.times = times_of(job)};
     const Visits *visits = NULL;
     if (timeline->times.count > 0 && !population_source(population)->published &&
         !load_visits(job, data_peek(job, NULL, job_options(job), error), &visits, error))
