@@ -1,4 +1,4 @@
-# The energy distance of CD and seq to real subjects, for docs/generation.md.
+# The energy distance of CD and seq to real subjects, for docs/beyond.md.
 # In the build folder: Rscript ../tests/bench/generation_energy.R ../share/data
 arguments <- commandArgs(trailingOnly = TRUE)
 source_file <- tempfile(fileext = ".csv")

@@ -152,7 +152,8 @@ struct Passage {
     Table *rows, *anchors;
     const double *ages, *anchor_ages, *sexes;
     const Edge **edges; /* by row; NULL within the source */
-    double *sizes; /* by row: the first of weight and height, in SDs of the edge from its mean */
+    double *sizes;   /* by row: the first of weight and height, in SDs of the edge from its mean */
+    double *changes; /* by row: of their correlation in the reference, on Fisher's scale */
     const Column *sized; /* which that was, or NULL */
 };
 
@@ -188,6 +189,7 @@ Passage *passage_begin(Pool *pool, const Borrowing *borrowing, Table *rows, Rand
                          anchors->columns[age].values,
                          sex ? sex->values : NULL,
                          POOL_NEW(pool, const Edge *, rows->rows),
+                         POOL_NEW(pool, double, rows->rows),
                          POOL_NEW(pool, double, rows->rows)};
     const Edge *young = &borrowing->edges[0], *old = young + 1;
     for (size_t i = 0; i < rows->rows; i++) {
@@ -237,13 +239,11 @@ static double leg_spread(Leg leg)
 }
 
 /* The deviation, with its correlation to the row's other measure of size moved to the target's. */
-static double realigned(const Passage *passage, size_t weight, size_t row, double deviation)
+static double realigned(const Passage *passage, size_t row, double deviation)
 {
-    Leg leg = leg_of(passage, weight, row, passage->ages[row]);
-    double from = passage->edges[row]->r, other = passage->sizes[row];
-    /* The source's r moves as far as the reference's does, on Fisher's scale. */
-    double change = (leg.to.r - leg.from.r) / (1 - leg.to.r * leg.from.r),
-           to = (from + change) / (1 + from * change);
+    double from = passage->edges[row]->r, other = passage->sizes[row],
+           change = passage->changes[row];
+    double to = (from + change) / (1 + from * change);
     return to * other + sqrt((1 - to * to) / (1 - from * from)) * (deviation - from * other);
 }
 
@@ -257,9 +257,7 @@ void passage_carry(Passage *passage, size_t column, bool given)
     vector_log(logs, rows);
     bool size = is_size(own);
     bool second = size && passage->sized && passage->sized != own;
-    size_t weight = second && own->meaning == MEANING_HEIGHT
-                        ? source_column(passage->borrowing, passage->sized->name)
-                        : c;
+
     for (size_t i = 0; i < rows; i++) {
         if (!passage->edges[i])
             continue;
@@ -267,8 +265,10 @@ void passage_carry(Passage *passage, size_t column, bool given)
         double deviation =
             given ? (norm_score(leg.to, logs[i]) - leg.kept * leg.edge.mean) / leg_spread(leg)
                   : (norm_score(leg.from, logs[i]) - leg.edge.mean) / leg.edge.sd;
+        if (own->meaning == MEANING_WEIGHT)
+            passage->changes[i] = (leg.to.r - leg.from.r) / (1 - leg.to.r * leg.from.r);
         if (second && !given)
-            deviation = realigned(passage, weight, i, deviation);
+            deviation = realigned(passage, i, deviation);
         else if (size && !second)
             passage->sizes[i] = deviation;
         logs[i] = given ? norm_carry(leg.to, leg.from, leg.edge.mean + deviation * leg.edge.sd)

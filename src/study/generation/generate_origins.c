@@ -39,7 +39,7 @@ void generate_origins(const void *state, Figure *figure)
     const Generation *generation = state;
     const Table *table = generation->source->table;
     Grid *grid = figure_table(figure, "What comes from where",
-                              "covariate,trend=trend from,offset=offset in SDs,remark=reference");
+                              "covariate,trend,offset,remark=reference");
     for (size_t c = 0; c < table->width; c++) {
         Provenance provenance = population_provenance(generation->population, c);
         if (!table->columns[c].used)
@@ -58,12 +58,18 @@ void generate_origins(const void *state, Figure *figure)
     }
 }
 
-static void add_dots(Figure *figure, PlottedSample sample, size_t x, size_t y)
+static void add_dots(Figure *figure, PlottedSample sample, size_t x, size_t y, Axis ages)
 {
-    const Table *table = sample.table;
-    size_t count = table->rows < MOST_DOTS ? table->rows : MOST_DOTS;
-    const size_t *rows = table->weights ? table_weighted_rows(figure->pool, table, count)
-                                        : order_sample(figure->pool, table->rows, count);
+    const Table *table = table_unweighted(figure->pool, sample.table, 0);
+    size_t *inside = NULL, total = 0;
+    for (size_t i = 0; i < table->rows; i++) {
+        if (table->columns[x].values[i] >= ages.min && table->columns[x].values[i] <= ages.max)
+            PUSH(figure->pool, inside, total) = i;
+    }
+    size_t count = total < MOST_DOTS ? total : MOST_DOTS,
+           *rows = order_sample(figure->pool, total, count);
+    for (size_t i = 0; inside && i < count; i++)
+        rows[i] = inside[rows[i]];
     figure_add_series(figure,
                       (Series){SERIES_POINTS, sample.ink, sample.label, count,
                                order_take(figure->pool, table->columns[x].values, rows, count),
@@ -78,8 +84,12 @@ static void add_chart(Figure *figure, const Generation *generation, size_t c)
     const Quantity *quantity = matching->of[c].quantity;
     Moments seen = generation->source->moments[matching->age],
             drawn = stats_moments(virtual->columns[matching->age].values, virtual->rows);
-    double low = fmax(fmin(seen.min, drawn.min), quantity->youngest / matching->years),
-           high = fmax(seen.max, drawn.max);
+    /* The target, and as much again of the source. */
+    double reach = fmax(drawn.max - drawn.min, (seen.max - seen.min) / 5);
+    Axis axis = {column_label(figure->pool, &real->columns[matching->age]),
+                 fmin(drawn.min, fmax(seen.min, fmin(drawn.min, seen.max) - reach)),
+                 fmax(drawn.max, fmin(seen.max, fmax(drawn.max, seen.min) + reach))};
+    double high = axis.max, low = fmin(high, fmax(axis.min, quantity->youngest / matching->years));
     double ages[CHART_POINTS], lines[3][CHART_POINTS];
     for (size_t i = 0; i < CHART_POINTS; i++) {
         ages[i] = low + (high - low) * pow((double)i / (CHART_POINTS - 1), 2);
@@ -87,20 +97,18 @@ static void add_chart(Figure *figure, const Generation *generation, size_t c)
         for (int k = 0; k < 3; k++)
             lines[k][i] = exp(norm_log_value(norm, (k - 1) * SCORE_95));
     }
-    figure_add_plot_facet(figure, real->columns[c].name,
-                          (Axis){column_label(figure->pool, &real->columns[matching->age])},
-                          (Axis){real->columns[c].unit});
+    figure_add_plot_facet(figure, real->columns[c].name, axis, (Axis){real->columns[c].unit});
     figure_add_series(figure, (Series){SERIES_BAND, INK_ACCENT, "reference, 5 to 95%", CHART_POINTS,
                                        ages, lines[0], lines[2]});
-    add_dots(figure, (PlottedSample){"source", INK_MUTED, real}, matching->age, c);
+    figure_add_series(figure,
+                      (Series){SERIES_LINE, INK_ACCENT, NULL, CHART_POINTS, ages, lines[1]});
+    add_dots(figure, (PlottedSample){"source", INK_PLAIN, real}, matching->age, c, axis);
     if (virtual->columns[c].used)
         add_dots(figure,
                  (PlottedSample){generation->label,
                                  ink_series(population_recipe(generation->population)->method),
                                  virtual},
-                 matching->age, c);
-    figure_add_series(
-        figure, (Series){SERIES_LINE, INK_ACCENT, "its median", CHART_POINTS, ages, lines[1]});
+                 matching->age, c, axis);
 }
 
 void generate_trends(const void *state, Figure *figure)

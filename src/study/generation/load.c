@@ -258,13 +258,15 @@ const Population *population_of_columns(Job *job, const Dataset *dataset, Method
     return load_population(job, "columns", source, NULL, options, true, error);
 }
 
-/* Each number's lower and upper part, and even shares of each category of two levels. */
+/* Each number's lower and upper part, children for adults, and even shares of each category of two
+ * levels. */
 void population_add_target_hints(const Source *source, Result *result)
 {
     enum {
         MOST_OFFERS = 12
     };
     Pool *pool = result->pool;
+    static const char *const young[] = {"12:18", "2:12", "0:2"};
     Texts ranges = {0}, quotas = {0};
     texts_add(pool, &ranges, "");
     texts_add(pool, &quotas, "");
@@ -281,6 +283,11 @@ void population_add_target_hints(const Source *source, Result *result)
         texts_printf(pool, &ranges, "%s=%.4g:%.4g", name, moments.min, middle);
         texts_printf(pool, &ranges, "%s=%.4g:%.4g", name, middle, moments.max);
     }
+    const Column *age = table_meant(source->table, MEANING_AGE);
+    Moments ages = age ? source->moments[age - source->table->columns] : (Moments){0};
+    for (size_t i = 0;
+         ages.min >= 16 && ages.max < 110 && !source->published && i < COUNT_OF(young); i++)
+        texts_printf(pool, &ranges, "%s=%s", column_name_in_list(pool, age), young[i]);
     result_add_hint(result, "range", NULL, ranges);
     result_add_hint(result, "quota", NULL, quotas);
 }

@@ -45,7 +45,7 @@ Knob knob_of(Workbench *bench, const Setting *setting)
     Knob knob = {setting, .label = hint.label ? hint.label : setting_label(setting), .hint = hint};
     knob.value = options_get(bench->options, setting);
     const View *view = bench->page->view;
-    if (!*knob.value && setting->type == SETTING_PATH &&
+    if (!*knob.value && setting->type != SETTING_REPEATED &&
         list_holds(view->preset.setting, setting->name))
         knob.value = view->preset.value;
     if (hint.line)

@@ -227,7 +227,8 @@ static const View views[] = {
                  "reference population, and keeps how the source differs from it.",
         .knobs = "range,reference,method,subjects",
         .more_knobs = "given,unit,columns",
-        .small = {{"trends", 1}, {"origins", 0}},
+        .small = {{"trends", 3}, {"origins", 2}},
+        .large = {{"trends", 1}, {"origins", 0}},
         .table = "origins",
     },
     {
