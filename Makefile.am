@@ -1,10 +1,10 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -DPKCOV_SHARE='"$(pkgdatadir)"' -I$(srcdir)/include -I$(srcdir)/src \
+AM_CPPFLAGS = -DPKCOV_SHARE='"$(pkgdatadir)"' -I$(srcdir)/include -I$(srcdir)/src \
 	-I$(srcdir)/tests $(BLAS_CFLAGS) $(GSL_CFLAGS) $(NCURSES_CFLAGS) $(INIH_CFLAGS) $(CAIRO_CFLAGS) \
 	$(XLSX_CFLAGS) $(TEST_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fno-math-errno -fno-trapping-math -fopenmp-simd -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wundef -Wvla -Wwrite-strings \
 	-Wno-missing-field-initializers
-AM_LDFLAGS = -Wl,--as-needed
+AM_LDFLAGS = $(AS_NEEDED)
 AM_DEFAULT_SOURCE_EXT = .c
 ARFLAGS = cr
 
@@ -36,7 +36,7 @@ include share/share.am
 noinst_PROGRAMS = pkcov-manual
 pkcov_manual_SOURCES = src/cli/manual.c
 pkcov_manual_LDADD = $(CORE_LIBS)
-FILL_IN = sed -e '/@GENERATED[@]/{r $@.part' -e 'd}' -e 's|@PKGDATADIR[@]|$(pkgdatadir)|'
+FILL_IN = sed -e '/@GENERATED[@]/{r $@.part' -e d -e '}' -e 's|@PKGDATADIR[@]|$(pkgdatadir)|'
 
 pkcov.1: man/pkcov.1.in pkcov-manual$(EXEEXT) Makefile
 	$(AM_V_GEN)./pkcov-manual manual > $@.part && $(FILL_IN) $(srcdir)/man/pkcov.1.in > $@ && rm $@.part

@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <iconv.h>
 #include <ini.h>
-#include <pthread.h>
+
 #include <stdint.h>
 #include <string.h>
 
@@ -24,16 +24,12 @@ typedef struct {
     const char *rest;
     int line;
     bool after_heading;
+    const char
+        *value; /* of the line that inih has been given, until it has taken that for an entry */
     const char *fault;
 } Reader;
 
-static void configure_inih(void)
-{
-    ini_max_line = MAX_LINE;
-    ini_allow_multiline = false;
-    ini_allow_inline_comments = false; /* it would find them inside quotes */
-    ini_stop_on_first_error = true;
-}
+static const char *const malformed = "expected [section] or key = value; start a comment with ';'";
 
 /* Text pasted from a word processor or a web page brings no-break spaces along. */
 static void copy_line(char *copy, const char *line, size_t length)
@@ -46,30 +42,44 @@ static void copy_line(char *copy, const char *line, size_t length)
     *copy = '\0';
 }
 
+/* inih splits long lines and finds comments inside quotes, so it is given a line without its value.
+ */
 static char *next_line(char *buffer, int size, void *context)
 {
     Reader *reader = context;
+    reader->fault = reader->value && !reader->fault ? malformed : reader->fault;
     if (reader->after_heading) {
         reader->after_heading = false;
+        reader->value = "";
         return memcpy(buffer, section_marker, sizeof section_marker);
     }
-    if (*reader->rest == '\0')
+    if (*reader->rest == '\0' || reader->fault)
         return NULL;
-    const char *line = reader->rest + strspn(reader->rest, " \t");
-    size_t length = strcspn(line, "\r\n");
-    reader->rest = line + length + (line[length] != '\0') + !strncmp(line + length, "\r\n", 2);
+    size_t length = strcspn(reader->rest, "\r\n");
+    char *line = pool_alloc(reader->pool, length + 1, 1);
+    copy_line(line, reader->rest, length);
+    line = text_trimmed(reader->pool, line, strlen(line));
+    reader->rest +=
+        length + (reader->rest[length] != '\0') + !strncmp(reader->rest + length, "\r\n", 2);
     reader->line++;
 
-    reader->after_heading = line[0] == '[';
-    if (length + 2 > (size_t)size)
-        reader->fault = "the line is over 65,000 bytes long";
-    if (reader->after_heading && strcspn(line, "]\r\n") > MAX_SECTION_NAME)
-        reader->fault = "a section's name may have 47 bytes at most";
+    bool heading = line[0] == '[', is_title = !reader->ini->count && !heading && !strchr(line, '=');
+    if (is_title || strchr(";#", line[0]))
+        return memcpy(buffer, "", 1);
+    size_t head = strcspn(line, heading ? "]" : "=:");
+    reader->fault = length > MAX_LINE ? "the line is over 65,000 bytes long"
+                    : heading && head > MAX_SECTION_NAME
+                        ? "a section's name may have 47 bytes at most"
+                    : !line[head]             ? malformed
+                    : head + 4 > (size_t)size ? "a key may have 190 bytes at most"
+                                              : NULL;
     if (reader->fault)
         return NULL;
-    bool is_title = !reader->ini->count && !reader->after_heading && !memchr(line, '=', length);
-    copy_line(buffer, line, is_title ? 0 : length);
-    return buffer;
+    reader->after_heading = heading;
+    reader->value =
+        heading ? NULL : text_trimmed(reader->pool, line + head + 1, strlen(line + head + 1));
+    line[head + 1] = '\0';
+    return memcpy(buffer, line, head + 2);
 }
 
 /* Up to a ';' or '#' that follows a space outside quotes. */
@@ -112,9 +122,12 @@ static const char *plain_value(Pool *pool, const char *raw)
     return value;
 }
 
-static int add_entry(void *context, const char *section, const char *key, const char *value)
+static int add_entry(void *context, const char *section, const char *key, const char *blank)
 {
+    (void)blank;
     Reader *reader = context;
+    const char *value = reader->value;
+    reader->value = NULL;
     Pool *pool = reader->pool;
     Ini *ini = reader->ini;
     if (key[0] == section_marker[0]) {
@@ -124,8 +137,7 @@ static int add_entry(void *context, const char *section, const char *key, const 
     } else if (ini->count > 0) {
         IniSection *last = &ini->sections[ini->count - 1];
         PUSH(pool, last->entries, last->count) =
-            (IniEntry){pool_strdup(pool, key), plain_value(pool, value), reader->line,
-                       pool_strdup(pool, value)};
+            (IniEntry){pool_strdup(pool, key), plain_value(pool, value), reader->line, value};
     } else {
         reader->fault = "this key belongs to no section; put a [section] line above it";
     }
@@ -134,16 +146,13 @@ static int add_entry(void *context, const char *section, const char *key, const 
 
 bool ini_read_text(Pool *pool, const char *path, const char *text, Ini *ini, Error *error)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, configure_inih);
+
     *ini = (Ini){pool_strdup(pool, path), POOL_NEW(pool, IniSection, 0)};
     Reader reader = {.pool = pool, .ini = ini, .rest = text};
     reader.rest += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     if (ini_parse_stream(next_line, &reader, add_entry, &reader) == 0 && !reader.fault)
         return true;
-    error_set(error, false, "%s",
-              reader.fault ? reader.fault
-                           : "expected [section] or key = value; start a comment with ';'");
+    error_set(error, false, "%s", reader.fault ? reader.fault : malformed);
     return ini_fail_at(ini, reader.line, error);
 }
 

@@ -1,9 +1,11 @@
 #include "pkcov/base/files.h"
 
 #include <dirent.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool file_exists(const char *path)
 {
@@ -36,11 +38,22 @@ bool file_is_same(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
+/* Numbers count by their size, so that run2 comes before run10. */
+static int by_name(const struct dirent **first, const struct dirent **second)
+{
+    const char *a = (*first)->d_name, *b = (*second)->d_name, *digits = "0123456789";
+    while (*a && *a == *b && strspn(a, digits) == strspn(b, digits))
+        a++, b++;
+    int lengths[] = {(int)strspn(a, digits), (int)strspn(b, digits)};
+    return lengths[0] && lengths[1] && lengths[0] != lengths[1] ? lengths[0] - lengths[1]
+                                                                : strcmp(a, b);
+}
+
 Texts folder_list(Pool *pool, const char *path)
 {
     Texts names = {0};
     struct dirent **entries = NULL;
-    int count = scandir(path, &entries, NULL, versionsort);
+    int count = scandir(path, &entries, NULL, by_name);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         struct stat status;
@@ -108,16 +121,34 @@ const char *path_relative(Pool *pool, const char *path, const char *origin)
     return texts_join(pool, steps, "/");
 }
 
+static char program[PATH_MAX];
+
+void paths_start(const char *called)
+{
+    Pool *pool = pool_new();
+    Texts folders = text_split(pool, strchr(called, '/') ? NULL : getenv("PATH"), ":");
+    const char *path = called;
+    for (size_t i = folders.count; i-- > 0;) {
+        const char *own = pool_printf(pool, "%s/%s", folders.items[i], called);
+        path = access(own, X_OK) == 0 ? own : path;
+    }
+    if (!realpath(path, program))
+        *program = '\0';
+    pool_free(pool);
+}
+
 const char *share_path(Pool *pool, const char *relative)
 {
     if (getenv("PKCOV_SHARE"))
         return pool_printf(pool, "%s/%s", getenv("PKCOV_SHARE"), relative);
-    const char *folder = PKCOV_SHARE;
-    char *program = realpath("/proc/self/exe", NULL);
-    if (program && file_exists(path_resolve(pool, "share/data/SOURCES.md", program)))
-        folder = path_resolve(pool, "share", program);
-    free(program);
-    return pool_printf(pool, "%s/%s", folder, relative);
+    /* Where it was built, or in an installation that has been moved. */
+    static const char *const places[] = {"share", "../share/pkcov"};
+    for (size_t i = 0; *program && i < COUNT_OF(places); i++) {
+        const char *folder = path_resolve(pool, places[i], program);
+        if (file_exists(pool_printf(pool, "%s/data/SOURCES.md", folder)))
+            return pool_printf(pool, "%s/%s", folder, relative);
+    }
+    return pool_printf(pool, "%s/%s", PKCOV_SHARE, relative);
 }
 
 Texts share_list(Pool *pool, const char *folder, const char *extension)

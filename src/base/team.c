@@ -2,8 +2,9 @@
 
 #include "pkcov/base/pool.h"
 
+#include <pkcov/base/system.h>
 #include <pthread.h>
-#include <sched.h>
+
 #include <stdatomic.h>
 #include <time.h>
 
@@ -78,17 +79,21 @@ static void *serve(void *argument)
     return NULL;
 }
 
-static size_t available_cores(void)
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, (size_t)8 << 20);
+    bool started = pthread_create(thread, &attributes, run, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
 }
 
 Team *team_new(size_t threads)
 {
     Pool *pool = pool_new();
     Team *team = POOL_NEW(pool, Team, 1);
-    size_t wanted = threads ? threads : available_cores();
+    size_t wanted = threads ? threads : system_cores();
     team->pool = pool;
     team->workers = POOL_NEW(pool, Worker, wanted);
     pthread_mutex_init(&team->lock, NULL);
@@ -98,7 +103,7 @@ Team *team_new(size_t threads)
     for (team->size = 1; team->size < wanted; team->size++) {
         Worker *worker = &team->workers[team->size];
         *worker = (Worker){.team = team, .number = team->size};
-        if (pthread_create(&worker->thread, NULL, serve, worker) != 0)
+        if (!thread_start(&worker->thread, serve, worker))
             break;
     }
     return team;

@@ -46,6 +46,14 @@ wchar_t text_next(const char **text)
     return c <= 0 || wcwidth((wchar_t)c) < 0 || is_layout_control((wchar_t)c) ? L'?' : (wchar_t)c;
 }
 
+const char *text_find(const char *text, const char *part)
+{
+    size_t length = strlen(part);
+    while (*text && strncasecmp(text, part, length) != 0)
+        text++;
+    return *text || length == 0 ? text : NULL;
+}
+
 bool text_same(const char *a, const char *b)
 {
     while (*a && *b) {
@@ -139,7 +147,7 @@ char *text_printable(Pool *pool, const char *text)
         if (text_next(&text) == L'?')
             *end++ = *start == '\n' ? '\n' : '?';
         else
-            end = mempcpy(end, start, text - start);
+            end = text_put(end, start, text - start);
     }
     return copy;
 }
@@ -181,7 +189,7 @@ const char *text_for_shell(Pool *pool, const char *text)
     char *quoted = pool_alloc(pool, 4 * strlen(text) + 3, 1);
     char *end = stpcpy(quoted, "'");
     for (; *text; text++)
-        end = *text == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, text, 1);
+        end = *text == '\'' ? stpcpy(end, "'\\''") : text_put(end, text, 1);
     *end = '\'';
     return quoted;
 }

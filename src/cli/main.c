@@ -2,6 +2,7 @@
 #include "pkcov/base/remedy.h"
 #include "pkcov/numeric/matrix.h"
 
+#include <pkcov/base/files.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -9,6 +10,7 @@ int main(int count, char **arguments)
 {
     numeric_start();
     text_start();
+    paths_start(count > 0 ? arguments[0] : "");
     /* A write past the file size limit then fails like any other. */
     signal(SIGXFSZ, SIG_IGN);
     Pool *pool = pool_new();

@@ -8,30 +8,10 @@
 #include <gsl/gsl_errno.h>
 #include <math.h>
 #include <pthread.h>
-#include <sched.h>
+
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-
-/*
- * OpenBLAS starts a thread per core before main, and each burns 100 ms and reserves 136 MB.
- * Nothing set from within the process reaches it in time, so it is shown a single core.
- */
-static cpu_set_t all_cores;
-
-static void hide_cores(void)
-{
-    int current = sched_getcpu();
-    if (current < 0 || sched_getaffinity(0, sizeof all_cores, &all_cores) != 0)
-        return;
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET(current, &one);
-    sched_setaffinity(0, sizeof one, &one);
-}
-
-__attribute__((section(".preinit_array"),
-               used)) static void (*const before_libraries)(void) = hide_cores;
 
 /*
  * Each concurrent caller makes OpenBLAS reserve a buffer of 128 MB, and it retries for ever if it
@@ -69,7 +49,7 @@ static void reserve_buffer(void)
 
 void numeric_start(void)
 {
-    sched_setaffinity(0, sizeof all_cores, &all_cores);
+    system_show_cores();
     openblas_set_num_threads(1);
     gsl_set_error_handler_off();
     take_turns = is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA);

@@ -2,12 +2,9 @@
 
 #include <math.h>
 
-/* glibc has vector forms of these, but declares them only under -ffast-math. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-__attribute__((simd("notinbranch"))) double exp(double);
-__attribute__((simd("notinbranch"))) double log(double);
-__attribute__((simd("notinbranch"))) double sin(double);
-#endif
+HAS_VECTOR_FORM double exp(double);
+HAS_VECTOR_FORM double log(double);
+HAS_VECTOR_FORM double sin(double);
 
 /* Separate running sums let the compiler vectorise without reordering any addition. */
 enum {

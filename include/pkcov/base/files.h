@@ -41,4 +41,7 @@ const char *state_path(Pool *pool, const char *name, Error *error);
 /* The names, without extension, of the files in a share folder. */
 Texts share_list(Pool *pool, const char *folder, const char *extension);
 
+/* Call first in main, with the name that the program was called by, so that it finds its files. */
+void paths_start(const char *called);
+
 #endif

@@ -2,6 +2,7 @@
 #ifndef PKCOV_BASE_TEAM_H
 #define PKCOV_BASE_TEAM_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -39,5 +40,8 @@ bool team_cancelled(const Team *team);
 void team_set_cancelled(Team *team, bool cancelled);
 
 double clock_seconds(void);
+
+/* With a stack as large as Linux gives by default; musl and macOS give far less. */
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "pkcov/base/pool.h"
 
+#include <string.h>
 #include <wchar.h>
 
 typedef struct {
@@ -54,5 +55,14 @@ int texts_find(Texts texts, const char *text);
 const char *texts_beside(Texts texts, const char *text, int direction);
 /* The choice with the least edit distance, or "" if there are none. */
 const char *texts_nearest(Texts choices, const char *text);
+
+/* In any letter case. NULL if it is not there. */
+const char *text_find(const char *text, const char *part);
+
+/* Copies, and returns the end of the copy. */
+static inline char *text_put(char *to, const char *from, size_t length)
+{
+    return (char *)memcpy(to, from, length) + length;
+}
 
 #endif

@@ -4,14 +4,8 @@
 
 #include "pkcov/numeric/random.h"
 
+#include <pkcov/base/system.h>
 #include <stddef.h>
-
-/* Compiles a function twice and picks at start-up, which ThreadSanitizer cannot survive. */
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
-#define VECTORISED __attribute__((target_clones("avx2", "default")))
-#else
-#define VECTORISED
-#endif
 
 void vector_fill(double *x, size_t count, double value);
 /* sum += factor (x - centre) */

@@ -82,7 +82,7 @@ static bool read_route_column(const RecordReader *reading)
             reading->records->why = column->name;
         }
         const char *word = dose->dose ? item_word(reading, MEANING_ROUTE, dose->row) : NULL;
-        if (word && dose->rate == 0 && strcasestr(word, "infus") && !reading->options->route_given)
+        if (word && dose->rate == 0 && text_find(word, "infus") && !reading->options->route_given)
             return reading_refuse(
                 reading, dose->row,
                 "%s says %s, but nothing says for how long. Name the column of durations, as in "

@@ -77,7 +77,7 @@ const char *estimation_record(Pool *pool, Approximation method, bool follows)
 static bool holds_word(const char *text, const char *word)
 {
     size_t length = strlen(word);
-    for (const char *at = text; (at = strcasestr(at, word)); at++) {
+    for (const char *at = text; (at = text_find(at, word)); at++) {
         if ((at == text || !(isalnum((unsigned char)at[-1]) || at[-1] == '_')) &&
             !(isalnum((unsigned char)at[length]) || at[length] == '_'))
             return true;

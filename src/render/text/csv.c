@@ -61,7 +61,7 @@ void write_csv(FILE *stream, const Grid *grid, bool with_headings)
 {
     if (with_headings)
         write_headings(stream, grid);
-    for (size_t row = 0; row < grid->rows && !ferror_unlocked(stream); row++) {
+    for (size_t row = 0; row < grid->rows && !ferror(stream); row++) {
         for (size_t i = 0; i < grid->width; i++) {
             write_cell(stream, grid_cell(grid, row, i));
             putc_unlocked(i + 1 < grid->width ? ',' : '\n', stream);

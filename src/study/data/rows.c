@@ -36,7 +36,7 @@ static void mark_matches(const Column *column, size_t rows, const char *text, bo
         return;
     bool *levels = must_have(calloc(column->levels.count + 1, sizeof *levels));
     for (size_t i = 0; i < column->levels.count; i++)
-        levels[i] = strcasestr(column->levels.items[i], text) != NULL;
+        levels[i] = text_find(column->levels.items[i], text) != NULL;
     for (size_t row = 0; row < rows; row++) {
         if (matches[row] || isnan(column->values[row]))
             continue;

@@ -120,18 +120,22 @@ void column_drop_unused_levels(Pool *pool, Column *column, size_t rows)
     free(kept);
 }
 
-static int compare_levels(const void *a, const void *b, void *levels)
+/* Each is the place of a level among the levels. */
+static int compare_levels(const void *a, const void *b)
 {
-    const char **items = levels;
-    return level_compare(items[*(const size_t *)a], items[*(const size_t *)b]);
+    return level_compare(**(const char **const *)a, **(const char **const *)b);
 }
 
 static size_t *sorted_order(Texts levels)
 {
+    const char ***places = must_have(calloc(levels.count + 1, sizeof *places));
     size_t *order = must_have(calloc(levels.count + 1, sizeof *order));
     for (size_t i = 0; i < levels.count; i++)
-        order[i] = i;
-    qsort_r(order, levels.count, sizeof *order, compare_levels, (void *)levels.items);
+        places[i] = &levels.items[i];
+    qsort(places, levels.count, sizeof *places, compare_levels);
+    for (size_t i = 0; i < levels.count; i++)
+        order[i] = (size_t)(places[i] - levels.items);
+    free(places);
     return order;
 }
 

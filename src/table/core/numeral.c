@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <pkcov/base/text.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -137,10 +138,10 @@ bool numeral_parse_loosely(const char *text, char mark, double *value)
         *end++ = *text++;
     size_t leading = strspn(text, "0123456789");
     bool groups = leading >= 1 && leading <= 3 && *text != '0';
-    end = mempcpy(end, text, leading);
+    end = text_put(end, text, leading);
     text += leading;
     for (size_t length; groups && (length = group_mark(text, mark)); text += length + 3)
-        end = mempcpy(end, text + length, 3);
+        end = text_put(end, text + length, 3);
     memcpy(end, text, strlen(text) + 1);
     return parse(plain, mark, true, value);
 }

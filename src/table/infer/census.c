@@ -15,7 +15,7 @@ Census census_of(Sheet *sheet, size_t index, bool records)
     if (census.kind == NAME_SIZE)
         census.kind = NAME_CONTINUOUS;
     if (census.kind == NAME_STUDY)
-        census.kind = strcasestr(census.column->name, "ID") ? NAME_IDENTIFIER : NAME_CATEGORICAL;
+        census.kind = text_find(census.column->name, "ID") ? NAME_IDENTIFIER : NAME_CATEGORICAL;
     const double *cells = census.column->values;
     size_t rows = sheet->table.rows;
     size_t numbers = 0;

@@ -271,8 +271,8 @@ static bool weighs_a_survey(const Table *records, const Column *column, Name nam
     if (name.meaning == MEANING_SURVEY_WEIGHT)
         return true;
     if (column->meaning || column->levels.count || column->unit ||
-        !(strcasestr(column->name, "WT") || strcasestr(column->name, "WEIGHT") ||
-          strcasestr(column->name, "WGT")))
+        !(text_find(column->name, "WT") || text_find(column->name, "WEIGHT") ||
+          text_find(column->name, "WGT")))
         return false;
     for (size_t row = 0; row < records->rows; row++) {
         if (column->values[row] > least)

@@ -143,7 +143,7 @@ Name name_read(const char *name)
         return read;
     if (strncasecmp(name, "ETA", 3) == 0 && isdigit((unsigned char)name[3]))
         read.kind = NAME_RECORD;
-    else if (strcasestr(name, "BLQ") || strcasestr(name, "BQL") || strcasestr(name, "LOQ") ||
+    else if (text_find(name, "BLQ") || text_find(name, "BQL") || text_find(name, "LOQ") ||
              text_mentions(name, " CENS CENSOR CENSORED LOD BLOD "))
         read = (Name){NAME_DOUBTFUL, MEANING_CENS, read.rank};
     else if (text_mentions(name, " ROUTE "))

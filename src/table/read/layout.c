@@ -39,7 +39,7 @@ bool sample_add(Pool *pool, RowSample *sample, const Row *row)
         Row copy = {POOL_NEW(pool, Field, row->count), row->count, row->line};
         for (size_t i = 0; i < row->count; i++) {
             copy.fields[i] = (Field){text, row->fields[i].length};
-            text = mempcpy(text, row->fields[i].text, row->fields[i].length + 1);
+            text = text_put(text, row->fields[i].text, row->fields[i].length + 1);
         }
         PUSH(pool, sample->rows, sample->count) = copy;
         sample->fields += row->count;

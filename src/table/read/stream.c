@@ -2,9 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pkcov/base/system.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/mman.h>
+
 #include <unistd.h>
 
 enum {
@@ -26,11 +27,11 @@ static void close_stream(void *resource)
     close(stream->to);
 }
 
-/* The copy is in memory, so that patients' data are not left on a disk. */
+/* The copy has no name, so that patients' data are not left on a disk. */
 Stream *stream_open(Pool *pool, const char *path, Error *error)
 {
     Stream *stream = POOL_NEW(pool, Stream, 1);
-    stream->to = memfd_create("data", MFD_CLOEXEC);
+    stream->to = system_nameless_file();
     stream->from = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                           : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     const char *problem = stream->from < 0 || stream->to < 0 ? strerror(errno) : NULL;
@@ -72,5 +73,6 @@ const char *stream_copy(Stream *stream, const Team *team, Error *error)
                   MAX_STREAM_BYTES >> 30);
     else if (!stream->complete)
         error_set(error, false, "%s", strerror(stream->failure ? stream->failure : ECANCELED));
-    return stream->complete ? stream->path : NULL;
+    /* On some systems, opening the path shares this offset. */
+    return stream->complete && lseek(stream->to, 0, SEEK_SET) == 0 ? stream->path : NULL;
 }

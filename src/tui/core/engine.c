@@ -4,11 +4,11 @@
 #include "pkcov/base/files.h"
 #include "pkcov/study/export.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -25,14 +25,14 @@ typedef struct {
 struct Engine {
     Runner *runner;
     pthread_t thread;
-    int wake;
+    int wake[2]; /* a pipe */
 
     pthread_mutex_t lock; /* guards everything below */
-    pthread_cond_t submitted;
+    pthread_cond_t submitted, closed;
     OwnedTask pending[LANE_COUNT];
     News news[LANE_COUNT];
     int running; /* a lane; IDLE also once the running task is cancelled */
-    bool closing;
+    bool closing, gone;
 };
 
 static void post(Engine *engine, Result *result, bool ended, const Error *error)
@@ -50,7 +50,8 @@ static void post(Engine *engine, Result *result, bool ended, const Error *error)
         news->ended = ended;
         news->failed = error != NULL;
         news->error = error ? *error : (Error){0};
-        eventfd_write(engine->wake, 1);
+        /* A full pipe wakes the reader as well. */
+        (void)!write(engine->wake[1], "", 1);
     }
     pthread_mutex_unlock(&engine->lock);
 }
@@ -116,6 +117,8 @@ static void *serve(void *argument)
         pthread_mutex_lock(&engine->lock);
         engine->running = IDLE;
     }
+    engine->gone = true;
+    pthread_cond_signal(&engine->closed);
     pthread_mutex_unlock(&engine->lock);
     return NULL;
 }
@@ -149,10 +152,13 @@ Engine *engine_new(size_t threads)
     Engine *engine = must_have(calloc(1, sizeof *engine));
     engine->runner = runner_new(all_studies, wording_as_knob, threads);
     engine->running = IDLE;
-    engine->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    bool piped = pipe(engine->wake) == 0;
+    for (size_t i = 0; piped && i < COUNT_OF(engine->wake); i++)
+        fcntl(engine->wake[i], F_SETFL, O_NONBLOCK);
+    pthread_cond_init(&engine->closed, NULL);
     pthread_mutex_init(&engine->lock, NULL);
     pthread_cond_init(&engine->submitted, NULL);
-    if (engine->wake < 0 || pthread_create(&engine->thread, NULL, serve, engine) != 0)
+    if (!piped || !thread_start(&engine->thread, serve, engine))
         fatal("cannot start the background thread; raise the limits on memory and processes");
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return engine;
@@ -181,20 +187,23 @@ void engine_free(Engine *engine)
     clear_lane(engine, LANE_LIVE);
     engine->closing = true;
     pthread_cond_signal(&engine->submitted);
-    pthread_mutex_unlock(&engine->lock);
-
     /* A job that is blocked on a pipe cannot see that it was cancelled. */
     struct timespec deadline = {.tv_sec = time(NULL) + PATIENCE_SECONDS};
-    if (pthread_timedjoin_np(engine->thread, NULL, &deadline) != 0)
-        _exit(0);
+    while (!engine->gone) {
+        if (pthread_cond_timedwait(&engine->closed, &engine->lock, &deadline) != 0)
+            _exit(0);
+    }
+    pthread_mutex_unlock(&engine->lock);
+    pthread_join(engine->thread, NULL);
     runner_free(engine->runner);
-    close(engine->wake);
+    close(engine->wake[0]);
+    close(engine->wake[1]);
     free(engine);
 }
 
 int engine_descriptor(const Engine *engine)
 {
-    return engine->wake;
+    return engine->wake[0];
 }
 
 static const char *own_text(Pool *pool, const char *text)
@@ -240,8 +249,8 @@ void engine_cancel(Engine *engine, Lane lane)
 
 void engine_collect(Engine *engine, News news[LANE_COUNT])
 {
-    eventfd_t count;
-    eventfd_read(engine->wake, &count);
+    for (char bytes[256]; read(engine->wake[0], bytes, sizeof bytes) > 0;)
+        continue;
     pthread_mutex_lock(&engine->lock);
     for (int lane = 0; lane < LANE_COUNT; lane++) {
         news[lane] = engine->news[lane];

@@ -7,15 +7,17 @@
 #include "tui/core/terminal.h"
 #include "tui/lesson/course.h"
 
+#include <errno.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/select.h>
 
 /* After a key, a result that comes this soon is shown without a stale picture before it. */
-static const struct timespec grace = {.tv_nsec = 12000000};
+static const int grace_milliseconds = 12;
 static const int colour_counts[] = {256, 8, 0};
 
 const Setting launch_settings[] = {
@@ -84,27 +86,30 @@ static void show(Workbench *bench)
     terminal_show(canvas, bench->caret_x, bench->caret_y);
 }
 
-/* A terminal that is readable with nothing to read has gone. */
-static bool has_hung_up(struct pollfd keys)
+/* Until there is news, a key or a signal. False if the terminal has gone: it is then readable with
+ * nothing to read. */
+static bool await(const Workbench *bench, const struct timespec *timeout, const sigset_t *signals)
 {
-    int waiting = 0;
-    return (keys.revents & (POLLHUP | POLLERR | POLLNVAL)) ||
-           ((keys.revents & POLLIN) && (ioctl(keys.fd, FIONREAD, &waiting) != 0 || waiting == 0));
+    int news = engine_descriptor(bench->engine), keys = terminal_input(), waiting = 0;
+    fd_set readable;
+    FD_ZERO(&readable);
+    FD_SET(news, &readable);
+    FD_SET(keys, &readable);
+    if (pselect(max_int(news, keys) + 1, &readable, NULL, NULL, timeout, signals) < 0)
+        return errno == EINTR;
+    return !FD_ISSET(keys, &readable) || (ioctl(keys, FIONREAD, &waiting) == 0 && waiting > 0);
 }
 
 static void run_loop(Workbench *bench, const sigset_t *signals)
 {
-    struct pollfd waits[] = {{.fd = engine_descriptor(bench->engine), .events = POLLIN},
-                             {.fd = terminal_input(), .events = POLLIN}};
+    struct pollfd news = {.fd = engine_descriptor(bench->engine), .events = POLLIN};
     while (!bench->quit) {
         double due = fmax(course_tick(bench), playing_tick(bench));
         double watch = watch_tick(bench);
         due = due < 0 || (watch >= 0 && watch < due) ? watch : due;
         struct timespec timeout = {(time_t)due, (long)(1e9 * fmod(due, 1))};
         show(bench);
-        waits[1].revents = 0;
-        ppoll(waits, COUNT_OF(waits), due < 0 ? NULL : &timeout, signals);
-        if (terminated || has_hung_up(waits[1]))
+        if (!await(bench, due < 0 ? NULL : &timeout, signals) || terminated)
             return;
         if (interrupted)
             workbench_press(bench, (Key){CONTROL('C')});
@@ -113,7 +118,7 @@ static void run_loop(Workbench *bench, const sigset_t *signals)
         bool pressed = false;
         for (Key key; !bench->quit && terminal_read(&key); pressed = true)
             workbench_press(bench, key);
-        if (pressed && bench->stale && bench_busy(bench) && ppoll(waits, 1, &grace, NULL) > 0)
+        if (pressed && bench->stale && bench_busy(bench) && poll(&news, 1, grace_milliseconds) > 0)
             workbench_collect(bench);
     }
 }

@@ -32,7 +32,7 @@ static void suggest(Workbench *bench, const char *text)
     grid_add(grid, cell_inked(cell_text("as typed"), INK_MUTED));
     for (size_t i = 0; i < knob.stops.count; i++) {
         const char *word = knob_word(bench->scratch, &knob, knob.stops.items[i]);
-        if (!bench->editor.fresh && !strcasestr(word, text))
+        if (!bench->editor.fresh && !text_find(word, text))
             continue;
         grid_add(grid, cell_text(pool_strdup(overlay->pool, word)));
         grid_tag(grid, pool_strdup(overlay->pool, knob.stops.items[i]), NULL);

@@ -55,7 +55,7 @@ static void turn_prior(Workbench *bench, int direction)
     if (trial.count == 0)
         return;
     const char *prefix = pool_printf(pool, "%s:%s=", trial.items[1], trial.items[2]);
-    const char *given = strcasestr(bench_get(bench, "prior"), prefix);
+    const char *given = text_find(bench_get(bench, "prior"), prefix);
     const char *now = given ? number_text(pool, strtod(given + strlen(prefix), NULL), 6) : "0.5";
     const char *next = setting_step_number(pool, &prior, now, (Texts){0}, direction);
     const char *line = pool_printf(pool, "%s%s", prefix, next);

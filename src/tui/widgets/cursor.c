@@ -111,11 +111,11 @@ static bool item_holds(const Figure *figure, size_t item, const char *text)
 {
     Tag tag = item_tag(figure, item);
     if (figure->kind != FIGURE_TABLE)
-        return (tag.key && strcasestr(tag.key, text)) ||
-               (tag.readout && strcasestr(tag.readout, text));
+        return (tag.key && text_find(tag.key, text)) ||
+               (tag.readout && text_find(tag.readout, text));
     for (size_t i = 0; i < figure->grid->width; i++) {
         char buffer[NUMBER_SIZE];
-        if (strcasestr(cell_format(grid_cell(figure->grid, item, i), buffer), text))
+        if (text_find(cell_format(grid_cell(figure->grid, item, i), buffer), text))
             return true;
     }
     return false;

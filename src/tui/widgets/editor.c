@@ -28,7 +28,7 @@ static void replace(Editor *editor, size_t from, size_t to, const char *text)
     if (from + length + tail > sizeof editor->text)
         return;
     memmove(editor->text + from + length, editor->text + to, tail);
-    editor->caret = (char *)mempcpy(editor->text + from, text, length) - editor->text;
+    editor->caret = text_put(editor->text + from, text, length) - editor->text;
 }
 
 /* The start of the neighbouring character. */

@@ -23,10 +23,10 @@ static void offer(const Search *search, const char *kind, const char *key, const
 {
     Overlay *overlay = &search->bench->overlay;
     Pool *pool = overlay->pool;
-    const char *found = strcasestr(name, search->text);
+    const char *found = text_find(name, search->text);
     int rank = found == name || text_same(key, search->text) ? NAMED
                : found                                       ? IN_NAME
-               : strcasestr(about, search->text)             ? MENTIONED
+               : text_find(about, search->text)              ? MENTIONED
                                                              : RANKS;
     if (rank != search->rank)
         return;

@@ -41,7 +41,7 @@ static bool start_in_workbook(void *context, const char *name, const char **attr
     if (strcmp(name, "sheet") != 0)
         return true;
     if (contents->first_visible == contents->names.count &&
-        strcasestr(xml_attribute(attributes, "state"), "hidden"))
+        text_find(xml_attribute(attributes, "state"), "hidden"))
         contents->first_visible++;
     texts_add(pool, &contents->names, pool_strdup(pool, xml_attribute(attributes, "name")));
     texts_add(pool, &contents->relations, pool_strdup(pool, xml_attribute(attributes, "id")));
@@ -189,7 +189,7 @@ static bool read_parts(Workbook *workbook)
     if (!read_if_present(&contents, "_rels/.rels", (XmlHandlers){start_in_relations}))
         return false;
     const char *book = contents.book_part ? contents.book_part : "xl/workbook.xml";
-    if (!archive_has(workbook->archive, book) || !strcasestr(path_name(book), "book"))
+    if (!archive_has(workbook->archive, book) || !text_find(path_name(book), "book"))
         return FAIL(
             workbook->sheet->error,
             "it is a zip archive, but not an xlsx file; unpack it, or save it as xlsx or CSV");
