@@ -126,6 +126,12 @@ bool command_run(Pool *pool, Texts words, Error *error)
 {
     const char *first = words.count ? words.items[0] : "";
     Texts rest = {words.items + 1, words.count - 1};
+    if (text_same(first, "help"))
+        return command_run(
+            pool,
+            (Texts){(const char *[]){rest.count ? rest.items[0] : "--help", "--help"},
+                    rest.count ? 2 : 1},
+            error);
     if (study_find(first, NULL))
         return run_study(pool, study_find(first, NULL), rest, error);
     for (const Command *command = other_commands; command->name; command++) {

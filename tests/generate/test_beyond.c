@@ -102,7 +102,8 @@ TEST(renal_impairment_is_kept_in_any_stated_unit)
         88.4, 3);
     Outcome unstated = run_shell("pkcov generate %s %s", molar, target);
     assert_lacks(unstated.out, "SCR");
-    assert_contains(unstated.err, "--unit SCR=");
+    assert_contains(unstated.err, "--unit SCR=umol/L");
+    assert_lacks(pkcov("generate %s %s --unit SCR=mg/dL", molar, target), "SCR");
 }
 
 TEST(what_the_reference_lacks_is_left_out_or_refused)
@@ -148,6 +149,17 @@ TEST(coded_sexes_and_ages_in_months_give_the_same_children)
         run_shell("sed 's/,F,/,0,/; s/,M,/,1,/' %s", source_path("share/data/adults.csv")).out);
     assert_near(centile(csv_read(pkcov("generate %s %s 'SEX == 0'", coded, columns)), "HT", 0.5),
                 centile(worded, "HT", 0.5), 0.6);
+    const char *all_male =
+        scratch_file("male.csv", run_shell("sed 's/,M,/,1,/' %s", men(HEADER, 0.9)).out);
+    assert_near(
+        centile(csv_read(pkcov("generate %s --range AGE=8 --derive MALE=SEX==1 --map SEX=MALE",
+                               all_male)),
+                "HT", 0.5),
+        centile(csv_read(pkcov("generate %s --range AGE=8", men(HEADER, 0.9))), "HT", 0.5), 0.5);
+    const char *unstated = pool_printf(
+        test_pool, "generate %s --derive AGE=12*AGE --range AGE=24:72", men(HEADER, 0.9));
+    assert_contains(pkcov_fails(1, "%s", unstated), "--unit AGE=months");
+    assert_lacks(pkcov("%s --unit AGE=months", unstated), "MARK");
     Csv months = csv_read(pkcov("generate %s --derive AGE=12*AGE --unit AGE=months --range "
                                 "AGE=156:180 --subjects 4000 --require 'SEX == 0'",
                                 coded));

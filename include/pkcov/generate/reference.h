@@ -46,6 +46,7 @@ Norm quantity_norm(const Quantity *quantity, Sex sex, double years);
 typedef struct {
     const Quantity *quantity; /* NULL unless the column is matched */
     double log_ratio;         /* from the column's unit to the quantity's */
+    const Quantity *known;    /* the same, matched or not */
     const char *obstacle;     /* why a column that the reference knows is not matched, or NULL */
 } Match;
 

@@ -10,6 +10,7 @@ typedef struct {
     const Table *subjects; /* a covariate's first visit has its name, and the others NAME@TIME */
     const double *times;   /* rising */
     size_t count;
+    double gap; /* the usual one between the source's visits */
     Texts notes;
 } Visits;
 

@@ -3,20 +3,36 @@
  * random source values, and each sweep redraws every x_j from p(x_j | the others), as a Gibbs
  * sampler would. Numbers come by predictive mean matching and categories by logistic regression, so
  * relations are assumed linear. The models see source rows only, so they are fitted once, and a
- * subject costs CHAIN_SWEEPS p^2 products for p columns.
+ * subject costs CHAIN_SWEEPS p^2 products for p columns. Among more columns than the subjects
+ * support, each is drawn given those that go most with it, or the chain would drift off on
+ * coefficients that are all chance.
  */
 #include "generate/columns.h"
 #include "generate/methods/conditional.h"
 #include "generate/methods/method.h"
 
+#include <generate/methods/screen.h>
+
 enum {
-    PILOT_ROWS = 4096
+    PILOT_ROWS = 4096,
+    MOST_PREDICTORS = 50,
 };
+
+/* How one column is redrawn. */
+typedef struct {
+    size_t column;
+    Terms terms;
+    Evidence evidence;
+    Conditional conditional;
+} Link;
 
 typedef struct {
     const Table *source;
     Evidence evidence;
-    Conditional *conditionals; /* of the free columns, left to right */
+    Screen screen;
+    ModelMatrix pilot; /* without terms unless a column is steered */
+    double share;      /* of the pilot in the pseudo-rows */
+    Link *links;       /* of the free columns, left to right */
     size_t count;
     size_t *steered;
     size_t steered_count;
@@ -69,8 +85,19 @@ static void fit_column(void *context, size_t unit, size_t worker)
 {
     (void)worker;
     Chain *chain = context;
-    Conditional *conditional = &chain->conditionals[unit];
-    *conditional = conditional_fit(chain->pool, &chain->evidence, conditional->column, chain->team);
+    Pool *pool = chain->pool;
+    Link *link = &chain->links[unit];
+    link->terms = screen_supported(pool, &chain->screen, link->column, MOST_PREDICTORS);
+    link->evidence = chain->evidence;
+    if (link->terms.count < chain->source->width) {
+        ModelMatrix pilot =
+            chain->pilot.terms ? terms_of(pool, &chain->pilot, link->terms) : chain->pilot;
+        link->evidence =
+            evidence_new(pool, terms_of(pool, &chain->evidence.design, link->terms), NULL,
+                         chain->evidence.donors, pilot.terms ? &pilot : NULL, chain->share);
+    }
+    link->conditional =
+        conditional_fit(pool, &link->evidence, terms_place(link->terms, link->column), chain->team);
 }
 
 static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)
@@ -79,29 +106,29 @@ static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)
     *chain = (Chain){.source = frame->table, .pool = pool, .team = team};
     for (size_t c = 0; c < frame->table->width; c++) {
         if (frame->steers[c].kind == STEER_FREE)
-            PUSH(pool, chain->conditionals, chain->count) = (Conditional){.column = c};
+            PUSH(pool, chain->links, chain->count) = (Link){.column = c};
         else
             PUSH(pool, chain->steered, chain->steered_count) = c;
     }
     ModelMatrix design = columns_design(pool, frame->table);
     if (chain->steered_count) {
         fit_margins(pool, chain, frame, error);
-        ModelMatrix pilot = pilot_design(pool, chain, frame, design);
-        double share = (double)frame->subjects / (double)(frame->subjects + design.rows);
-        chain->evidence = evidence_new(pool, design, frame->donors, &pilot, share);
-    } else {
-        chain->evidence = evidence_new(pool, design, frame->donors, NULL, 0);
+        chain->pilot = pilot_design(pool, chain, frame, design);
+        chain->share = (double)frame->subjects / (double)(frame->subjects + design.rows);
     }
+    chain->screen = screen_new(pool, design);
+    chain->evidence = evidence_new(pool, design, chain->screen.gram, frame->donors,
+                                   chain->pilot.terms ? &chain->pilot : NULL, chain->share);
     return team_run(team, &(Work){chain->count, fit_column, .context = chain}) ? chain : NULL;
 }
 
-static void trace_move(Trace *trace, const Chain *chain, const Conditional *conditional, int sweep,
-                       const double *scratch, const Table *rows)
+static void trace_move(Trace *trace, const Link *link, int sweep, const double *scratch,
+                       const Table *rows)
 {
-    Move *move = trace_add(
-        trace, conditional_move(trace->pool, conditional, &chain->evidence, scratch, rows->rows));
-    move->column = rows->columns[conditional->column].name;
-    move->value = rows->columns[conditional->column].values[0];
+    Move *move = trace_add(trace, conditional_move(trace->pool, &link->conditional, &link->evidence,
+                                                   scratch, rows->rows));
+    move->column = rows->columns[link->column].name;
+    move->value = rows->columns[link->column].values[0];
     move->sweep = sweep + 1;
 }
 
@@ -111,10 +138,10 @@ static void draw_rows(const void *model, const Draw *draw, Table *rows)
     draw_ranged(chain, draw, rows);
     size_t room = 0;
     for (size_t k = 0; k < chain->count; k++) {
-        size_t needed = conditional_room(&chain->conditionals[k], rows->rows);
+        size_t needed = conditional_room(&chain->links[k].conditional, rows->rows);
         room = needed > room ? needed : room;
         /* The first column is redrawn before anything reads it. */
-        size_t c = chain->conditionals[k].column;
+        size_t c = chain->links[k].column;
         const double *real = chain->source->columns[c].values;
         for (size_t i = 0; k > 0 && i < rows->rows; i++)
             rows->columns[c].values[i] = real[random_below(draw->random, chain->source->rows)];
@@ -133,11 +160,12 @@ static void draw_rows(const void *model, const Draw *draw, Table *rows)
     random_start(&parameters, draw->ticket.seed, "cd parameters", draw->ticket.replicate);
     for (int sweep = 0; sweep < CHAIN_SWEEPS; sweep++) {
         for (size_t k = 0; k < chain->count; k++) {
-            const Conditional *conditional = &chain->conditionals[k];
-            conditional_draw(conditional, &design, &parameters, draw->random, scratch,
-                             rows->columns[conditional->column].values);
+            const Link *link = &chain->links[k];
+            ModelMatrix own = terms_of(draw->scratch, &design, link->terms);
+            conditional_draw(&link->conditional, &own, &parameters, draw->random, scratch,
+                             rows->columns[link->column].values);
             if (draw->trace)
-                trace_move(draw->trace, chain, conditional, sweep, scratch, rows);
+                trace_move(draw->trace, link, sweep, scratch, rows);
         }
     }
 }

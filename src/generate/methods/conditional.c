@@ -2,13 +2,13 @@
 
 #include "pkcov/numeric/vector.h"
 
+#include <generate/methods/screen.h>
 #include <math.h>
 
-Evidence evidence_new(Pool *pool, ModelMatrix design, size_t donors, const ModelMatrix *virtual,
-                      double share)
+Evidence evidence_new(Pool *pool, ModelMatrix design, const double *gram, size_t donors,
+                      const ModelMatrix *virtual, double share)
 {
-    double *gram = POOL_NEW(pool, double, packed_row(model_matrix_width(&design, design.count)));
-    model_matrix_gram(&design, NULL, 0, gram);
+    gram = gram ? gram : screen_new(pool, design).gram;
     ModelMatrix both[] = {design, virtual ? *virtual : design};
     PseudoRows pseudo = pseudo_rows(pool, both, (double[]){1 - share, share}, virtual ? 2 : 1);
     return (Evidence){design, gram, pool_copy(pool, &pseudo, 1, sizeof pseudo), donors};

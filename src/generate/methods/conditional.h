@@ -31,9 +31,10 @@ typedef struct {
     Donors donors;
 } Conditional;
 
-/* `virtual` has the terms of `design` and only sways the pseudo-rows, by `share`. May be NULL. */
-Evidence evidence_new(Pool *pool, ModelMatrix design, size_t donors, const ModelMatrix *virtual,
-                      double share);
+/* `virtual` has the terms of `design` and only sways the pseudo-rows, by `share`. It and the
+ * design's `gram` may be NULL. */
+Evidence evidence_new(Pool *pool, ModelMatrix design, const double *gram, size_t donors,
+                      const ModelMatrix *virtual, double share);
 Conditional conditional_fit(Pool *pool, const Evidence *evidence, size_t column, const Team *team);
 
 /* How many numbers of scratch a draw needs. */

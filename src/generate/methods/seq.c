@@ -8,8 +8,9 @@
  *     seq_level.c     a category, by multinomial regression
  *     seq_number.c    a number, by regression plus a near subject's residual
  * seq_choose.c and seq_stepwise.c choose a step's predictors by BIC, and seq_input.c makes their
- * splines. It assumes that a trend levels off beyond the source, unless a reference lends it
- * (borrowing.c). A subject costs at most p^2 products.
+ * splines, and seq_wide.c spares a wide source most of that. It assumes that a trend levels off
+ * beyond the source, unless a reference lends it (borrowing.c). A subject costs at most p^2
+ * products.
  */
 #include "generate/methods/seq.h"
 
@@ -17,6 +18,8 @@
 #include "pkcov/numeric/order.h"
 
 #include <math.h>
+#include <pkcov/numeric/factor.h>
+#include <pkcov/numeric/matrix.h>
 #include <strings.h>
 
 enum {
@@ -33,7 +36,8 @@ typedef struct {
 
 typedef struct {
     Pool *pool;
-    Turn turn; /* with every column among the earlier ones */
+    Turn turn;        /* with every column among the earlier ones */
+    const Wide *wide; /* or NULL */
     Step *steps;
     size_t steered; /* how many of the first steps are */
 } Sequence;
@@ -43,31 +47,39 @@ static int most_central(const Turn *turn, bool steered)
 {
     const Table *table = turn->sample;
     size_t rows = table->rows < 2000 ? table->rows : 2000;
+    Pool *pool = pool_new();
+    Centred *columns = POOL_NEW(pool, Centred, table->width);
+    for (size_t c = 0; c < table->width; c++)
+        columns[c] =
+            (Centred){table->columns[c].values, stats_moments(table->columns[c].values, rows).mean};
+    double *products = POOL_NEW(pool, double, packed_row(table->width)), most = -1;
+    matrix_products(columns, table->width, rows, products);
     int best = NO_COLUMN;
-    double most = -1;
     for (size_t c = 0; c < table->width; c++) {
         if (!turn->sorted[c] || steered != (turn->frame->steers[c].kind != STEER_FREE))
             continue;
         double shared = is_lumpy(turn->sorted[c], table->rows) ? 0 : (double)table->width;
         for (size_t other = 0; other < table->width; other++) {
-            double r =
-                stats_correlation(table->columns[c].values, table->columns[other].values, rows);
-            shared += turn->sorted[other] && !isnan(r) ? r * r : 0;
+            double squares = *packed_entry(products, c, c) * *packed_entry(products, other, other);
+            shared += turn->sorted[other] && squares > 0
+                          ? pow(*packed_entry(products, c, other), 2) / squares
+                          : 0;
         }
         if (shared > most + 1e-9) {
             most = shared;
             best = (int)c;
         }
     }
+    pool_free(pool);
     return best;
 }
 
-static int choose_lead(const Turn *turn)
+static int choose_lead(const Turn *turn, bool any_steered)
 {
     int age = columns_find_age(turn->sample);
     if (age >= 0 && turn->frame->steers[age].kind != STEER_FREE)
         return age;
-    int steered = most_central(turn, true);
+    int steered = any_steered ? most_central(turn, true) : NO_COLUMN;
     if (steered != NO_COLUMN)
         return steered;
     return age >= 0 ? age : most_central(turn, false);
@@ -123,6 +135,8 @@ static void fit_step(void *context, size_t unit, size_t worker)
     step->kind = steer == STEER_RANGED ? &range_step
                  : turn.sorted[column] ? &number_step
                                        : &level_step;
+    if (sequence->wide && step->kind == &number_step)
+        wide_narrow(sequence->pool, sequence->wide, &turn);
     step->model = step->kind->fit(sequence->pool, &turn, column);
 }
 
@@ -145,7 +159,7 @@ static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)
             turn->sorted[c] = order_sorted(pool, column->values, turn->sample->rows);
         sequence->steered += frame->steers[c].kind != STEER_FREE;
     }
-    turn->lead = choose_lead(turn);
+    turn->lead = choose_lead(turn, sequence->steered > 0);
     size_t *order = POOL_NEW(pool, size_t, width);
     for (int rank = 0; turn->earlier_count < width; rank++) {
         for (size_t c = 0; c < width; c++) {
@@ -154,6 +168,7 @@ static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)
         }
     }
     turn->earlier = order;
+    sequence->wide = wide_new(pool, turn);
     return team_run(team, &(Work){width, fit_step, .context = sequence}) ? sequence : NULL;
 }
 

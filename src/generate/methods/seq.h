@@ -7,6 +7,7 @@
 
 enum {
     MAX_DF = 5,
+    ROWS_PER_COEFFICIENT = 3,
     NO_COLUMN = -1,
 };
 
@@ -27,12 +28,19 @@ typedef struct {
     int by; /* a category of two levels whose second gets a curve of its own, or NO_COLUMN */
     bool
         offset; /* only rules levels out; a number is then 1 outside `min` to `max`, and 0 within */
+    const struct Blend *blend; /* in place of all the above, or NULL */
 } Input;
 
 typedef struct {
     Input *items;
     size_t count;
 } Inputs;
+
+/* Many inputs as one: their sum, with these coefficients. */
+typedef struct Blend {
+    Inputs inputs;
+    const double *coefficients; /* as in their design */
+} Blend;
 
 /* What is known when a column's turn comes. */
 typedef struct {
@@ -44,6 +52,8 @@ typedef struct {
     const size_t *earlier;
     size_t earlier_count;
     int lead; /* the column that the others may bend along, if it is among the earlier ones */
+    const Blend
+        *rest; /* of many earlier columns, of which `earlier` then has the strongest; or NULL */
     UnseenPairsList unseen;
     const Team *team;
 } Turn;
@@ -86,6 +96,14 @@ typedef struct {
  * scale: the logarithm, unless the plain one is clearly likelier.
  */
 const double *seq_choose(Pool *pool, Pool *scratch, const Turn *turn, Regression *regression);
+
+/* The straight lines of a wide source, which all its columns' regressions share. */
+typedef struct Wide Wide;
+
+/* For a turn with every column. NULL if they are few enough for each to be tried in every shape. */
+const Wide *wide_new(Pool *pool, const Turn *turn);
+/* Leaves a number's turn its strongest earlier columns, and the rest as a blend. */
+void wide_narrow(Pool *pool, const Wide *wide, Turn *turn);
 
 /* If the draw is balanced, one falls in each of `count` equal steps. */
 void seq_uniforms(const Draw *draw, double *uniforms, size_t count);

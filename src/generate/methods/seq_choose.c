@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum {
-    ROWS_PER_COEFFICIENT = 3,
+
     MOST_SPLITS = 2, /* categories tried for a curve of their own */
 };
 
@@ -102,6 +102,8 @@ static void choose_inputs(Stepwise *fit, const Turn *turn, Regression *regressio
             stepwise_add(fit, &input);
     }
     Inputs lines = stepwise_inputs(fit);
+    if (turn->rest)
+        stepwise_add(fit, &(Input){.df = 1, .by = NO_COLUMN, .blend = turn->rest});
     if (turn->lead != NO_COLUMN)
         add_lead(fit, turn);
     for (size_t i = 0; i < lines.count && !team_cancelled(turn->team); i++) {

@@ -112,8 +112,31 @@ VECTORISED static void bend(const Input *input, size_t k, const double *restrict
     }
 }
 
+static double *blended(Pool *pool, const Blend *blend, const Table *table)
+{
+    size_t rows = table->rows;
+    double *sum = POOL_NEW(pool, double, 2 * rows), *places = sum + rows;
+    const double *coefficient = blend->coefficients + 1;
+    for (const Input *input = blend->inputs.items;
+         input < blend->inputs.items + blend->inputs.count; input++) {
+        const Column *column = &table->columns[input->column];
+        for (size_t i = 0; input->df == 0 && i < rows; i++)
+            sum[i] += coefficient[(int)column->values[i]];
+        if (input->df > 0) {
+            place(input, column->values, rows, places);
+            vector_add(sum, places, rows, *coefficient, 0);
+        }
+        coefficient += input->df ? 1 : column->levels.count;
+    }
+    return sum;
+}
+
 void input_expand(Pool *pool, const Input *input, const Table *table, ModelMatrix *design)
 {
+    if (input->blend) {
+        design->terms[design->count++] = (Regressor){.values = blended(pool, input->blend, table)};
+        return;
+    }
     const Column *column = &table->columns[input->column];
     size_t rows = table->rows, df = input->df;
     if (df == 0) {

@@ -28,7 +28,7 @@ struct Stepwise {
 Stepwise *stepwise_new(Pool *pool, const Turn *turn)
 {
     Stepwise *fit = POOL_NEW(pool, Stepwise, 1);
-    *fit = (Stepwise){pool, turn->sample, .capacity = 1 + 4 * MAX_DF};
+    *fit = (Stepwise){pool, turn->sample, .capacity = 2 + 4 * MAX_DF};
     for (size_t k = 0; k < turn->earlier_count; k++)
         fit->capacity += turn->sample->columns[turn->earlier[k]].levels.count + 2 * MAX_DF;
     fit->design = (ModelMatrix){POOL_NEW(pool, Regressor, fit->capacity), 0, turn->sample->rows};

@@ -18,6 +18,7 @@
 #include "pkcov/numeric/vector.h"
 
 #include <math.h>
+#include <pkcov/expr/expression.h>
 #include <string.h>
 
 enum {
@@ -51,13 +52,11 @@ int matching_decimals(const Matching *matching, const Column *column, size_t ind
 
 /* Charts that reach very old age serve for any, and one that starts in infancy serves from birth.
  */
-static bool covers(const Matching *matching, size_t column, double age)
+bool borrowing_covers(const Borrowing *borrowing, const Quantity *quantity)
 {
-    const double very_old = 90;
-    const Quantity *quantity = matching->of[column].quantity;
-    double years = age * matching->years;
-    return quantity && years >= 0.9 * quantity->youngest - 0.05 &&
-           fmin(years, very_old) <= 1.05 * quantity->oldest;
+    const double very_old = 90, unit = borrowing->matching->years;
+    return borrowing->youngest * unit >= 0.9 * quantity->youngest - 0.05 &&
+           fmin(borrowing->oldest * unit, very_old) <= 1.05 * quantity->oldest;
 }
 
 static Edge edge_of(Pool *pool, Pool *scratch, const Borrowing *borrowing, const Table *sample,
@@ -100,13 +99,17 @@ const Borrowing *borrowing_new(Pool *pool, const Source *source, const Matching 
     if (!beyond[0] && !beyond[1])
         return NULL;
     Borrowing *borrowing = POOL_NEW(pool, Borrowing, 1);
-    *borrowing = (Borrowing){matching, source->table, POOL_NEW(pool, bool, source->table->width),
-                             .low = low, high};
+    *borrowing = (Borrowing){matching,
+                             source->table,
+                             POOL_NEW(pool, bool, source->table->width),
+                             .low = low,
+                             high,
+                             beyond[0] ? low : seen.max,
+                             beyond[1] ? high : seen.min};
     for (size_t k = 0; k < source->modelled_count; k++) {
         size_t c = source->modelled[k];
         borrowing->borrowed[c] =
-            (!beyond[0] || (covers(matching, c, low) && covers(matching, c, seen.min))) &&
-            (!beyond[1] || (covers(matching, c, high) && covers(matching, c, seen.max)));
+            matching->of[c].quantity && borrowing_covers(borrowing, matching->of[c].quantity);
     }
     Pool *scratch = pool_new();
     const Table *sample =
@@ -247,8 +250,30 @@ static double realigned(const Passage *passage, size_t row, double deviation)
     return to * other + sqrt((1 - to * to) / (1 - from * from)) * (deviation - from * other);
 }
 
+/* A derived sex is not among the drawn columns. It is known if its inputs are. */
+static const double *derived_sexes(const Passage *passage)
+{
+    const Column *sex = &passage->borrowing->columns->columns[passage->borrowing->matching->sex];
+    Texts inputs = expression_columns(sex->formula);
+    Table table = {.rows = passage->rows->rows};
+    for (size_t i = 0; i < inputs.count; i++) {
+        const Column *input = table_find(passage->rows, inputs.items[i], NULL);
+        if (!input)
+            return NULL;
+        PUSH(passage->pool, table.columns, table.width) = *input;
+    }
+    double *values = POOL_NEW(passage->pool, double, table.rows);
+    PUSH(passage->pool, table.columns, table.width) = *sex;
+    table.columns[inputs.count].values = values;
+    table_derive(&table);
+    return values;
+}
+
 void passage_carry(Passage *passage, size_t column, bool given)
 {
+    int sex = passage->borrowing->matching->sex;
+    if (sex >= 0 && passage->borrowing->columns->columns[sex].formula)
+        passage->sexes = derived_sexes(passage);
     const Column *own = &passage->rows->columns[column];
     size_t c = source_column(passage->borrowing, own->name), rows = passage->rows->rows;
     double *anchors = passage->anchors->columns[column].values;

@@ -18,15 +18,17 @@ typedef struct {
 
 typedef struct {
     const Matching *matching;
-    const Table *columns; /* the source's */
-    bool *borrowed;       /* by column */
-    Edge edges[2];        /* the young and the old */
-    double low, high;     /* of the target's ages */
+    const Table *columns;    /* the source's */
+    bool *borrowed;          /* by column */
+    Edge edges[2];           /* the young and the old */
+    double low, high;        /* of the target's ages */
+    double youngest, oldest; /* of the way there from the source */
 } Borrowing;
 
 /* NULL if those ages lie within the source. It may find nothing to borrow. */
 const Borrowing *borrowing_new(Pool *pool, const Source *source, const Matching *matching,
                                double low, double high);
+bool borrowing_covers(const Borrowing *borrowing, const Quantity *quantity);
 bool borrowing_has(const Borrowing *borrowing, const char *column);
 /* The mean score of a borrowed column, at the edge with the larger part of the target beyond it. */
 double borrowing_offset(const Borrowing *borrowing, size_t column);

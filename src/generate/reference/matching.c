@@ -76,15 +76,43 @@ static double ratio_to(const char *unit, const Quantity *quantity)
     return isnan(ratio) && text_same(unit, "L/L") && text_same(quantity->unit, "%") ? 100 : ratio;
 }
 
-/* Patients differ from the public by less than one unit does from another. */
-static bool is_on_scale(const Matching *matching, const Table *sample, size_t column)
+/* The log of the column's values over the reference's, as they stand. */
+static double mean_gap(const Matching *matching, const Table *sample, size_t column)
 {
-    Meaning meaning = sample->columns[column].meaning;
-    double sum = 0, factor = meaning == MEANING_WEIGHT || meaning == MEANING_HEIGHT ? 1.6 : 4;
+    double sum = 0;
     for (size_t i = 0; i < sample->rows; i++)
         sum += log(sample->columns[column].values[i]) -
                matching_norm_of_row(matching, sample, column, i).median;
-    return fabs(sum) < log(factor) * (double)sample->rows;
+    return sum / (double)sample->rows;
+}
+
+/* Patients differ from the public by less than one unit does from another. A stated unit is doubted
+ * less. */
+static bool is_credible(const Column *column, double gap, bool stated)
+{
+    bool size = column->meaning == MEANING_WEIGHT || column->meaning == MEANING_HEIGHT;
+    if (!stated)
+        return fabs(gap) < log(size ? 1.6 : 4);
+    return size ? gap < log(1.9) && gap > -log(column->meaning == MEANING_WEIGHT ? 8 : 1.9)
+                : fabs(gap) < log(30);
+}
+
+/* Only to suggest: the usual unit in which the values would be nearest to the reference's, or NULL.
+ */
+static const char *likely_unit(const Column *column, const Quantity *quantity, double raw_gap)
+{
+    static const char *const units[] = {"kg",     "lb",   "g",   "cm",     "m", "in", "mg/dL",
+                                        "umol/L", "g/dL", "g/L", "mmol/L", "%", "L/L"};
+    const char *best = NULL;
+    double least = INFINITY;
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        double gap = raw_gap + log(ratio_to(units[i], quantity));
+        if (is_credible(column, gap, false) && fabs(gap) < least) {
+            least = fabs(gap);
+            best = units[i];
+        }
+    }
+    return best;
 }
 
 static void match_column(Pool *pool, Matching *matching, const Table *table, const Table *sample,
@@ -96,20 +124,22 @@ static void match_column(Pool *pool, Matching *matching, const Table *table, con
     if (!quantity || is_category(column) || column->formula || c == matching->age)
         return;
     bool stated = column->unit && quantity->unit;
-    *match = (Match){quantity, stated ? log(ratio_to(column->unit, quantity)) : 0};
+    *match = (Match){quantity, stated ? log(ratio_to(column->unit, quantity)) : 0, quantity};
+    double gap = mean_gap(matching, sample, c);
+    const char *unit = likely_unit(column, quantity, gap - match->log_ratio);
     if (!(stats_moments(column->values, table->rows).min > 0))
         match->obstacle = "it is not above 0 throughout";
     else if (isnan(match->log_ratio))
         match->obstacle = pool_printf(pool, "%s cannot be converted to the reference's %s",
                                       column->unit, quantity->unit);
-    else if (!stated && !is_on_scale(matching, sample, c))
-        match->obstacle =
-            quantity->unit
-                ? pool_printf(pool,
-                              "it has no unit, and does not look like %s at these ages; state one, "
-                              "as in {{unit %s=%s}}",
-                              quantity->unit, column_name_in_list(pool, column), quantity->unit)
-                : "the reference has no unit for it, and its values are on another scale";
+    else if (!is_credible(column, gap, stated))
+        match->obstacle = pool_printf(
+            pool, "%s its values are %s times the reference's at these ages; %s",
+            column->unit ? pool_printf(pool, "in %s,", column->unit) : "it has no unit, and",
+            number_text(pool, exp(gap), 2),
+            unit ? pool_printf(pool, "if it is in %s, give {{unit %s=%s}}", unit,
+                               column_name_in_list(pool, column), unit)
+                 : "check its unit and that of age, here and in the reference");
     match->quantity = match->obstacle ? NULL : quantity;
 }
 
@@ -139,6 +169,13 @@ static void decode_sex(Pool *pool, Pool *scratch, Matching *matching, const Tabl
         if (sexes[k] != SEX_EITHER)
             return;
     }
+    bool matters = false;
+    for (size_t c = 0; c < sample->width; c++) {
+        const Quantity *quantity = matching->of[c].quantity;
+        matters |= quantity && quantity->norms[SEX_MALE] != quantity->norms[SEX_FEMALE];
+    }
+    if (!matters)
+        return;
     double lead = 0;
     for (size_t female = 0; female < 2 && column->levels.count == 2; female++) {
         sexes[female] = SEX_FEMALE;
@@ -153,8 +190,9 @@ static void decode_sex(Pool *pool, Pool *scratch, Matching *matching, const Tabl
                      column->levels.items[lead > 0]);
     else
         texts_printf(pool, &matching->notes,
-                     "%s does not say who is female, so both sexes follow one curve. Say it, as in "
-                     "{{derive FEMALE=%s==1}} with {{map SEX=FEMALE}}.",
+                     "%s does not say who is female, so both sexes follow one curve. If 1 is a "
+                     "man, say so with "
+                     "{{derive MALE=%s==1}} and {{map SEX=MALE}}; if a woman, write FEMALE.",
                      column->name, column->name);
 }
 

@@ -136,7 +136,7 @@ Absences absences_find(Pool *pool, const Table *table, Texts *notes)
     bool many = sentences.count > most_notes;
     texts_extend(pool, notes, (Texts){sentences.items, many ? 2 : sentences.count});
     if (many)
-        texts_printf(pool, notes, "So it is in %zu more cases.", sentences.count - 2);
+        texts_printf(pool, notes, "Likewise for %zu more columns or groups.", sentences.count - 2);
     return absences;
 }
 

@@ -1,22 +1,26 @@
 /*
  * Single imputation by chained equations (van Buuren and Groothuis-Oudshoorn 2011), with the models
- * of CD. It assumes that values are missing at random. Each sweep refits every incomplete column.
+ * of CD. It assumes that values are missing at random. Each sweep refits every incomplete column,
+ * on the columns that go most with it.
  */
 #include "generate/source/impute.h"
 
 #include "generate/columns.h"
 #include "generate/methods/conditional.h"
 
+#include <generate/methods/screen.h>
 #include <math.h>
 
 enum {
-    MOST_DONORS = 20000
+    MOST_DONORS = 20000,
+    MOST_PREDICTORS = 25, /* beyond which van Buuren finds no gain */
 };
 
 typedef struct {
     size_t column;
     size_t *missing, *present;
     size_t missing_count, present_count;
+    Terms terms;
 } Imputation;
 
 static Imputation find_missing(Pool *pool, const Table *table, size_t column)
@@ -45,12 +49,14 @@ static void redraw(Table *table, const ModelMatrix *all, const Imputation *imput
                    Random *random, const Team *team)
 {
     Pool *pool = pool_new();
+    ModelMatrix own = terms_of(pool, all, imputation->terms);
     ModelMatrix known =
-        model_matrix_take(pool, all, imputation->present, imputation->present_count);
+        model_matrix_take(pool, &own, imputation->present, imputation->present_count);
     ModelMatrix unknown =
-        model_matrix_take(pool, all, imputation->missing, imputation->missing_count);
-    Evidence evidence = evidence_new(pool, known, CHAIN_DONORS, NULL, 0);
-    Conditional conditional = conditional_fit(pool, &evidence, imputation->column, team);
+        model_matrix_take(pool, &own, imputation->missing, imputation->missing_count);
+    Evidence evidence = evidence_new(pool, known, NULL, CHAIN_DONORS, NULL, 0);
+    Conditional conditional =
+        conditional_fit(pool, &evidence, terms_place(imputation->terms, imputation->column), team);
     double *scratch = POOL_NEW(pool, double, conditional_room(&conditional, unknown.rows));
     double *drawn = POOL_NEW(pool, double, unknown.rows);
     conditional_draw(&conditional, &unknown, random, random, scratch, drawn);
@@ -76,6 +82,10 @@ bool impute_missing(Table *table, const Team *team)
             PUSH(pool, all, count) = imputation;
     }
     ModelMatrix design = columns_design(pool, table);
+    Screen screen =
+        screen_new(pool, columns_design(pool, columns_thinned(pool, table, MOST_DONORS)));
+    for (size_t k = 0; k < count; k++)
+        all[k].terms = screen_supported(pool, &screen, all[k].column, MOST_PREDICTORS);
     /* A lone incomplete column has complete predictors, so one sweep settles it. */
     size_t steps = count > 1 ? CHAIN_SWEEPS * count : count;
     for (size_t step = 0; step < steps && !team_cancelled(team); step++)

@@ -51,7 +51,7 @@ static double breaches_by_chance(const Inequality *rule, const Table *table)
                other = (row + 1 + (i % partners) * (rows - 1) / partners) % rows;
         double total = table->columns[rule->total].values[other];
         breaches +=
-            !isnan(excess(rule, table, row, row)) &&
+            !isnan(excess(rule, table, row, row) + excess(rule, table, other, other)) &&
             excess(rule, table, row, other) > slack(total) &&
             (rule->part_count == 1 || fmax(table->columns[rule->parts[0]].values[row],
                                            table->columns[rule->parts[1]].values[row]) <= total);
@@ -78,7 +78,10 @@ static bool are_comparable(const Column *a, const Column *b)
 static void consider(Pool *pool, Inequalities *list, Inequality rule, const Table *table,
                      double surprising)
 {
-    if ((rule.surprise = breaches_by_chance(&rule, table)) < surprising)
+    /* Columns that are equal throughout are carried along. */
+    Inequality reverse = {{rule.total}, 1, rule.parts[0]};
+    if ((rule.surprise = breaches_by_chance(&rule, table)) < surprising ||
+        always_holds(&reverse, table))
         return;
     rule.strict = true;
     rule.strict = always_holds(&rule, table);

@@ -119,6 +119,9 @@ static Table *weighted_rows(Pool *pool, Table *table)
 static void steer_with_age(const Table *table, bool *steered)
 {
     int age = columns_find_age(table);
+    const Column *sex = table_meant(table, MEANING_SEX);
+    if (age >= 0 && steered[age] && sex && sex->formula)
+        mark(table, expression_columns(sex->formula), steered, NULL);
     for (size_t c = 0; age >= 0 && steered[age] && c < table->width; c++)
         steered[c] |= table->columns[c].meaning > MEANING_AGE &&
                       table->columns[c].meaning < MEANING_SURVEY_WEIGHT;

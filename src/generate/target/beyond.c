@@ -5,6 +5,7 @@
 #include "generate/source/dependent_columns.h"
 #include "pkcov/expr/expression.h"
 
+#include <generate/reference/charts.h>
 #include <math.h>
 #include <string.h>
 
@@ -17,15 +18,15 @@ enum {
 /* A few teenagers, or one mistyped age, do not make a source of children. */
 bool asks_adults_for_children(const Source *source, Range ages)
 {
-    const char *unit = source->table->columns[ages.column].unit;
+    double years = age_in_years(&source->table->columns[ages.column], source->table->rows);
     Moments seen = source->moments[ages.column];
-    if (seen.max > OLDEST || (unit && strchr("mwdMWD", *unit)) || ages.low >= ADULT)
+    if (!(ages.low * years < ADULT))
         return false;
-    if (seen.min >= NEARLY_ADULT)
+    if (seen.min * years >= NEARLY_ADULT)
         return ages.low < seen.min;
-    return seen.mean >= ADULT &&
-           (ages.low < seen.min - 2 ||
-            (ages.high < NEARLY_ADULT && range_count_within(source, ages) < 3));
+    return seen.mean * years >= ADULT &&
+           (ages.low < seen.min - 2 / years ||
+            (ages.high * years < NEARLY_ADULT && range_count_within(source, ages) < 3));
 }
 
 /* Whether a clinical formula is meant for both ends of the ages. */
@@ -42,14 +43,17 @@ static const char *why_left_out(Pool *pool, const Source *source, const CheckedT
 {
     const Column *column = &source->table->columns[c];
     const Matching *matching = checked->borrowing->matching;
-    const Quantity *quantity = matching->of[c].quantity;
+    const Quantity *quantity = matching->of[c].known;
     bool given = checked->given && checked->given->columns[c].values;
     if (c == matching->age || checked->borrowing->borrowed[c] || given || column_is_inborn(column))
         return NULL;
-    return matching->of[c].obstacle ? matching->of[c].obstacle
-           : quantity ? pool_printf(pool, "the reference has it from %.3g to %.3g years only",
-                                    quantity->youngest, quantity->oldest)
-                      : "the reference does not know it";
+    if (quantity && (!matching->of[c].obstacle || !borrowing_covers(checked->borrowing, quantity)))
+        return pool_printf(pool, "the reference has it from %.3g to %.3g years only",
+                           quantity->youngest, quantity->oldest);
+    return quantity              ? matching->of[c].obstacle
+           : is_category(column) ? "the reference does not know it"
+                                 : "the reference does not know it; if it follows from others, as "
+                                   "BMI does, use {{derive}}";
 }
 
 static void leave_out(Pool *pool, const Source *source, Range ages, CheckedTarget *checked)
@@ -93,7 +97,8 @@ static const char *first_obstacle(Pool *pool, const Source *source, const Matchi
             return pool_printf(pool, "the reference cannot lend %s, as %s",
                                source->table->columns[c].name, matching->of[c].obstacle);
     }
-    return "the reference knows none of these covariates at those ages";
+    return "the reference has none of these covariates for all ages from the source's to the "
+           "target's";
 }
 
 static void widen_for(const Source *source, Range ages, CheckedTarget *checked)
@@ -138,8 +143,9 @@ void target_borrow(Pool *pool, const Source *source, const Recipe *recipe, Range
     if (offsets.count == 0)
         return;
     checked->borrowing = borrowing;
-    checked->far = (ages.low < NEARLY_ADULT && asks_adults_for_children(source, ages)) ||
-                   fmax(seen.min - ages.low, ages.high - seen.max) > seen.max - seen.min;
+    checked->far =
+        (ages.low * matching->years < NEARLY_ADULT && asks_adults_for_children(source, ages)) ||
+        fmax(seen.min - ages.low, ages.high - seen.max) > seen.max - seen.min;
     widen_for(source, ages, checked);
     texts_printf(pool, &checked->notes,
                  "Beyond the source's %s of %g to %g, trends are those of %s. The source keeps its "

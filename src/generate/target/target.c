@@ -6,6 +6,7 @@
 #include "pkcov/expr/expression.h"
 #include "pkcov/generate/correlation.h"
 
+#include <generate/reference/charts.h>
 #include <math.h>
 #include <string.h>
 
@@ -136,6 +137,12 @@ bool target_check_reach(Pool *pool, const Source *source, const Recipe *recipe, 
                     name, range.low, name, seen.min, seen.max,
                     checked->obstacle ? checked->obstacle
                                       : "only {{range}} goes beyond the source");
+    if (strict && is_age && 5 * below > seen.min &&
+        isnan(age_in_years(&source->table->columns[range.column], source->table->rows)))
+        return FAIL(error,
+                    "%s reaches %g, so it is not in years, and %g may be a child's. State its "
+                    "unit, as in {{unit %s=months}}",
+                    name, seen.max, range.low, name);
     if (!(distance > 0))
         return true;
     double far_end = above > below ? range.high : range.low;

@@ -119,9 +119,10 @@ static void note_ageing(Pool *pool, Trajectory *trajectory, Texts growing)
     const Matching *matching = trajectory->matching;
     const Column *columns = trajectory->columns->columns;
     if (growing.count)
-        texts_printf(pool, &trajectory->notes,
-                     "As subjects age, each keeps their centile of %s in %s.",
-                     matching->reference->name, texts_join(pool, growing, ", "));
+        texts_printf(
+            pool, &trajectory->notes,
+            "As subjects age, each keeps their centile of %s in %s. The rest stay, unless derived.",
+            matching->reference->name, texts_join(pool, growing, ", "));
     else
         texts_printf(pool, &trajectory->notes,
                      "Subjects age, but no reference says how the rest would change.");
@@ -164,8 +165,10 @@ const Trajectory *trajectory_of_ageing(Pool *pool, const Population *population,
             (Column){"PMA", "weeks", .meaning = MEANING_PMA, .used = true, .decimals = 1};
         if (!table_meant(table, MEANING_GA))
             texts_printf(pool, &trajectory->notes,
-                         "PMA is the postmenstrual age in weeks, for a birth at %g.",
-                         WEEKS_AT_TERM);
+                         "The postmenstrual age PMA is in weeks, for a birth at %g. A model or a "
+                         "criterion needs {{derive PMA=%g+%.4g*%s}}.",
+                         WEEKS_AT_TERM, WEEKS_AT_TERM, WEEKS_A_YEAR * matching->years,
+                         table->columns[matching->age].name);
     }
     return trajectory;
 }

@@ -84,11 +84,30 @@ static double value_at(const Column *column, const Column *clock, size_t first, 
     return is_category(column) ? values[later] : rint(line * scale) / scale;
 }
 
-/* Half the way to the nearest other time. */
+/* The median time from one visit to the next. */
+static double usual_gap(const Dataset *dataset, const Column *clock)
+{
+    Pool *pool = pool_new();
+    double *gaps = POOL_NEW(pool, double, dataset->records->rows);
+    size_t count = 0;
+    for (size_t i = 0; i < dataset->subject_count; i++) {
+        for (size_t row = dataset->first_records[i] + 1; row < dataset->first_records[i + 1];
+             row++) {
+            gaps[count] = fabs(column_number(clock, row) - column_number(clock, row - 1));
+            count += gaps[count] > 0;
+        }
+    }
+    double gap = stats_quantile(gaps, count, 0.5);
+    pool_free(pool);
+    return gap;
+}
+
+/* Half the way to the nearest other time, or to the next visit. */
 static double reach_of(const Visits *visits, size_t k)
 {
-    return fmin(k > 0 ? visits->times[k] - visits->times[k - 1] : INFINITY,
-                k + 1 < visits->count ? visits->times[k + 1] - visits->times[k] : INFINITY) /
+    return fmin(visits->gap,
+                fmin(k > 0 ? visits->times[k] - visits->times[k - 1] : INFINITY,
+                     k + 1 < visits->count ? visits->times[k + 1] - visits->times[k] : INFINITY)) /
            2;
 }
 
@@ -155,7 +174,15 @@ const Visits *visits_new(Pool *pool, const Dataset *dataset, const double *times
         column->values = column->formula ? POOL_NEW(pool, double, wide->rows) : column->values;
     }
     Visits *visits = POOL_NEW(pool, Visits, 1);
-    *visits = (Visits){wide, pool_copy(pool, times, count, sizeof *times), count};
+    *visits = (Visits){wide, pool_copy(pool, times, count, sizeof *times), count,
+                       usual_gap(dataset, clock)};
+    if (count > 1 && 10 * (times[count - 1] - times[0]) < visits->gap) {
+        error_set(error, false,
+                  "{{times}} are in the unit of the source's %s, where visits are about %g apart; "
+                  "these all lie within one",
+                  clock->name, visits->gap);
+        return NULL;
+    }
     texts_printf(
         pool, &visits->notes,
         "The times are those of the source's %s, and each takes a subject's nearest visit.",

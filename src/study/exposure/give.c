@@ -120,6 +120,14 @@ bool treatment_give(Job *job, const ExposureSettings *settings, ExposureState *s
     if (state->fitted != &state->analysis && !settings->population.targeting.published)
         job_set_source(job, pool_printf(pool, "%s in %s", state->fitted->dataset->name,
                                         state->analysis.dataset->name));
+    const Target *target = &population_recipe(population)->target;
+    bool targeted = target->given || target->ranges.count + target->requirements.count > 0;
+    if (targeted && state->quartered && method == state->method) {
+        const Table *first = population_draw(pool, population, ticket, 0, error);
+        if (!first)
+            return false;
+        groups_quarter(pool, first, state);
+    }
     if (!plan_ageing(job, population, state, error))
         return false;
     state->source = population_source(population);

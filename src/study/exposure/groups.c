@@ -4,9 +4,13 @@
 
 #include <math.h>
 
-static void cut_into_quarters(Pool *pool, const Table *subjects, Treatment *treatment,
-                              const char *name)
+void groups_quarter(Pool *pool, const Table *subjects, ExposureState *state)
 {
+    Treatment *treatment = &state->treatment;
+    const char *name = state->grouped;
+    state->quartered = true;
+    treatment->groups = (Texts){0};
+    treatment->cut_count = 0;
     double most = source_quantile(pool, treatment->by, subjects, 1);
     const char *last = NULL;
     for (int quarter = 1; quarter <= 3; quarter++) {
@@ -101,7 +105,7 @@ bool groups_plan(Pool *pool, const TreatmentSettings *settings, ExposureState *s
     if (values->levels.count > MAX_GROUPS)
         return FAIL(error, "{{by}}: %s has over %d levels", by, MAX_GROUPS);
     if (values->levels.count == 0)
-        cut_into_quarters(pool, subjects, treatment, state->grouped);
+        groups_quarter(pool, subjects, state);
     else
         take_levels(pool, values, column, treatment);
     return true;

@@ -66,6 +66,7 @@ static double *group_exposures(Job *job, const ExposureSettings *settings, Expos
     trial->treatment.by = condition;
     trial->treatment.category = NULL;
     trial->quiet = true;
+    trial->quartered = false;
     if (!treatment_give(job, settings, trial, state->method, error))
         return NULL;
     const Outcome *outcome = &trial->outcomes[state->method];

@@ -68,6 +68,7 @@ typedef struct {
     double usual_amount; /* NaN if it is not known */
     Treatment treatment;
     const char *grouped; /* the covariate of the groups, or NULL */
+    bool quartered;      /* they are its quarters */
     MethodKind method;
     bool stays_young; /* its subjects keep their first covariates, however long the regimen */
     bool quiet;       /* it is not shown while it grows */
@@ -98,6 +99,7 @@ double source_quantile(Pool *pool, const Expression *expression, const Table *su
 
 /* groups.c */
 bool groups_plan(Pool *pool, const TreatmentSettings *settings, ExposureState *state, Error *error);
+void groups_quarter(Pool *pool, const Table *subjects, ExposureState *state);
 /* At rising values, each of which belongs to the group above. */
 void groups_cut_at(Pool *pool, ExposureState *state, const double *cuts, size_t count);
 

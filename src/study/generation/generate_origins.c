@@ -24,7 +24,7 @@ static const char *remark_on(Pool *pool, const Generation *generation, size_t c,
         return NULL;
     const Quantity *quantity = match->quantity;
     return pool_printf(
-        pool, "%s %s%s%s%s", provenance.kind == FROM_REFERENCE ? "its" : "not needed: its",
+        pool, "%s %s%s%s%s", provenance.kind == FROM_REFERENCE ? "matches" : "would match",
         quantity->name, quantity->unit ? " in " : "", quantity->unit ? quantity->unit : "",
         match->log_ratio != 0 ? pool_printf(pool, ", converted from %s", column->unit) : "");
 }
@@ -38,8 +38,8 @@ void generate_origins(const void *state, Figure *figure)
                                         [FROM_NOWHERE] = "left out"};
     const Generation *generation = state;
     const Table *table = generation->source->table;
-    Grid *grid = figure_table(figure, "What comes from where",
-                              "covariate,trend,offset,remark=reference");
+    Grid *grid =
+        figure_table(figure, "What comes from where", "covariate,trend,offset,remark=reference");
     for (size_t c = 0; c < table->width; c++) {
         Provenance provenance = population_provenance(generation->population, c);
         if (!table->columns[c].used)
@@ -116,10 +116,13 @@ void generate_trends(const void *state, Figure *figure)
     const Generation *generation = state;
     const Table *table = generation->source->table;
     size_t charts = 0;
-    Texts borrowed = {0};
+    Texts borrowed = {0}, lost = {0};
     for (size_t c = 0; generation->matching && c < table->width; c++) {
         if (population_provenance(generation->population, c).kind == FROM_REFERENCE)
             texts_add(figure->pool, &borrowed, table->columns[c].name);
+        if (population_provenance(generation->population, c).kind == FROM_NOWHERE &&
+            table->columns[c].used)
+            texts_add(figure->pool, &lost, table->columns[c].name);
         if (!generation->matching->of[c].quantity || !table->columns[c].used ||
             charts == MOST_CHARTS)
             continue;
@@ -137,8 +140,11 @@ void generate_trends(const void *state, Figure *figure)
     }
     figure->finding =
         borrowed.count
-            ? pool_printf(figure->pool, "Beyond the source, the reference lends the trend of %s.",
-                          texts_join(figure->pool, borrowed, ", "))
+            ? pool_printf(figure->pool, "The reference lends the trend of %s.%s",
+                          texts_join(figure->pool, borrowed, ", "),
+                          lost.count ? pool_printf(figure->pool, " Left out: %s.",
+                                                   texts_join(figure->pool, lost, ", "))
+                                     : "")
             : "Nothing is borrowed. seq does that for ages beyond the source's: set a range.";
 }
 

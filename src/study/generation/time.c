@@ -115,6 +115,8 @@ bool load_timeline(Job *job, const Population *population, double hours, Timelin
         (timeline->times.items[0] < 0 || timeline->times.items[timeline->times.count - 1] > 100))
         return FAIL_USAGE(error, "{{times}}: no covariate changes within the source's subjects, so "
                                  "these are years of ageing, from 0 to 100");
+    if (timeline->times.count > 0)
+        job_note(job, "The times are years, as no covariate changes within the source's subjects.");
     timeline->ageing = true;
     timeline->children = population_has_children(population);
     return (timeline->trajectory = population_ageing(job, population, error)) ||
