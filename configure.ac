@@ -50,7 +50,7 @@ PKCOV_CHECK_LINK([HAVE_TARGET_CLONES], [functions in several widths of vector], 
     #if !defined(__GLIBC__) || defined(__SANITIZE_THREAD__) || defined(__clang__)
     #error
     #endif
-    __attribute__((target_clones("avx2", "default"))) static int zero(void) { return 0; }], [return zero();])
+    __attribute__((target_clones("avx512f", "avx2", "default"))) static int zero(void) { return 0; }], [return zero();])
 PKCOV_CHECK_LINK([HAVE_VECTOR_MATH], [vector forms of exp and log], [
     __attribute__((simd("notinbranch"))) double exp(double);
     void _ZGVdN4v_exp(void);], [_ZGVdN4v_exp();])

@@ -102,6 +102,18 @@ size_t *order_shuffled(Pool *pool, size_t count, Random *random)
     return indices;
 }
 
+void ladder_ranks(const Ladder *const *ladders, const double *values, size_t count, size_t *ranks)
+{
+    for (size_t i = 0; i < count; i++) {
+        ranks[i] = ladder_bin(ladders[i], values[i]);
+        __builtin_prefetch(&ladders[i]->firsts[ranks[i]]);
+    }
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&ladders[i]->rungs[ladders[i]->firsts[ranks[i]]]);
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = ladder_rank_in(ladders[i], ranks[i], values[i]);
+}
+
 Ladder ladder_new(Pool *pool, const double *rising, size_t count)
 {
     double *rungs = POOL_NEW(pool, double, count + 2);

@@ -2,19 +2,40 @@
 
 #include <Random123/philox.h>
 #include <gsl/gsl_randist.h>
+#include <pkcov/base/system.h>
 #include <string.h>
+
+/* Written block by block, so that the compiler computes several side by side. */
+VECTORISED static void fill_blocks(Random *random, uint32_t *restrict bits, size_t blocks)
+{
+    philox4x32_key_t key = {{random->key[0], random->key[1]}};
+    uint64_t first = random->block, replicate = random->replicate;
+#pragma omp simd
+    for (size_t i = 0; i < blocks; i++) {
+        philox4x32_ctr_t counter = {{(uint32_t)(first + i), (uint32_t)((first + i) >> 32),
+                                     (uint32_t)replicate, (uint32_t)(replicate >> 32)}};
+        philox4x32_ctr_t block = philox4x32(counter, key);
+        for (size_t k = 0; k < 4; k++)
+            bits[4 * i + k] = block.v[k];
+    }
+    random->block += blocks;
+}
 
 void random_refill(Random *random)
 {
-    philox4x32_key_t key = {{random->key[0], random->key[1]}};
-    for (size_t i = 0; i < RANDOM_BUFFER; i += 4, random->block++) {
-        philox4x32_ctr_t counter = {{(uint32_t)random->block, (uint32_t)(random->block >> 32),
-                                     (uint32_t)random->replicate,
-                                     (uint32_t)(random->replicate >> 32)}};
-        philox4x32_ctr_t bits = philox4x32(counter, key);
-        memcpy(&random->buffer[i], bits.v, sizeof bits.v);
-    }
+    fill_blocks(random, random->buffer, RANDOM_BUFFER / 4);
     random->used = 0;
+}
+
+void random_fill(Random *random, uint32_t *bits, size_t count)
+{
+    size_t done = 0;
+    for (; done < count && random->used < RANDOM_BUFFER; done++)
+        bits[done] = random_bits(random);
+    size_t blocks = (count - done) / 4;
+    fill_blocks(random, bits + done, blocks);
+    for (done += 4 * blocks; done < count; done++)
+        bits[done] = random_bits(random);
 }
 
 static unsigned long get_bits(void *random)

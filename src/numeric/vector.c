@@ -8,7 +8,7 @@ HAS_VECTOR_FORM double sin(double);
 
 /* Separate running sums let the compiler vectorise without reordering any addition. */
 enum {
-    LANES = 8
+    LANES = 16
 };
 
 static double sum_lanes(const double lanes[LANES])

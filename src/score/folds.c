@@ -5,7 +5,7 @@
 
 enum {
     MOST_HIDDEN = 1000, /* as the energy distance is quadratic in them */
-    MOST_LEARNT = 20000,
+    MOST_LEARNT = 5000, /* whose own chance errors are then small beside those of the hidden ones */
     FEWEST_VIRTUAL = 500,
 };
 

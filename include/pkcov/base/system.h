@@ -7,7 +7,7 @@
 
 /* Compiles a function for several widths of vector, and picks at start-up. */
 #ifdef HAVE_TARGET_CLONES
-#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define VECTORISED
 #endif

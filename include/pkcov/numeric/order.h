@@ -32,15 +32,26 @@ static inline size_t ladder_bin(const Ladder *ladder, double value)
     return (size_t)(int32_t)(place < ladder->last_bin ? place : ladder->last_bin);
 }
 
-/* How many rungs lie below `value`. */
-static inline size_t ladder_rank(const Ladder *ladder, double value)
+static inline size_t ladder_rank_in(const Ladder *ladder, size_t bin, double value)
 {
-    size_t bin = ladder_bin(ladder, value);
     size_t rank = ladder->firsts[bin];
     for (size_t left = ladder->firsts[bin + 1] - rank; left > 2; left -= left / 2)
         rank += ladder->rungs[rank + left / 2 - 1] < value ? left / 2 : 0;
     /* Most bins hold two rungs at most, which need no branch. Infinities follow the last rung. */
     return rank + (ladder->rungs[rank] < value) + (ladder->rungs[rank + 1] < value);
 }
+
+/* How many rungs lie below `value`. */
+static inline size_t ladder_rank(const Ladder *ladder, double value)
+{
+    return ladder_rank_in(ladder, ladder_bin(ladder, value), value);
+}
+
+enum {
+    LADDER_BATCH = 128
+};
+
+/* The same for up to a batch of values, each on its own ladder. Their waits for memory overlap. */
+void ladder_ranks(const Ladder *const *ladders, const double *values, size_t count, size_t *ranks);
 
 #endif

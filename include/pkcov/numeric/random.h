@@ -22,6 +22,8 @@ typedef struct {
 /* Streams that differ in seed (below 2^32), purpose or replicate are independent. */
 void random_start(Random *random, size_t seed, const char *purpose, uint64_t replicate);
 void random_refill(Random *random);
+/* As that many calls of random_bits, but several at a time. */
+void random_fill(Random *random, uint32_t *bits, size_t count);
 double random_normal(Random *random);
 double random_chi_square(Random *random, double df);
 
@@ -33,9 +35,14 @@ static inline uint32_t random_bits(Random *random)
 }
 
 /* Strictly between 0 and 1. */
+static inline double random_unit(uint32_t bits)
+{
+    return (bits + 0.5) * 0x1p-32;
+}
+
 static inline double random_uniform(Random *random)
 {
-    return (random_bits(random) + 0.5) * 0x1p-32;
+    return random_unit(random_bits(random));
 }
 
 /* From 0 to count - 1, for count < 2^32. Redraws the few values that would bias it. */

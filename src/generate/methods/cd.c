@@ -27,7 +27,7 @@ typedef struct {
 } Link;
 
 typedef struct {
-    const Table *source;
+    const Table *source; /* of the values to start from */
     Evidence evidence;
     Screen screen;
     ModelMatrix pilot; /* without terms unless a column is steered */
@@ -103,7 +103,8 @@ static void fit_column(void *context, size_t unit, size_t worker)
 static const void *fit(Pool *pool, const Frame *frame, Team *team, Error *error)
 {
     Chain *chain = POOL_NEW(pool, Chain, 1);
-    *chain = (Chain){.source = frame->table, .pool = pool, .team = team};
+    *chain = (Chain){
+        .source = columns_thinned(pool, frame->table, MOST_DONORS), .pool = pool, .team = team};
     for (size_t c = 0; c < frame->table->width; c++) {
         if (frame->steers[c].kind == STEER_FREE)
             PUSH(pool, chain->links, chain->count) = (Link){.column = c};

@@ -30,6 +30,17 @@ static PseudoRows pseudo_rows_without(Pool *pool, const PseudoRows *all, size_t 
     return pseudo;
 }
 
+/* From the lowest value to the highest, so that these few have the distribution of all. */
+static size_t *evenly_ranked(Pool *pool, const double *values, size_t total, size_t count)
+{
+    uint32_t *order = POOL_NEW(pool, uint32_t, total);
+    order_rising(values, total, order);
+    size_t *rows = POOL_NEW(pool, size_t, count);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = order[i * (total - 1) / (count - 1)];
+    return rows;
+}
+
 static void fit_number(Pool *pool, Pool *scratch, Conditional *conditional,
                        const Evidence *evidence, const ModelMatrix *others, size_t own)
 {
@@ -47,7 +58,13 @@ static void fit_number(Pool *pool, Pool *scratch, Conditional *conditional,
     double *predictions = POOL_NEW(scratch, double, others->rows);
     model_matrix_predict(others, conditional->coefficients, predictions);
     const double *values = evidence->design.terms[conditional->column].values;
-    conditional->donors = donors_new(pool, predictions, values, others->rows, evidence->donors);
+    size_t count = others->rows < MOST_DONORS ? others->rows : MOST_DONORS;
+    if (count < others->rows) {
+        const size_t *rows = evenly_ranked(scratch, values, others->rows, count);
+        predictions = order_take(scratch, predictions, rows, count);
+        values = order_take(scratch, values, rows, count);
+    }
+    conditional->donors = donors_new(pool, predictions, values, count, evidence->donors);
 }
 
 /*
@@ -134,16 +151,31 @@ Move conditional_move(Pool *pool, const Conditional *conditional, const Evidence
     others.terms = pool_copy(pool, others.terms, others.count, sizeof(Regressor));
     others.terms[conditional->column].values = NULL;
     const Donors *donors = &conditional->donors;
-    double *predictions = POOL_NEW(pool, double, donors->count),
+    double *all = POOL_NEW(pool, double, others.rows),
+           *predictions = POOL_NEW(pool, double, donors->count),
            *values = POOL_NEW(pool, double, donors->count);
-    model_matrix_predict(&others, conditional->coefficients, predictions);
-    predictions = order_sorted(pool, predictions, donors->count);
+    model_matrix_predict(&others, conditional->coefficients, all);
+    all = order_sorted(pool, all, others.rows);
     for (size_t i = 0; i < donors->count; i++) {
-        predictions[i] += centre;
+        predictions[i] = centre + all[i * others.rows / donors->count];
         values[i] = donors->donors[i].value;
     }
     return (Move){MOVE_MATCH,    .expected = scores[0] + centre,           .x = predictions, values,
                   donors->count, ladder_rank(&donors->windows, scores[0]), donors->nearest};
+}
+
+static void match_donors(const Donors *donors, const double *predictions, size_t rows,
+                         Random *random, double *values)
+{
+    const Donors *same[LADDER_BATCH];
+    uint32_t bits[LADDER_BATCH];
+    for (size_t i = 0; i < LADDER_BATCH; i++)
+        same[i] = donors;
+    for (size_t first = 0; first < rows; first += LADDER_BATCH) {
+        size_t count = rows - first < LADDER_BATCH ? rows - first : LADDER_BATCH;
+        random_fill(random, bits, count);
+        donors_pick(same, predictions + first, bits, count, values + first);
+    }
 }
 
 void conditional_draw(const Conditional *conditional, ModelMatrix *design, Random *parameters,
@@ -171,9 +203,7 @@ void conditional_draw(const Conditional *conditional, ModelMatrix *design, Rando
         double sd = sqrt(conditional->rss / random_chi_square(parameters, conditional->df));
         draw_coefficients(conditional->coefficients, &conditional->factor, sd, parameters, drawn);
         model_matrix_predict(design, drawn, scores);
-        Donors donors = conditional->donors;
-        for (size_t i = 0; i < design->rows; i++)
-            values[i] = donors_pick(&donors, scores[i], random);
+        match_donors(&conditional->donors, scores, design->rows, random, values);
     }
     own->values = own_values;
 }

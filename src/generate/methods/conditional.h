@@ -9,6 +9,7 @@
 enum {
     CHAIN_SWEEPS = 5,
     CHAIN_DONORS = 5,
+    MOST_DONORS = 20000, /* more would only outgrow the processor's cache */
 };
 
 /* What the columns' models are fitted to. */

@@ -28,3 +28,23 @@ Donors donors_new(Pool *pool, const double *predictions, const double *values, s
     pool_free(scratch);
     return donors;
 }
+
+void donors_pick(const Donors *const *donors, const double *predictions, const uint32_t *bits,
+                 size_t count, double *values)
+{
+    const Ladder *windows[LADDER_BATCH] = {0};
+    size_t places[LADDER_BATCH];
+    for (size_t i = 0; i < count; i++)
+        windows[i] = &donors[i]->windows;
+    ladder_ranks(windows, predictions, count, places);
+    /* The high half of the product picks a donor, and the low half is still uniform. */
+    for (size_t i = 0; i < count; i++) {
+        places[i] += (uint64_t)bits[i] * donors[i]->nearest >> 32;
+        __builtin_prefetch(&donors[i]->donors[places[i]]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Donor *all = donors[i]->donors, *donor = &all[places[i]];
+        uint64_t rest = (uint32_t)(bits[i] * donors[i]->nearest);
+        values[i] = all[donor->first_tie + (rest * donor->ties >> 32)].value;
+    }
+}

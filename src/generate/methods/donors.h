@@ -19,13 +19,11 @@ typedef struct {
 Donors donors_new(Pool *pool, const double *predictions, const double *values, size_t count,
                   size_t nearest);
 
-/* Ties are broken afresh at each call, so tied donors all get their turn. */
-static inline double donors_pick(const Donors *donors, double prediction, Random *random)
-{
-    /* The high half of the product picks a donor, and the low half is still uniform. */
-    uint64_t pick = (uint64_t)random_bits(random) * donors->nearest;
-    const Donor *donor = &donors->donors[ladder_rank(&donors->windows, prediction) + (pick >> 32)];
-    return donors->donors[donor->first_tie + ((pick & UINT32_MAX) * donor->ties >> 32)].value;
-}
+/*
+ * A donor's value for up to LADDER_BATCH predictions, each among its own donors and with its own
+ * random bits. Ties are broken afresh each time, so tied donors all get their turn.
+ */
+void donors_pick(const Donors *const *donors, const double *predictions, const uint32_t *bits,
+                 size_t count, double *values);
 
 #endif

@@ -89,10 +89,27 @@ static inline const Stratum *stratum_at(const Group *group, const double *lead, 
     return &group->strata[lead ? ladder_rank(&group->cuts, lead[row]) : 0];
 }
 
-static inline double add_residual(const Stratum *stratum, double prediction, Random *random)
+/* For up to a batch of predictions: each with a neighbour's residual, or if lumpy that neighbour's
+ * value. */
+static void draw_near(const Stratum *const *strata, bool lumpy, const double *predictions,
+                      size_t count, Random *random, double *values)
 {
-    double place = donors_pick(&stratum->donors, prediction, random);
-    return prediction + donation_near(stratum, place + random_uniform(random) - 0.5);
+    const Donors *donors[LADDER_BATCH] = {0};
+    uint32_t bits[2 * LADDER_BATCH], picks[LADDER_BATCH] = {0};
+    size_t each = lumpy ? 1 : 2;
+    random_fill(random, bits, each * count);
+    for (size_t i = 0; i < count; i++) {
+        donors[i] = &strata[i]->donors;
+        picks[i] = bits[each * i];
+    }
+    donors_pick(donors, predictions, picks, count, values);
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&strata[i]->donations[(int)values[i]]);
+    for (size_t i = 0; i < count; i++)
+        values[i] =
+            lumpy ? strata[i]->donations[(int)values[i]]
+                  : predictions[i] +
+                        donation_near(strata[i], values[i] + random_unit(bits[2 * i + 1]) - 0.5);
 }
 
 /* Draws for the group's own subjects, to learn which real value has the rank of each drawn one. */
@@ -103,10 +120,15 @@ static void match_quantiles(Pool *pool, Group *group, Fitted fitted, const size_
     Random random;
     random_start(&random, 0, "seq quantiles", 0);
     double *drawn = POOL_NEW(scratch, double, (count * turns));
-    for (size_t i = 0; i < count; i++) {
-        const Stratum *stratum = stratum_at(group, fitted.lead, rows[i]);
-        for (size_t turn = 0; turn < turns; turn++)
-            drawn[i * turns + turn] = add_residual(stratum, fitted.predictions[rows[i]], &random);
+    for (size_t first = 0; first < count * turns; first += LADDER_BATCH) {
+        const Stratum *strata[LADDER_BATCH];
+        double predictions[LADDER_BATCH];
+        size_t size = 0;
+        for (; size < LADDER_BATCH && first + size < count * turns; size++) {
+            strata[size] = stratum_at(group, fitted.lead, rows[(first + size) / turns]);
+            predictions[size] = fitted.predictions[rows[(first + size) / turns]];
+        }
+        draw_near(strata, false, predictions, size, &random, drawn + first);
     }
     drawn = order_sorted(scratch, drawn, count * turns);
     for (size_t i = 0; i < count; i++)
@@ -116,9 +138,9 @@ static void match_quantiles(Pool *pool, Group *group, Fitted fitted, const size_
     pool_free(scratch);
 }
 
-static inline double real_quantile(const Group *group, double value)
+/* `rank` is the value's among the drawn ones. */
+static inline double real_quantile(const Group *group, double value, size_t rank)
 {
-    size_t rank = ladder_rank(&group->drawn, value);
     if (rank == 0 || rank == group->drawn.count)
         return group->real[rank ? rank - 1 : 0];
     const double *drawn = group->drawn.rungs + rank - 1, *real = group->real + rank - 1;
@@ -214,6 +236,41 @@ static void draw_margin(const NumberStep *step, const Draw *draw, double *values
     }
 }
 
+/* Replaces the predictions of up to a batch of rows by their values. */
+static void draw_batch(const NumberStep *step, Random *random, const bool *beyond, Table *rows,
+                       size_t first, size_t count)
+{
+    const Regression *model = &step->model;
+    double *values = rows->columns[model->column].values + first, drawn[LADDER_BATCH];
+    const double *lead = step->lead == NO_COLUMN ? NULL : rows->columns[step->lead].values;
+    const double *by =
+        model->grouped_by == NO_COLUMN ? NULL : rows->columns[model->grouped_by].values;
+    const Group *groups[LADDER_BATCH];
+    const Stratum *strata[LADDER_BATCH] = {0};
+    const Ladder *ladders[LADDER_BATCH] = {0};
+    size_t ranks[LADDER_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        groups[i] = step->groups[by ? (int)by[first + i] : 0];
+        strata[i] = stratum_at(groups[i], lead, first + i);
+        ladders[i] = &groups[i]->drawn;
+    }
+    draw_near(strata, model->lumpy, values, count, random, drawn);
+    if (!model->lumpy) {
+        ladder_ranks(ladders, drawn, count, ranks);
+        for (size_t i = 0; i < count; i++)
+            __builtin_prefetch(&groups[i]->real[ranks[i]]);
+        for (size_t i = 0; i < count; i++) {
+            /* Where extrapolation has outrun every real prediction, the source's bounds do not
+             * hold. */
+            bool outrun = beyond[first + i] &&
+                          (values[i] < groups[i]->lowest || values[i] > groups[i]->highest);
+            drawn[i] = outrun ? drawn[i] : real_quantile(groups[i], drawn[i], ranks[i]);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        values[i] = drawn[i] > step->floor ? drawn[i] : step->floor;
+}
+
 static void draw_conditional(const NumberStep *step, Random *random, const bool *beyond,
                              Table *rows)
 {
@@ -223,23 +280,9 @@ static void draw_conditional(const NumberStep *step, Random *random, const bool 
     ModelMatrix design = inputs_design(pool, model->inputs, rows);
     model_matrix_predict(&design, model->coefficients, values);
     pool_free(pool);
-    const double *lead = step->lead == NO_COLUMN ? NULL : rows->columns[step->lead].values;
-    const double *by =
-        model->grouped_by == NO_COLUMN ? NULL : rows->columns[model->grouped_by].values;
-    for (size_t i = 0; i < rows->rows; i++) {
-        const Group *group = step->groups[by ? (int)by[i] : 0];
-        const Stratum *stratum = stratum_at(group, lead, i);
-        double prediction = values[i];
-        double value =
-            model->lumpy
-                ? stratum->donations[(int)donors_pick(&stratum->donors, prediction, random)]
-                : add_residual(stratum, prediction, random);
-        /* Where extrapolation has outrun every real prediction, the source's bounds do not hold. */
-        bool outrun = beyond[i] && (prediction < group->lowest || prediction > group->highest);
-        if (!model->lumpy && !outrun)
-            value = real_quantile(group, value);
-        values[i] = value > step->floor ? value : step->floor;
-    }
+    for (size_t first = 0; first < rows->rows; first += LADDER_BATCH)
+        draw_batch(step, random, beyond, rows, first,
+                   rows->rows - first < LADDER_BATCH ? rows->rows - first : LADDER_BATCH);
 }
 
 /* The first row's prediction, and how that would change along the leading number. */

@@ -73,7 +73,10 @@ static double ratio_to(const char *unit, const Quantity *quantity)
     if (isnan(ratio))
         ratio =
             unit_ratio(unit, "mol/L") * quantity->molar_mass * unit_ratio("g/L", quantity->unit);
-    return isnan(ratio) && text_same(unit, "L/L") && text_same(quantity->unit, "%") ? 100 : ratio;
+    return isnan(ratio) && quantity->unit && text_same(unit, "L/L") &&
+                   text_same(quantity->unit, "%")
+               ? 100
+               : ratio;
 }
 
 /* The log of the column's values over the reference's, as they stand. */

@@ -12,7 +12,7 @@
 #include <math.h>
 
 enum {
-    MOST_DONORS = 20000,
+
     MOST_PREDICTORS = 25, /* beyond which van Buuren finds no gain */
 };
 

@@ -148,9 +148,8 @@ static bool add_visit(Pool *pool, const Dataset *dataset, const Column *clock, s
     }
     if (k + 1 == visits->count && seen < wide->rows)
         texts_printf(pool, &visits->notes,
-                     "%zu of %zu subjects were followed to %s %g. The others are filled in as if "
-                     "they had stayed; "
-                     "{{drop-incomplete}} learns from those who did.",
+                     "%zu of %zu subjects were followed to %s %g. Unless dropped or noted as "
+                     "missing, the others are filled in as if they had stayed.",
                      seen, wide->rows, clock->name, time);
     return true;
 }
