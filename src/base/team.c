@@ -2,7 +2,7 @@
 
 #include "pkcov/base/pool.h"
 
-#include <pkcov/base/system.h>
+#include "pkcov/base/system.h"
 #include <pthread.h>
 
 #include <stdatomic.h>

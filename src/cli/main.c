@@ -1,8 +1,8 @@
 #include "cli/commands.h"
+#include "pkcov/base/files.h"
 #include "pkcov/base/remedy.h"
 #include "pkcov/numeric/matrix.h"
 
-#include <pkcov/base/files.h>
 #include <signal.h>
 #include <stdio.h>
 

@@ -4,9 +4,9 @@
 #include "generate/source/absence.h"
 #include "generate/source/dependent_columns.h"
 #include "pkcov/expr/expression.h"
+#include "pkcov/numeric/vector.h"
 
 #include <math.h>
-#include <pkcov/numeric/vector.h>
 #include <string.h>
 
 enum {

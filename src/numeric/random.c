@@ -1,8 +1,9 @@
 #include "pkcov/numeric/random.h"
 
+#include "pkcov/base/system.h"
+
 #include <Random123/philox.h>
 #include <gsl/gsl_randist.h>
-#include <pkcov/base/system.h>
 #include <string.h>
 
 /* Written block by block, so that the compiler computes several side by side. */

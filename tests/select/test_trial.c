@@ -1,9 +1,8 @@
 /* The closed form and the shortcut in sampling, against subjects simulated one by one. */
 #include "support/check.h"
 
+#include "pkcov/numeric/regression.h"
 #include "pkcov/select/experiment.h"
-
-#include <pkcov/numeric/regression.h>
 
 enum {
     MOST_SUBJECTS = 30,

@@ -2,10 +2,9 @@
 #ifndef PKCOV_GENERATE_POPULATION_H
 #define PKCOV_GENERATE_POPULATION_H
 
+#include "pkcov/generate/reference.h"
 #include "pkcov/generate/source.h"
 #include "pkcov/generate/trace.h"
-
-#include <pkcov/generate/reference.h>
 
 typedef enum {
     METHOD_BS,

@@ -2,9 +2,9 @@
 #ifndef PKCOV_NUMERIC_VECTOR_H
 #define PKCOV_NUMERIC_VECTOR_H
 
+#include "pkcov/base/system.h"
 #include "pkcov/numeric/random.h"
 
-#include <pkcov/base/system.h>
 #include <stddef.h>
 
 void vector_fill(double *x, size_t count, double value);

@@ -3,12 +3,11 @@
 #define PKCOV_PK_TREATMENT_H
 
 #include "pkcov/expr/expression.h"
+#include "pkcov/generate/trajectory.h"
+#include "pkcov/numeric/factor.h"
 #include "pkcov/numeric/random.h"
 #include "pkcov/pk/exposure.h"
-
-#include <pkcov/generate/trajectory.h>
-#include <pkcov/numeric/factor.h>
-#include <pkcov/pk/fit.h>
+#include "pkcov/pk/fit.h"
 
 enum {
     MAX_GROUPS = MAX_EFFECT_LEVELS,

@@ -4,9 +4,8 @@
 
 #include "pkcov/generate/correlation.h"
 #include "pkcov/generate/population.h"
+#include "pkcov/generate/trajectory.h"
 #include "pkcov/study/data.h"
-
-#include <pkcov/generate/trajectory.h>
 
 typedef struct {
     int method;      /* a MethodKind */

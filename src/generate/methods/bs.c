@@ -4,7 +4,7 @@
  */
 #include "generate/methods/method.h"
 
-#include <pkcov/numeric/order.h>
+#include "pkcov/numeric/order.h"
 
 typedef struct {
     const Table *source;

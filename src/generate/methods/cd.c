@@ -10,8 +10,7 @@
 #include "generate/columns.h"
 #include "generate/methods/conditional.h"
 #include "generate/methods/method.h"
-
-#include <generate/methods/screen.h>
+#include "generate/methods/screen.h"
 
 enum {
     PILOT_ROWS = 4096,

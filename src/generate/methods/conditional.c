@@ -1,8 +1,8 @@
 #include "generate/methods/conditional.h"
 
+#include "generate/methods/screen.h"
 #include "pkcov/numeric/vector.h"
 
-#include <generate/methods/screen.h>
 #include <math.h>
 
 Evidence evidence_new(Pool *pool, ModelMatrix design, const double *gram, size_t donors,

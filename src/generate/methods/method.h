@@ -2,11 +2,10 @@
 #ifndef PKCOV_GENERATE_METHODS_METHOD_H
 #define PKCOV_GENERATE_METHODS_METHOD_H
 
+#include "generate/reference/borrowing.h"
 #include "pkcov/generate/population.h"
 #include "pkcov/numeric/model_matrix.h"
 #include "pkcov/numeric/random.h"
-
-#include <generate/reference/borrowing.h>
 
 typedef enum {
     STEER_FREE,

@@ -15,11 +15,11 @@
 #include "generate/methods/seq.h"
 
 #include "generate/columns.h"
+#include "pkcov/numeric/factor.h"
+#include "pkcov/numeric/matrix.h"
 #include "pkcov/numeric/order.h"
 
 #include <math.h>
-#include <pkcov/numeric/factor.h>
-#include <pkcov/numeric/matrix.h>
 #include <strings.h>
 
 enum {

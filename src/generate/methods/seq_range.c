@@ -7,9 +7,9 @@
 #include "generate/methods/seq.h"
 #include "generate/target/target.h"
 #include "pkcov/numeric/order.h"
+#include "pkcov/numeric/vector.h"
 
 #include <math.h>
-#include <pkcov/numeric/vector.h>
 
 enum {
     TAIL = 10, /* the outermost subjects, which show how a tail falls */

@@ -14,11 +14,11 @@
 #include "generate/reference/borrowing.h"
 
 #include "generate/columns.h"
+#include "pkcov/expr/expression.h"
 #include "pkcov/numeric/order.h"
 #include "pkcov/numeric/vector.h"
 
 #include <math.h>
-#include <pkcov/expr/expression.h>
 #include <string.h>
 
 enum {

@@ -7,8 +7,8 @@
 
 #include "generate/columns.h"
 #include "generate/methods/conditional.h"
+#include "generate/methods/screen.h"
 
-#include <generate/methods/screen.h>
 #include <math.h>
 
 enum {

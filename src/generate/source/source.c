@@ -4,11 +4,11 @@
 #include "generate/source/absence.h"
 #include "generate/source/dependent_columns.h"
 #include "generate/source/impute.h"
+#include "generate/source/inequalities.h"
 #include "generate/source/unseen_pairs.h"
 #include "pkcov/expr/expression.h"
 #include "pkcov/numeric/order.h"
 
-#include <generate/source/inequalities.h>
 #include <math.h>
 
 enum {

@@ -2,10 +2,10 @@
 #include "generate/target/target.h"
 
 #include "generate/columns.h"
+#include "generate/reference/charts.h"
 #include "generate/source/dependent_columns.h"
 #include "pkcov/expr/expression.h"
 
-#include <generate/reference/charts.h>
 #include <math.h>
 #include <string.h>
 

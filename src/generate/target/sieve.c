@@ -1,10 +1,10 @@
 #include "generate/target/sieve.h"
 
 #include "generate/columns.h"
+#include "generate/source/inequalities.h"
 #include "generate/source/unseen_pairs.h"
 #include "pkcov/expr/expression.h"
 
-#include <generate/source/inequalities.h>
 #include <math.h>
 #include <string.h>
 

@@ -52,6 +52,9 @@ enum {
     FEW_SUBJECTS = 10 /* fewer source subjects within a range cannot stand for it */
 };
 
+bool range_parse(Pool *pool, const char *text, const Table *table, Range *range, Error *error);
+/* Whether a column of a given file is a covariate. */
+bool column_is_given(const Column *column);
 size_t range_count_within(const Source *source, Range range);
 
 #endif

@@ -1,11 +1,11 @@
 #include "pkcov/pk/power.h"
 
+#include "pkcov/numeric/order.h"
 #include "pkcov/pk/diagnose.h"
 #include "pkcov/select/experiment.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
-#include <pkcov/numeric/order.h>
 
 typedef struct {
     const ContestPlan *plan;

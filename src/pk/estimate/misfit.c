@@ -1,8 +1,7 @@
 #include "pk/estimate/misfit.h"
 
 #include "pkcov/numeric/cholesky.h"
-
-#include <pkcov/numeric/vector.h>
+#include "pkcov/numeric/vector.h"
 
 static bool needs_first(const Evaluator *evaluator)
 {

@@ -1,9 +1,9 @@
 /* A control stream that was read, with a model's values, effects and data in place of its own. */
 #include "pk/nonmem/records.h"
 #include "pk/nonmem/writing.h"
+#include "pkcov/base/files.h"
 
 #include <math.h>
-#include <pkcov/base/files.h>
 #include <string.h>
 
 Table *rewrite_data(Pool *pool, const Transcript *transcript)

@@ -1,6 +1,7 @@
 #include "pk/solve/predict.h"
 
-#include <pkcov/numeric/vector.h>
+#include "pkcov/numeric/vector.h"
+
 #include <string.h>
 
 Predictor *predictor_new(Pool *pool, const Model *model, const PkDesign *design)

@@ -5,8 +5,7 @@
  */
 #include "pk/solve/advance.h"
 #include "pk/solve/solver.h"
-
-#include <pkcov/numeric/vector.h>
+#include "pkcov/numeric/vector.h"
 
 enum {
     MOST_PENDING = 100000

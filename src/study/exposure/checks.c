@@ -1,8 +1,9 @@
 /* Whether the model can speak for the virtual subjects. */
 #include "study/exposure/state.h"
 
+#include "pkcov/numeric/stats.h"
+
 #include <math.h>
-#include <pkcov/numeric/stats.h>
 
 /* Beyond this share, subjects that the model says nothing about would sway the result. */
 static const double few = 0.01;

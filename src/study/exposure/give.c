@@ -2,8 +2,9 @@
 
 #include "study/exposure/state.h"
 
+#include "pkcov/table/unit.h"
+
 #include <math.h>
-#include <pkcov/table/unit.h>
 
 enum {
     USUAL_SUBJECTS = 1000,

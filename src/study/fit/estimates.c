@@ -1,9 +1,9 @@
 /* The tables of a fit. */
+#include "pkcov/base/files.h"
 #include "pkcov/pk/diagnose.h"
 #include "study/fit/outputs.h"
 
 #include <math.h>
-#include <pkcov/base/files.h>
 #include <string.h>
 #include <strings.h>
 

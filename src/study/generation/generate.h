@@ -1,9 +1,8 @@
 #ifndef PKCOV_STUDY_GENERATION_GENERATE_H
 #define PKCOV_STUDY_GENERATION_GENERATE_H
 
+#include "study/generation/load.h"
 #include "study/generation/pictures.h"
-
-#include <study/generation/load.h>
 
 typedef struct {
     size_t subjects, outside, unseen;

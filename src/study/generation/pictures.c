@@ -1,9 +1,9 @@
 #include "study/generation/pictures.h"
 
 #include "pkcov/numeric/order.h"
+#include "pkcov/numeric/vector.h"
 
 #include <math.h>
-#include <pkcov/numeric/vector.h>
 
 enum {
     BINS = 24,

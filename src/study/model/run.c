@@ -1,9 +1,9 @@
 /* The analysis of a NONMEM run, whose control stream settles the model's structure. */
 #include "pkcov/base/files.h"
+#include "pkcov/numeric/stats.h"
 #include "study/model/model_file.h"
 
 #include <math.h>
-#include <pkcov/numeric/stats.h>
 #include <string.h>
 
 static const Stage record_stage = {0}, model_stage = {{{model_settings}}};

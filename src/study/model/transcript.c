@@ -1,8 +1,8 @@
 /* The model as NONMEM would have it: its control stream, its data and its compartments. */
 #include "pkcov/pk/control_writer.h"
+#include "pkcov/study/export.h"
 #include "study/model/model_file.h"
 
-#include <pkcov/study/export.h>
 #include <string.h>
 
 static Transcript transcript_of(const Analysis *analysis)

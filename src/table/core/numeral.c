@@ -1,8 +1,9 @@
 #include "table/core/numeral.h"
 
+#include "pkcov/base/text.h"
+
 #include <ctype.h>
 #include <math.h>
-#include <pkcov/base/text.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>

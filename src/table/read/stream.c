@@ -1,8 +1,8 @@
 #include "pkcov/table/reader.h"
 
+#include "pkcov/base/system.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <pkcov/base/system.h>
 #include <poll.h>
 #include <string.h>
 

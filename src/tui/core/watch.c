@@ -1,8 +1,8 @@
 /* A run that is saved in an editor, or that NONMEM finishes, is read again by itself. */
+#include "pkcov/base/files.h"
 #include "pkcov/study/data.h"
 #include "tui/core/workbench.h"
 
-#include <pkcov/base/files.h>
 #include <string.h>
 
 double watch_tick(Workbench *bench)

@@ -4,8 +4,8 @@
 #include "pkcov/base/files.h"
 #include "pkcov/study/data.h"
 #include "pkcov/study/export.h"
+#include "pkcov/study/studies.h"
 
-#include <pkcov/study/studies.h>
 #include <stdlib.h>
 #include <string.h>
 
