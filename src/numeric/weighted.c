@@ -62,8 +62,10 @@ double stats_weighted_median(const double *values, const double *weights, size_t
     }
     uint32_t *order = POOL_NEW(pool, uint32_t, count);
     order_rising(keys, count, order);
-    for (size_t i = 0; i < count && left > 0; left -= weights[order[i++]])
+    for (size_t i = 0; i < count && left > 0; i++) {
         median = values[order[i]];
+        left -= weights[order[i]];
+    }
     pool_free(pool);
     return median;
 }

@@ -252,10 +252,11 @@ TEST(trajectories_keep_the_means_spreads_and_correlations_of_the_visits)
     texts_add(test_pool, &lines, "ID,week,ARM,MARK");
     for (int i = 0; i < 2000; i++) {
         double score = random_normal(&random);
-        for (int k = 0; k < (i % 10 ? 3 : 2);
-             k++, score = 0.8 * score + 0.6 * random_normal(&random))
+        for (int k = 0; k < (i % 10 ? 3 : 2); k++) {
             texts_printf(test_pool, &lines, "%d,%d,%c,%.2f", i + 1, 12 * k + (k ? i % 5 - 2 : 0),
                          "AB"[i % 2], 10 + k + 2 * score);
+            score = 0.8 * score + 0.6 * random_normal(&random);
+        }
     }
     const char *path = scratch_file("visits.csv", texts_join(test_pool, lines, "\n"));
     static const char *const methods[] = {"bs", "cd", "seq", "copula"};

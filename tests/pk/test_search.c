@@ -156,6 +156,26 @@ TEST(a_hockey_stick_extends_a_line_by_one_degree_of_freedom)
     assert_near(csv_number(csv, bend, "ofv"), csv_number(csv, whole, "ofv"), 1e-3);
 }
 
+TEST(screening_spares_most_fits_and_makes_the_same_choices)
+{
+    for (int seed = 1; seed <= 2; seed++) {
+        const char *search = "search warfarin --decoys 8 --format csv --overrule 2=KA:AGE --seed";
+        Csv quick = csv_read(pkcov("%s %d", search, seed));
+        Csv full = csv_read(pkcov("%s %d --fit-all", search, seed));
+        assert_int_equal(quick.count, full.count);
+        size_t screened = 0;
+        for (size_t row = 0; row < full.count; row++) {
+            bool fitted = !text_same(csv_text(quick, row, "remark"), "score test");
+            double drop = csv_number(full, row, "dofv");
+            assert_int_equal(csv_number(quick, row, "chosen"), csv_number(full, row, "chosen"));
+            /* A score test's error is of the order of 1 / sqrt(n), for these 32 subjects. */
+            assert_near(csv_number(quick, row, "dofv"), drop, fitted ? 0.01 : 0.3 + 0.2 * drop);
+            screened += !fitted;
+        }
+        assert_true(screened > full.count / 3);
+    }
+}
+
 TEST(a_changed_level_replays_the_search_from_the_store)
 {
     const Dataset *dataset =
@@ -259,6 +279,7 @@ int main(void)
         cmocka_unit_test(among_competitors_a_prior_ranks_and_only_one_enters),
         cmocka_unit_test(a_forced_relation_stays_and_a_step_can_be_overruled),
         cmocka_unit_test(a_hockey_stick_extends_a_line_by_one_degree_of_freedom),
+        cmocka_unit_test(screening_spares_most_fits_and_makes_the_same_choices),
         cmocka_unit_test(a_changed_level_replays_the_search_from_the_store),
         cmocka_unit_test(zeros_before_the_dose_do_not_pass_for_an_effect),
         cmocka_unit_test(decoys_pass_at_about_the_nominal_rate),

@@ -50,6 +50,8 @@ double effect_spread(const Effect *effect, size_t index, const PkDesign *design)
 
 /* At most that many of the subjects, evenly spread. */
 const PkDesign *design_thinned(Pool *pool, const PkDesign *design, size_t most);
+/* A part of a large design, on which what lies far behind can be ruled out cheaply; or NULL. */
+const PkDesign *design_pilot(Pool *pool, const PkDesign *design);
 PkDesign *design_of(Pool *pool, const Subject *subjects, size_t count);
 /* From records in order, which must outlive it. */
 Subject subject_new(Pool *pool, const Record *records, size_t count, Layout layout);

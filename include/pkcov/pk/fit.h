@@ -42,6 +42,7 @@ typedef struct {
     void *context;
     const Fit *incumbent;  /* of the same model, which stands unless this start beats it; or NULL */
     const double *ceiling; /* an OFV: starts that will end well above it are given up; or NULL */
+    bool hasty;            /* ends within about a twentieth of a standard error, in half the time */
 } FitOptions;
 
 /* Starts from the values that the model has, and derives the others from the data. If a complete

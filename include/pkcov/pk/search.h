@@ -24,6 +24,7 @@ typedef struct {
     size_t most_steps;        /* 0: until the end */
     const Overruling *overrulings;
     size_t overruling_count;
+    bool fits_all; /* however many candidates there are */
 } SearchPlan;
 
 typedef enum {
@@ -43,6 +44,12 @@ typedef struct {
     double handicap; /* that its prior among competitors adds, for the ranking only; 0 or less */
     bool chosen;
     double discount; /* the share of its gain that the test takes off, where few subjects tell */
+
+    /* In a search that screens. */
+    bool screened;   /* it has no fit, as it could not win, and its gain is the one foretold */
+    double foretold; /* by a score test, or backward by Wald's; or NaN */
+
+    double *estimates; /* of its coefficients, by the score test */
 } SearchTrial;
 
 typedef struct {
@@ -76,14 +83,16 @@ typedef struct {
     /* Sees the search after each new fit, from any one thread at a time. May be NULL. */
     void (*watch)(void *context, const Search *search);
     void *context;
-    bool thorough; /* confirms each step by further starts, which the bootstrap cannot afford */
+    bool thorough; /* has further starts and last digits, which the bootstrap cannot afford */
 } SearchOptions;
 
 /* After a cancellation the search is unfinished, and the store is still sound. */
 Search *search_run(Pool *pool, const SearchPlan *plan, FitStore *store, SearchOptions options);
 
-/* The final fit if it has the candidate, else the last one that tried to add it, or NULL. */
-const Fit *search_fit_with(const Search *search, size_t candidate);
+/* A coefficient in the final model, or else in the last that tried to add it; or NaN. A method with
+ * findings has its own. */
+double search_estimate(const Search *search, const Relation *candidates, size_t candidate,
+                       size_t index);
 
 /* The log of the p-value of a likelihood-ratio test, also where the p-value itself underflows. */
 double lrt_log_p(double gain, size_t df);

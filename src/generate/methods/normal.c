@@ -32,8 +32,10 @@ double *normal_cuts(Pool *pool, const double *counts, size_t classes)
 {
     double *cuts = POOL_NEW(pool, double, classes + 1), below = 0,
            total = vector_sum(counts, classes);
-    for (size_t k = 0; k < classes; below += counts[k++])
+    for (size_t k = 0; k < classes; k++) {
         cuts[k] = gsl_cdf_ugaussian_Pinv(below / total);
+        below += counts[k];
+    }
     cuts[classes] = INFINITY;
     return cuts;
 }

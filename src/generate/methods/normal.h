@@ -28,6 +28,6 @@ typedef struct {
 Normal *normal_new(Pool *pool, const Frame *frame);
 /* The scores below which classes with these counts begin, and infinity. */
 double *normal_cuts(Pool *pool, const double *counts, size_t classes);
-void normal_draw(const void *normal, const Draw *draw, Table *table);
+void normal_draw(const void *model, const Draw *draw, Table *table);
 
 #endif

@@ -2,8 +2,9 @@
  * SCM, stepwise covariate modelling (Jonsson and Karlsson 1998), with the priors of PACS
  * (Chasseloup, Yngman and Karlsson 2020). A step tests each candidate by its drop in OFV, plus 2
  * ln(p / (1 - p)) for a prior p, against chi-square. That assumes nested models at their best
- * optima. A step costs one fit per candidate, less those that the store has already.
+ * optima. A step costs one fit per candidate, less those that are stored or screened out.
  */
+#include "pk/covariate/screening.h"
 #include "pk/covariate/search_rules.h"
 #include "pkcov/pk/diagnose.h"
 
@@ -146,8 +147,9 @@ static void fit_trial(void *context, size_t unit, size_t worker)
     const Walk *walk = context;
     const Effect *removed, *added;
     trial_change(walk, &walk->step->trials[walk->awaited[unit]], &removed, &added);
-    walk->fits[unit] = fit_changed(walk->store->pool, walk->search->fit, removed, added,
-                                   walk->store->design, walk->options.team);
+    walk->fits[unit] =
+        refit(walk->store->pool, walk->search->fit, removed, added, walk->store->design,
+              (FitOptions){walk->options.team, .hasty = !walk->options.thorough});
 }
 
 static bool keep_trial(void *context, size_t unit, size_t worker)
@@ -166,16 +168,24 @@ static bool keep_trial(void *context, size_t unit, size_t worker)
     return true;
 }
 
-static bool fit_trials(Walk *walk)
+static Stored *stored_for(const Walk *walk, const SearchTrial *trial)
 {
     Search *search = walk->search;
+    toggle(search->included, trial);
+    Stored *stored = store_find(walk->store, search->included, walk->plan->count, search->fit);
+    toggle(search->included, trial);
+    return stored;
+}
+
+static bool fit_trials(Walk *walk)
+{
     size_t count = 0;
     for (size_t i = 0; i < walk->step->count; i++) {
         SearchTrial *trial = &walk->step->trials[i];
-        toggle(search->included, trial);
-        const Stored *stored =
-            store_find(walk->store, search->included, walk->plan->count, search->fit);
-        toggle(search->included, trial);
+        if (trial->screened || trial->fit)
+            continue;
+        trial->gain = NAN;
+        const Stored *stored = stored_for(walk, trial);
         if (stored)
             record(walk, trial, stored->fit);
         else
@@ -184,71 +194,91 @@ static bool fit_trials(Walk *walk)
     return team_run(walk->options.team, &(Work){count, fit_trial, keep_trial, walk});
 }
 
-/*
- * A gain may only be a better optimum that the parent has too. So the chosen model is fitted as
- * `fit` would, and the parent again from there. Returns whether the parent fell.
- */
-static bool confirm(Walk *walk, SearchTrial *trial)
+/* Moves to a better optimum of the current model, if this is one. The step's trials started from
+ * the worse, so they are forgotten with it. */
+static bool move_down(Walk *walk, const Fit *better)
 {
     Search *search = walk->search;
     FitStore *store = walk->store;
-    toggle(search->included, trial);
-    Stored *child = store_find(store, search->included, walk->plan->count, search->fit);
-    toggle(search->included, trial);
-    if (child->confirmed)
-        record(walk, trial, child->confirmed);
-    if (child->confirmed || !walk->options.thorough)
+    if (!(better->ofv < search->fit->ofv - negligible))
         return false;
+    for (size_t i = 0; i < walk->step->count; i++) {
+        Stored *other = stored_for(walk, &walk->step->trials[i]);
+        if (other)
+            other->stale = !other->confirmed;
+        walk->step->trials[i].fit = NULL;
+    }
+    for (Stored *stored = store->fits; stored < store->fits + store->count; stored++) {
+        if (stored->fit == search->fit || stored->confirmed == search->fit)
+            stored->fit = stored->confirmed = better;
+    }
+    search->fit = better;
+    search->base = store->fits[0].fit;
+    return true;
+}
+
+/*
+ * A gain that was not foretold may only be a better optimum that the parent has too. So the chosen
+ * model is fitted as `fit` would, and the parent again from there. Returns whether the parent fell.
+ */
+static bool confirm(Walk *walk, SearchTrial *trial)
+{
+    FitStore *store = walk->store;
+    if (!walk->options.thorough || trial_is_as_foretold(trial))
+        return false;
+    Stored *child = stored_for(walk, trial);
+    if (child->confirmed) {
+        record(walk, trial, child->confirmed);
+        return false;
+    }
     FitOptions options = {walk->options.team};
     const Fit *fit = fit_thoroughly(store->pool, child->fit, store->design, options);
     const Effect *removed, *added;
     trial_change(walk, trial, &removed, &added);
-    options.incumbent = search->fit;
+    options.incumbent = walk->search->fit;
     const Fit *parent = refit(store->pool, fit, added, removed, store->design, options);
     if (team_cancelled(options.team))
         return false;
     child->confirmed = fit;
     child->fit = fit->ofv < child->fit->ofv - negligible ? fit : child->fit;
     record(walk, trial, fit);
-    if (!(parent->ofv < search->fit->ofv - negligible))
-        return false;
-    /* The other trials started from the worse optimum, so they are forgotten with it. */
-    for (size_t i = 0; i < walk->step->count; i++) {
-        toggle(search->included, &walk->step->trials[i]);
-        Stored *other = store_find(store, search->included, walk->plan->count, search->fit);
-        toggle(search->included, &walk->step->trials[i]);
-        other->stale = !other->confirmed;
-    }
-    for (Stored *stored = store->fits; stored < store->fits + store->count; stored++) {
-        if (stored->fit == search->fit || stored->confirmed == search->fit)
-            stored->fit = stored->confirmed = parent;
-    }
-    search->fit = parent;
-    search->base = store->fits[0].fit;
-    return true;
+    return move_down(walk, parent);
 }
 
-static int choose(const SearchPlan *plan, SearchStep *step)
+/* The final model is always fitted as `fit` would. Returns whether it fell. */
+static bool confirm_end(Walk *walk)
 {
-    int choice =
-        step_choice(step, step->direction == DIRECTION_FORWARD ? plan->forward : plan->backward);
-    for (const Overruling *ruling = plan->overrulings;
-         ruling && ruling < plan->overrulings + plan->overruling_count; ruling++) {
-        if (ruling->step != step->number)
-            continue;
-        if (ruling->candidate == NO_CANDIDATE) {
-            step->overruled = true;
-            choice = -1;
-        }
-        for (size_t i = 0; i < step->count; i++) {
-            if ((int)step->trials[i].candidate == ruling->candidate &&
-                !isnan(step->trials[i].gain)) {
-                step->overruled = true;
-                choice = (int)i;
-            }
-        }
+    FitStore *store = walk->store;
+    if (!walk->options.thorough || walk->step->direction == DIRECTION_FORWARD)
+        return false;
+    Stored *own = store_find(store, walk->search->included, walk->plan->count, NULL);
+    const Fit *fit = own->confirmed ? own->confirmed
+                                    : fit_thoroughly(store->pool, own->fit, store->design,
+                                                     (FitOptions){walk->options.team});
+    if (team_cancelled(walk->options.team))
+        return false;
+    own->confirmed = fit;
+    return move_down(walk, fit);
+}
+
+/* Fits the trials, but of those that are screened only as many as could be chosen. */
+static bool decide(Walk *walk, int *choice)
+{
+    SearchStep *step = walk->step;
+    if (search_screens(walk->plan))
+        step_screen(walk->pool, walk->plan, walk->search, walk->store->design, step);
+    /* Wald's test can be far out where relations overlap, so only a bootstrap relies on it. */
+    for (size_t i = 0; i < step->count; i++)
+        step->trials[i].screened &= step->direction == DIRECTION_FORWARD || !walk->options.thorough;
+    while (fit_trials(walk)) {
+        SearchStep hopeful = step_at_best(walk->pool, step);
+        *choice = step_decision(walk->plan, &hopeful);
+        step->overruled = hopeful.overruled;
+        if (*choice < 0 || !step->trials[*choice].screened)
+            return true;
+        step->trials[*choice].screened = false;
     }
-    return choice;
+    return false;
 }
 
 /* Takes steps in one direction until none changes the model. False if it stops before that. */
@@ -266,10 +296,9 @@ static bool take_steps(Walk *walk, Direction direction)
         walk->step = &search->steps[search->count - 1];
         int choice;
         do {
-            if (!fit_trials(walk))
+            if (!decide(walk, &choice))
                 return false;
-            choice = choose(walk->plan, walk->step);
-        } while (choice >= 0 && confirm(walk, &step.trials[choice]));
+        } while (choice >= 0 ? confirm(walk, &step.trials[choice]) : confirm_end(walk));
         if (team_cancelled(walk->options.team))
             return false;
         if (choice < 0)
@@ -311,6 +340,7 @@ static bool force(Walk *walk)
         if (team_cancelled(walk->options.team))
             return false;
         store_add(walk->store, search->included, plan->count, fit, NULL);
+        walk->store->fits[walk->store->count - 1].confirmed = fit;
         search->new_fits++;
     }
     for (size_t i = 0; i < step.count; i++)
@@ -356,17 +386,25 @@ static bool follow_findings(Walk *walk)
     return true;
 }
 
-const Fit *search_fit_with(const Search *search, size_t candidate)
+double search_estimate(const Search *search, const Relation *candidates, size_t candidate,
+                       size_t index)
 {
-    const Fit *fit = NULL;
+    if (search->findings)
+        return search->findings->of[candidate].coefficients[index];
+    const SearchTrial *last = NULL;
     for (size_t i = 0; i < search->count; i++) {
         const SearchStep *step = &search->steps[i];
         for (size_t j = 0; j < step->count && step->direction == DIRECTION_FORWARD; j++) {
             if (step->trials[j].candidate == candidate && !isnan(step->trials[j].gain))
-                fit = step->trials[j].fit;
+                last = &step->trials[j];
         }
     }
-    return search->included[candidate] ? search->fit : fit;
+    const Fit *fit = search->included[candidate] ? search->fit : last ? last->fit : NULL;
+    if (!fit)
+        return last ? last->estimates[index] : NAN;
+    const Effect *effect = candidates[candidate].effect;
+    int place = model_find_effect(&fit->model, effect->parameter, effect->column->name);
+    return fit->model.values[model_effect_slot(&fit->model, (size_t)place) + index];
 }
 
 Search *search_run(Pool *pool, const SearchPlan *plan, FitStore *store, SearchOptions options)

@@ -54,6 +54,29 @@ int step_choice(const SearchStep *step, double level)
     return choice;
 }
 
+int step_decision(const SearchPlan *plan, SearchStep *step)
+{
+    int choice =
+        step_choice(step, step->direction == DIRECTION_FORWARD ? plan->forward : plan->backward);
+    for (const Overruling *ruling = plan->overrulings;
+         ruling && ruling < plan->overrulings + plan->overruling_count; ruling++) {
+        if (ruling->step != step->number)
+            continue;
+        if (ruling->candidate == NO_CANDIDATE) {
+            step->overruled = true;
+            choice = -1;
+        }
+        for (size_t i = 0; i < step->count; i++) {
+            if ((int)step->trials[i].candidate == ruling->candidate &&
+                !isnan(step->trials[i].gain)) {
+                step->overruled = true;
+                choice = (int)i;
+            }
+        }
+    }
+    return choice;
+}
+
 static bool compete(const SearchPlan *plan, const Effect *a, const Effect *b)
 {
     for (size_t i = 0; i < plan->group_count && a->parameter == b->parameter; i++) {
@@ -178,7 +201,7 @@ SearchStep step_plan(Pool *pool, const SearchPlan *plan, const Search *search,
         double prior = candidate_prior(plan, i);
         if (search->included[i] == forward || prior == 0 || prior == 1)
             continue;
-        SearchTrial trial = {i, linear_within(plan, effect), .gain = NAN};
+        SearchTrial trial = {i, linear_within(plan, effect), .gain = NAN, .foretold = NAN};
         if (forward && trial.linear != NO_CANDIDATE && !search->included[trial.linear])
             trial.linear = NO_CANDIDATE;
         trial.df = degrees_of_freedom(effect, design);

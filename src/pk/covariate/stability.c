@@ -43,20 +43,6 @@ static const Fit *fit_resample(Pool *pool, const Bootstrap *bootstrap, size_t re
                      (FitOptions){bootstrap->options.team, etas});
 }
 
-static double estimate_of(const Search *search, const Relation *candidates, size_t candidate,
-                          size_t index)
-{
-    if (search->findings)
-        return search->findings->of[candidate].coefficients[index];
-    const Fit *fit = search_fit_with(search, candidate);
-    const Effect *effect = candidates[candidate].effect;
-    if (!fit)
-        return NAN;
-    int place = model_find_effect(&fit->model, effect->parameter, effect->column->name);
-    double value = fit->model.values[model_effect_slot(&fit->model, (size_t)place) + index];
-    return value != 0 ? value : NAN; /* it has not moved, so the resample lacks its level */
-}
-
 static void run_replicate(void *context, size_t unit, size_t worker)
 {
     const Bootstrap *bootstrap = context;
@@ -73,9 +59,10 @@ static void run_replicate(void *context, size_t unit, size_t worker)
     for (size_t i = 0; i < bootstrap->stability->coefficient_count && outcome->succeeded; i++) {
         const CoefficientTally *tally = &bootstrap->stability->coefficients[i];
         outcome->included[tally->candidate] = search->included[tally->candidate];
-        outcome->estimates[i] =
-
-            estimate_of(search, bootstrap->plan.candidates, tally->candidate, tally->index);
+        double value =
+            search_estimate(search, bootstrap->plan.candidates, tally->candidate, tally->index);
+        /* One that has not moved is of a level that the resample lacks. */
+        outcome->estimates[i] = value != 0 || search->findings ? value : NAN;
     }
     pool_free(pool);
 }

@@ -145,3 +145,10 @@ const PkDesign *design_thinned(Pool *pool, const PkDesign *design, size_t most)
         subjects[i] = design->subjects[i * design->count / most];
     return design_of(pool, subjects, most);
 }
+
+const PkDesign *design_pilot(Pool *pool, const PkDesign *design)
+{
+    const size_t subjects = 40, samples = 400, worthwhile = 3;
+    size_t enough = subjects + samples * design->count / design->sample_count;
+    return design->count >= worthwhile * enough ? design_thinned(pool, design, enough) : NULL;
+}

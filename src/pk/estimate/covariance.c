@@ -1,36 +1,44 @@
 /*
  * Standard errors by the sandwich estimator (White 1982), which is NONMEM's R^-1 S R^-1, or by the
  * Hessian alone. The Hessian comes from central differences of the gradient, at two evaluations for
- * each unknown, and the delta method carries the result from the unknowns to the terms.
+ * each unknown, or in a large and well-determined study from one-sided ones. The delta method
+ * carries the result from the unknowns to the terms.
  */
 #include "pk/estimate/objective.h"
 #include "pkcov/numeric/cholesky.h"
+#include "pkcov/numeric/vector.h"
 #include "pkcov/pk/fit.h"
 
 #include <math.h>
 
 /* In the unknowns' scale: large beside the gradient's noise, small beside a standard error. */
-static const double reach = 2e-3;
+static const double reach = 2e-3, one_sided_reach = 5e-5;
 
-static bool find_hessian(Pool *pool, Objective *objective, double *x, double *hessian)
+/* With the gradient at x as `centre`, the differences are one-sided. */
+static bool find_hessian(Pool *pool, Objective *objective, double *x, const double *centre,
+                         double *hessian)
 {
     size_t n = objective->count;
     double *gradient = POOL_NEW(pool, double, n);
+    vector_fill(hessian, n * n, 0);
     for (size_t i = 0; i < n; i++) {
         const Unknown *unknown = &objective->unknowns[i];
-        double centre = x[i];
-        double step = fmin(reach, fmin(centre - unknown->low, unknown->high - centre) / 10);
-        for (int side = -1; side <= 1; side += 2) {
-            x[i] = centre + side * step;
+        double before = x[i];
+        double step = fmin(centre ? one_sided_reach : reach,
+                           fmin(before - unknown->low, unknown->high - before) / 10);
+        for (int side = centre ? 1 : -1; side <= 1; side += 2) {
+            x[i] = before + side * step;
             if (!isfinite(objective_value(objective, x)))
                 return false;
             objective_gradient(objective, x, gradient);
             for (size_t j = 0; j < n; j++) {
-                hessian[i * n + j] += side * gradient[j] / (4 * step);
-                hessian[j * n + i] += side * gradient[j] / (4 * step);
+                double half =
+                    (centre ? gradient[j] - centre[j] : side * gradient[j] / 2) / (2 * step);
+                hessian[i * n + j] += half;
+                hessian[j * n + i] += half;
             }
         }
-        x[i] = centre;
+        x[i] = before;
     }
     return true;
 }
@@ -58,16 +66,28 @@ static double *find_jacobian(Pool *pool, Objective *objective, double *x,
     return jacobian;
 }
 
-/* Whether each unknown keeps some curvature once the earlier ones have followed it. */
-static bool is_determined(const double *factor, const double *hessian, size_t n)
+/* Factors the Hessian, if each unknown keeps some curvature once the earlier ones have followed it:
+ * more than the `noise` of the differences, as a share of its own. */
+static bool factor_determined(const double *hessian, size_t n, double noise, double *factor)
 {
-    const double flat = 1e-4;  /* a standard error of over a hundred times the unknown's scale */
-    const double noise = 1e-6; /* of the differences, as a share of the curvature */
+    const double flat = 1e-4; /* a standard error of over a hundred times the unknown's scale */
+    memcpy(factor, hessian, n * n * sizeof *factor);
+    if (!cholesky_factor(factor, n, n))
+        return false;
     for (size_t i = 0; i < n; i++) {
         if (1 / factor[i * n + i] < flat + noise * hessian[i * n + i])
             return false;
     }
     return true;
+}
+
+/* Where an exact gradient's rounding averages out over many subjects. */
+static bool is_smooth(const Objective *objective)
+{
+    const size_t many = 300;
+    const Model *model = &objective->point->model;
+    return objective->design->count >= many && model->program->facts.linear &&
+           model->method.kind != METHOD_LAPLACE && objective->evaluators[0]->lag_eta < 0;
 }
 
 static const double *estimate(Pool *pool, Pool *scratch, Objective *objective, const Fit *fit,
@@ -83,10 +103,13 @@ static const double *estimate(Pool *pool, Pool *scratch, Objective *objective, c
         return NULL;
     objective_gradient(objective, x, row);
     objective_outer_product(objective, middle);
-    if (!find_hessian(scratch, objective, x, hessian))
-        return NULL;
-    double *factor = pool_copy(scratch, hessian, n * n, sizeof *factor);
-    if (!cholesky_factor(factor, n, n) || !is_determined(factor, hessian, n))
+    const double ample = 0.02,
+                 least = 1e-6; /* shares that one-sided and central differences need */
+    double *factor = POOL_NEW(scratch, double, n *n);
+    bool found = is_smooth(objective) && find_hessian(scratch, objective, x, row, hessian) &&
+                 factor_determined(hessian, n, ample, factor);
+    if (!found && !(find_hessian(scratch, objective, x, NULL, hessian) &&
+                    factor_determined(hessian, n, least, factor)))
         return NULL;
 
     /* The OFV is -2 ln L, so the covariance of x is 2 H^-1 M H^-1, with M the scores' or H. */

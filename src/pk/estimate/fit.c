@@ -19,6 +19,7 @@ enum {
 
 /* An optimum within this much OFV of the best could overtake it once a covariate enters. */
 static const double close_behind = 12;
+static const double hasty_fall = 0.004;    /* the most that still counts as converged */
 static const double negligible_sd = 0.005; /* of a random effect */
 /* SDs to start a random effect from: with values that are trusted, a twin's, and after a stall. */
 static const double slight_sd = 0.05, usual_sd = 0.2, wide_sd = 0.3;
@@ -148,13 +149,15 @@ static bool is_hopeless(const Attempts *attempts, const Minimiser *minimiser, do
            minimiser->value - goal > close_behind + leeway * fmax(minimiser->promise, last_fall);
 }
 
-static void attempt(Attempts *attempts, const Model *start, const double *guesses)
+/* Returns the OFV at which it ended, or was given up. */
+static double attempt(Attempts *attempts, const Model *start, const double *guesses)
 {
     const FitOptions *options = &attempts->options;
     double *etas = POOL_NEW(attempts->pool, double, attempts->design->count * start->eta_count);
     Pool *pool = pool_new();
     Objective *objective = objective_new(pool, start, attempts->design, options->team);
     Minimiser *minimiser = objective_minimiser(pool, objective, start, guesses);
+    minimiser->function.noise = options->hasty ? hasty_fall : minimiser->function.noise;
     bool held = options->evaluate && guesses; /* to the optima that they mark */
     if (isfinite(minimiser->value) && !held && objective->evaluators[0]->lag_eta >= 0 &&
         objective_improve_etas(objective, minimiser->x))
@@ -190,7 +193,9 @@ static void attempt(Attempts *attempts, const Model *start, const double *guesse
         else
             rank(attempts, &fit);
     }
+    double ofv = minimiser->value;
     pool_free(pool);
+    return ofv;
 }
 
 /* A variance of zero is a stationary point, which a search could never leave. */
@@ -212,8 +217,18 @@ static void attempt_from_data(Attempts *attempts, const Model *model)
 {
     Model *starts = POOL_NEW(attempts->pool, Model, MAX_STARTS);
     size_t count = start_models(model, attempts->design, attempts->options.team, starts);
-    for (size_t i = 0; i < count; i++)
-        attempt(attempts, &starts[i], NULL);
+    Attempts pilot = {attempts->pool,
+                      count > 1 ? design_pilot(attempts->pool, attempts->design) : NULL,
+                      {attempts->options.team, .hasty = true},
+                      .best.ofv = INFINITY,
+                      .stray.ofv = INFINITY};
+    double ofvs[MAX_STARTS] = {0};
+    for (size_t i = 0; i < count && pilot.design; i++)
+        ofvs[i] = attempt(&pilot, &starts[i], NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (!(ofvs[i] > pilot.best.ofv + close_behind))
+            attempt(attempts, &starts[i], NULL);
+    }
 }
 
 /* Starts at a stray's twin. If that slides back, there is only one optimum, and it stands. */

@@ -155,6 +155,10 @@ VECTORISED static void sum_up(Evaluator *evaluator, Misfit *misfit)
         accumulate(evaluator, 3, misfit);
     else if (n == 4)
         accumulate(evaluator, 4, misfit);
+    else if (n == 5)
+        accumulate(evaluator, 5, misfit);
+    else if (n == 6)
+        accumulate(evaluator, 6, misfit);
     else
         accumulate(evaluator, n, misfit);
     misfit->walled = excess != 0;

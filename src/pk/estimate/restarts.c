@@ -34,7 +34,7 @@ enum {
 
 typedef struct {
     Pool *pool;
-    const PkDesign *design;
+    const PkDesign *design, *pilot;
     Fit *structures[3][2]; /* fitted so far, by compartments and lag */
 } Family;
 
@@ -163,6 +163,19 @@ static bool has_zero(const PkDesign *design)
     return false;
 }
 
+/* Whether a simpler model is out of reach on the pilot already. `own` is the larger one's OFV
+ * there. */
+static bool is_ruled_out(const Family *family, const Model *smaller, double own, Team *team)
+{
+    double ceiling = own + far_behind;
+    if (!isfinite(own))
+        return false;
+    double ofv = fit_model(family->pool, smaller, family->pilot,
+                           (FitOptions){team, .ceiling = &ceiling, .hasty = true})
+                     ->ofv;
+    return ofv > ceiling;
+}
+
 /*
  * Tries the model without each part from `first` on. Simpler structures that come within reach are
  * simplified further in structure only, as all combinations would take a hundred fits.
@@ -174,9 +187,15 @@ static Fit *fit_member(Family *family, const Model *model, Part first, FitOption
         !may_be_local(best, family->design))
         return best;
     options.ceiling = NULL;
+    double own = family->pilot ? fit_model(family->pool, &best->model, family->pilot,
+                                           (FitOptions){options.team, .hasty = true})
+                                     ->ofv
+                               : INFINITY;
     for (Part part = first; part < PART_COUNT && !team_cancelled(options.team); part++) {
         Model smaller;
-        if (!simplify(model, part, &smaller) || (part == PART_ADDITIVE && has_zero(family->design)))
+        if (!simplify(model, part, &smaller) ||
+            (part == PART_ADDITIVE && has_zero(family->design)) ||
+            is_ruled_out(family, &smaller, own, options.team))
             continue;
         double ceiling = best->ofv + far_behind;
         FitOptions quiet = {options.team, .ceiling = &ceiling};
@@ -262,6 +281,7 @@ static Fit *fit_from_data(Pool *pool, const Model *blank, const PkDesign *design
                           FitOptions options)
 {
     Family family = {pool_new(), design};
+    family.pilot = design_pilot(family.pool, design);
     Fit *best = fit_member(&family, blank, PART_EFFECTS, options);
     options.etas = NULL;
     Fit *fit =

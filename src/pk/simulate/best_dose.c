@@ -209,9 +209,9 @@ static void tally_subjects(Pool *pool, DoseQuestion question, Tally *tally)
             bin++;
         for (size_t d = 0; d < tally->dose_count && !isnan(treated->value); d++)
             tally->within[bin + 1][d] += suits(treated, doses[d]);
-        double own = (treated->least + treated->most) / 2, power = 1;
-        for (size_t k = 0; k < 3 && isfinite(own + treated->value); k++, power *= own)
-            tally->powers[bin + 1][k] += power;
+        double own = (treated->least + treated->most) / 2, powers[] = {1, own, own * own};
+        for (size_t k = 0; k < COUNT_OF(powers) && isfinite(own + treated->value); k++)
+            tally->powers[bin + 1][k] += powers[k];
     }
     for (size_t b = 1; b <= tally->count; b++) {
         for (size_t d = 0; d < tally->dose_count; d++)

@@ -3,6 +3,7 @@
 #define PKCOV_PK_SOLVE_DUAL_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Inlined wherever it is called with constant sizes, so that its loops unroll. */
@@ -12,11 +13,12 @@ enum {
     DUAL_SLOPES = 4
 };
 
-/* The vector that every x86-64 and Arm processor has. */
-typedef double Pair __attribute__((vector_size(2 * sizeof(double))));
+/* One vector where the processor has so wide a one. It may lie wherever a double may. */
+typedef double Slopes
+    __attribute__((vector_size(DUAL_SLOPES * sizeof(double)), aligned(sizeof(double)), may_alias));
 
 typedef struct {
-    Pair low, high;
+    Slopes slopes;
     double value;
 } Dual;
 
@@ -25,27 +27,28 @@ static inline Dual dual(double value)
     return (Dual){.value = value};
 }
 
-static inline Dual dual_variable(double value, size_t direction)
+static inline bool dual_moves(Dual x)
 {
-    static const Dual units[DUAL_SLOPES] = {
-        {.low = {1, 0}}, {.low = {0, 1}}, {.high = {1, 0}}, {.high = {0, 1}}};
-    return (Dual){units[direction].low, units[direction].high, value};
+    bool moves = false;
+    for (size_t i = 0; i < DUAL_SLOPES; i++)
+        moves |= x.slopes[i] != 0;
+    return moves;
 }
 
 /* A function of x, given its value and its derivative there. */
 static inline Dual dual_chain(Dual x, double value, double derivative)
 {
-    return (Dual){x.low * derivative, x.high * derivative, value};
+    return (Dual){x.slopes * derivative, value};
 }
 
 static inline Dual dual_add(Dual a, Dual b)
 {
-    return (Dual){a.low + b.low, a.high + b.high, a.value + b.value};
+    return (Dual){a.slopes + b.slopes, a.value + b.value};
 }
 
 static inline Dual dual_sub(Dual a, Dual b)
 {
-    return (Dual){a.low - b.low, a.high - b.high, a.value - b.value};
+    return (Dual){a.slopes - b.slopes, a.value - b.value};
 }
 
 static inline Dual dual_scale(Dual a, double factor)
@@ -55,8 +58,7 @@ static inline Dual dual_scale(Dual a, double factor)
 
 static inline Dual dual_mul(Dual a, Dual b)
 {
-    return (Dual){a.low * b.value + b.low * a.value, a.high * b.value + b.high * a.value,
-                  a.value * b.value};
+    return (Dual){a.slopes * b.value + b.slopes * a.value, a.value * b.value};
 }
 
 static inline Dual dual_inverse(Dual a)

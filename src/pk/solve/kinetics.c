@@ -1,9 +1,10 @@
 #include "pk/solve/kinetics.h"
 
 #include "pk/solve/advance.h"
+#include "pkcov/base/system.h"
 
 /* The roots of x^2 - sum x + product. The smaller comes from the product, to keep its digits. */
-static void solve_quadratic(Dual sum, Dual product, Mode roots[2])
+SPECIALISED void solve_quadratic(Dual sum, Dual product, Mode roots[2])
 {
     Dual gap = dual_sqrt(dual_sub(dual_mul(sum, sum), dual_scale(product, 4)));
     roots[0].rate = dual_scale(dual_add(sum, gap), 0.5);
@@ -11,7 +12,7 @@ static void solve_quadratic(Dual sum, Dual product, Mode roots[2])
 }
 
 /* The largest root of x^3 - a x^2 + b x - c. A Newton step from it yields its derivatives. */
-static Dual largest_cubic_root(Dual a, Dual b, Dual c)
+SPECIALISED Dual largest_cubic_root(Dual a, Dual b, Dual c)
 {
     double mean = a.value / 3;
     double radius = sqrt(mean * mean - b.value / 3);
@@ -22,7 +23,7 @@ static Dual largest_cubic_root(Dual a, Dual b, Dual c)
     return dual_sub(dual(x), dual_scale(rest, 1 / slope));
 }
 
-static void find_rates(Kinetics *kinetics, Dual k10)
+SPECIALISED void find_rates(Kinetics *kinetics, Dual k10)
 {
     if (kinetics->count == 1) {
         kinetics->modes[0].rate = k10;
@@ -44,7 +45,7 @@ static void find_rates(Kinetics *kinetics, Dual k10)
     solve_quadratic(sum, product, kinetics->modes);
 }
 
-static Dual share_of(const Kinetics *kinetics, size_t m)
+SPECIALISED Dual share_of(const Kinetics *kinetics, size_t m)
 {
     Dual rate = kinetics->modes[m].rate;
     Dual share = dual(1);
@@ -56,7 +57,7 @@ static Dual share_of(const Kinetics *kinetics, size_t m)
     return share;
 }
 
-void kinetics_start(Kinetics *kinetics, size_t modes, const Dual rates[STAR_RATES])
+VECTORISED void kinetics_start(Kinetics *kinetics, size_t modes, const Dual rates[STAR_RATES])
 {
     kinetics->count = modes;
     kinetics->ka = rates[STAR_KA];

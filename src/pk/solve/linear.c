@@ -49,7 +49,7 @@ void powers_refresh(Solver *solver)
 
 static bool is_zero(Dual a)
 {
-    return a.value == 0 && a.low[0] == 0 && a.low[1] == 0 && a.high[0] == 0 && a.high[1] == 0;
+    return a.value == 0 && !dual_moves(a);
 }
 
 /* Adds the series of exp(K t) - I on `amounts`, and that of its integral on `inflow`, to `sum`. */

@@ -51,19 +51,15 @@ static int derivatives(double time, const double *y, double *changes, void *cont
     size_t n = solver->program->compartments, stride = 1 + solver->program->etas;
     const double *registers = evaluate(solver, time, y);
     const Register *root = solver_root(solver, 0);
-    Pair slopes[MAX_COMPARTMENTS][2];
+    Slopes slopes[MAX_COMPARTMENTS];
     for (size_t i = 0; i < n; i++, root += stride) {
         Dual change = dual_add(lanes_read(&solver->lanes, registers, root), integrator->rates[i]);
         changes[i] = change.value;
-        slopes[i][0] = change.low;
-        slopes[i][1] = change.high;
+        slopes[i] = change.slopes;
     }
-    for (size_t e = 0; solver->sloped && e < general->entry_count; e++, root += stride) {
-        Pair from[2];
-        memcpy(from, &y[n + general->entries[e].column * (size_t)DUAL_SLOPES], sizeof from);
-        slopes[general->entries[e].row][0] += registers[*root] * from[0];
-        slopes[general->entries[e].row][1] += registers[*root] * from[1];
-    }
+    for (size_t e = 0; solver->sloped && e < general->entry_count; e++, root += stride)
+        slopes[general->entries[e].row] +=
+            registers[*root] * ((const Slopes *)(y + n))[general->entries[e].column];
     if (solver->sloped)
         memcpy(changes + n, slopes, n * sizeof *slopes);
     return GSL_SUCCESS;
@@ -222,15 +218,13 @@ void integrator_advance(Solver *solver, Compartments *state, double from, double
     double y[WIDTH * MAX_COMPARTMENTS], sum = 0;
     for (size_t i = 0; i < n; i++) {
         sum += y[i] = state->amounts[i].value;
-        memcpy(&y[n + i * DUAL_SLOPES], &state->amounts[i].low, sizeof(Pair));
-        memcpy(&y[n + i * DUAL_SLOPES + 2], &state->amounts[i].high, sizeof(Pair));
+        ((Slopes *)(y + n))[i] = state->amounts[i].slopes;
     }
     solver->integrator->rates = state->rates;
     bool solved = isfinite(sum) && run_explicit(solver->integrator, y, from, to);
     for (size_t i = 0; i < n; i++) {
         state->amounts[i].value = solved ? y[i] : NAN;
-        memcpy(&state->amounts[i].low, &y[n + i * DUAL_SLOPES], sizeof(Pair));
-        memcpy(&state->amounts[i].high, &y[n + i * DUAL_SLOPES + 2], sizeof(Pair));
+        state->amounts[i].slopes = ((Slopes *)(y + n))[i];
     }
 }
 

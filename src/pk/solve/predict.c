@@ -28,7 +28,7 @@ Predictor *predictor_new(Pool *pool, const Model *model, const PkDesign *design)
     for (size_t lane = 0; lane < program->lane_count; lane++) {
         Lanes *lanes = &predictor->lanes[lane / DUAL_SLOPES];
         lanes->offsets[lane % DUAL_SLOPES] = 1 + program->lanes[lane];
-        (*(lane % DUAL_SLOPES < 2 ? &lanes->low : &lanes->high))[lane % 2] = 1;
+        lanes->used[lane % DUAL_SLOPES] = 1;
     }
     if (program->star.modes > 0)
         predictor->star = frame_new(pool, &program->star.routine, records);
@@ -134,26 +134,23 @@ static inline void chain(const Predictor *predictor, const Register *output, con
     for (size_t a = 0; a < program->etas; a++)
         slopes[a] = registers[output[1 + reads + a]];
     for (size_t lane = 0; lane < program->lane_count; amounts += reads) {
-        Pair sums[2] = {0};
-        for (size_t k = 0; k < reads; k++) {
-            sums[0] += registers[output[1 + k]] * amounts[k].low;
-            sums[1] += registers[output[1 + k]] * amounts[k].high;
-        }
+        Slopes sums = {0};
+        for (size_t k = 0; k < reads; k++)
+            sums += registers[output[1 + k]] * amounts[k].slopes;
         for (size_t i = 0; i < DUAL_SLOPES && lane < program->lane_count; i++)
-            slopes[program->lanes[lane++]] += sums[i / 2][i % 2];
+            slopes[program->lanes[lane++]] += sums[i];
     }
 }
 
 /* The same where the etas act through one amount alone, in their own order. It writes a whole
  * Dual's. */
-static inline void scale_slopes(double factor, const Dual *amount, double *slopes)
+SPECIALISED void scale_slopes(double factor, const Dual *amounts, size_t passes, double *slopes)
 {
-    Pair low = factor * amount->low, high = factor * amount->high;
-    memcpy(slopes, &low, sizeof low);
-    memcpy(slopes + 2, &high, sizeof high);
+    for (size_t pass = 0; pass < passes; pass++)
+        ((Slopes *)slopes)[pass] = factor * amounts[pass].slopes;
 }
 
-SPECIALISED void observe_as(Predictor *predictor, bool sloped, bool simple)
+SPECIALISED void observe_as(Predictor *predictor, bool sloped, bool simple, size_t passes)
 {
     const Program *program = predictor->program;
     const Subject *subject = predictor->subject;
@@ -165,7 +162,7 @@ SPECIALISED void observe_as(Predictor *predictor, bool sloped, bool simple)
     double *registers = frame->registers;
     const Load *loads = routine->loads[LEAF_AMOUNT].items;
     for (size_t j = 0; j < subject->sample_count; j++) {
-        const Dual *amounts = &predictor->amounts[simple ? j : j * predictor->passes * reads];
+        const Dual *amounts = &predictor->amounts[j * passes * reads];
         if (j == 0 || frame->epoch_count > 1)
             frame_enter(frame, subject->samples[j].record);
         for (size_t k = 0; k < reads; k++)
@@ -179,8 +176,9 @@ SPECIALISED void observe_as(Predictor *predictor, bool sloped, bool simple)
             predictor->shown[j] = registers[shown[0]];
             predictor->levels[j] = registers[shown[1]];
         } else if (simple) {
-            scale_slopes(registers[mean[1]], amounts, &predictor->slopes[j * n]);
-            scale_slopes(registers[variance[1]], amounts, &predictor->variance_slopes[j * n]);
+            scale_slopes(registers[mean[1]], amounts, passes, &predictor->slopes[j * n]);
+            scale_slopes(registers[variance[1]], amounts, passes,
+                         &predictor->variance_slopes[j * n]);
         } else {
             chain(predictor, mean, amounts, &predictor->slopes[j * n]);
             if (program->facts.interacts)
@@ -193,11 +191,14 @@ VECTORISED static void observe(Predictor *predictor, const double *etas, bool sl
 {
     const Program *program = predictor->program;
     frame_vary(&predictor->sampling, etas);
-    if (sloped && program->sampling.read_count == 1 && !program->sampling.direct &&
-        program->lane_count == program->etas && predictor->passes == 1)
-        observe_as(predictor, true, true);
+    bool simple = sloped && program->sampling.read_count == 1 && !program->sampling.direct &&
+                  program->lane_count == program->etas;
+    if (simple && predictor->passes == 1)
+        observe_as(predictor, true, true, 1);
+    else if (simple)
+        observe_as(predictor, true, true, predictor->passes);
     else
-        observe_as(predictor, sloped, false);
+        observe_as(predictor, sloped, false, predictor->passes);
 }
 
 void predict(Predictor *predictor, const double *etas, bool sloped)

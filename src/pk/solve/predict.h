@@ -10,7 +10,7 @@
 /* Which of a routine's slopes the directions of a Dual are. */
 typedef struct {
     size_t offsets[DUAL_SLOPES];
-    Pair low, high; /* 1 for a direction that is in use, else 0 */
+    Slopes used; /* 1 for a direction that is in use, else 0 */
 } Lanes;
 
 typedef struct Solver Solver;

@@ -31,7 +31,7 @@ void solver_refresh(Solver *solver)
 /* A moment that moves with the etas takes the amounts along, at the rate that they change. */
 static void follow_moment(const Solver *solver, Compartments *state, Dual time, double sign)
 {
-    if (time.low[0] == 0 && time.low[1] == 0 && time.high[0] == 0 && time.high[1] == 0)
+    if (!dual_moves(time))
         return;
     double changes[MAX_COMPARTMENTS];
     if (solver->powers)

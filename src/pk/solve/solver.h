@@ -7,10 +7,10 @@
 
 static inline Dual lanes_read(const Lanes *lanes, const double *registers, const Register *root)
 {
-    const size_t *at = lanes->offsets;
-    return (Dual){(Pair){registers[root[at[0]]], registers[root[at[1]]]} * lanes->low,
-                  (Pair){registers[root[at[2]]], registers[root[at[3]]]} * lanes->high,
-                  registers[*root]};
+    Slopes slopes;
+    for (size_t i = 0; i < DUAL_SLOPES; i++)
+        slopes[i] = registers[root[lanes->offsets[i]]];
+    return (Dual){slopes * lanes->used, registers[*root]};
 }
 
 typedef struct {

@@ -229,9 +229,7 @@ SPECIALISED void deliver(Walk *walk, double until, Shape shape)
         Pending pending = walk->predictor->queue[--walk->waiting];
         Dual time = pending.time;
         time.value = fmax(walk->now.value, fmin(time.value, until));
-        advance_to(walk, time,
-                   time.low[0] != 0 || time.low[1] != 0 || time.high[0] != 0 || time.high[1] != 0,
-                   shape);
+        advance_to(walk, time, dual_moves(time), shape);
         if (pending.rate.value > 0)
             change_rate(walk, compartment_of(walk->program, pending.dose),
                         dual_scale(pending.rate, -1), shape);
@@ -423,7 +421,9 @@ VECTORISED void walk_records(Predictor *predictor, size_t pass, bool sloped)
         run_shaped(&walk, pass, (Shape){1, true});
     } else if (modes == 2 && !absorbed) {
         run_shaped(&walk, pass, (Shape){2, false});
+    } else if (modes == 2) {
+        run_shaped(&walk, pass, (Shape){2, true});
     } else {
-        run_shaped(&walk, pass, (Shape){modes, absorbed});
+        run_shaped(&walk, pass, (Shape){3, absorbed});
     }
 }

@@ -3,6 +3,7 @@
 #include "pkcov/expr/expression.h"
 #include "pkcov/numeric/order.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
@@ -224,6 +225,7 @@ static void add_stages(Pool *pool, RecordLayout *layout, const Timeline *timelin
         if (i < count)
             PUSH(pool, layout->visits, layout->records) = events[i];
     }
+    assert(layout->visits);
     double gap =
         fmax(timeline->ageing ? 24 : 0, layout->visits[layout->records - 1].time / most_stages);
     layout->trajectory = timeline->trajectory;

@@ -19,20 +19,17 @@ typedef struct {
 static Coefficient coefficient_of(const Search *search, const Covariance *covariance,
                                   const Relation *candidates, size_t candidate, size_t index)
 {
-    Coefficient own = {NAN, NAN, search->included[candidate]};
-    if (search->findings) {
-        const Finding *finding = &search->findings->of[candidate];
-        return (Coefficient){finding->coefficients[index], finding->errors[index], own.chosen};
-    }
-    const Effect *effect = candidates[candidate].effect;
-    const Fit *fit = search_fit_with(search, candidate);
-    if (!fit)
+    Coefficient own = {search_estimate(search, candidates, candidate, index), NAN,
+                       search->included[candidate]};
+    if (search->findings)
+        own.error = search->findings->of[candidate].errors[index];
+    if (search->findings || !own.chosen || !covariance || !covariance->matrix)
         return own;
-    int place = model_find_effect(&fit->model, effect->parameter, effect->column->name);
-    size_t slot = model_effect_slot(&fit->model, (size_t)place) + index;
-    own.value = fit->model.values[slot];
-    for (size_t t = 0; own.chosen && covariance && covariance->matrix && t < covariance->count;
-         t++) {
+    const Effect *effect = candidates[candidate].effect;
+    const Model *model = &search->fit->model;
+    int place = model_find_effect(model, effect->parameter, effect->column->name);
+    size_t slot = model_effect_slot(model, (size_t)place) + index;
+    for (size_t t = 0; t < covariance->count; t++) {
         double variance = covariance->matrix[t * covariance->count + t];
         own.error = covariance->terms[t].slot == slot && variance > 0 ? sqrt(variance) : own.error;
     }

@@ -253,6 +253,7 @@ bool search_make_plan(Job *job, SearchState *state, Error *error)
     plan->forward = settings->forward;
     plan->backward = settings->backward;
     plan->most_steps = settings->steps;
+    plan->fits_all = settings->fits_all;
     bool has_priors = setting_pieces(pool, settings->priors).count > 0;
     SearchMethod method = settings->method >= 0 ? (SearchMethod)settings->method
                           : has_priors          ? SEARCH_PACS

@@ -175,12 +175,14 @@ static bool is_discounted(const SearchState *state, Parameter parameter)
 static void note_mishaps(const SearchState *state, Result *result)
 {
     size_t failures = 0;
-    size_t overruled = 0;
+    size_t overruled = 0, screened = 0;
     for (size_t i = 0; i < state->search->count; i++) {
         const SearchStep *step = &state->search->steps[i];
         overruled += step->overruled;
-        for (size_t j = 0; j < step->count && step->direction != DIRECTION_FORCED; j++)
+        for (size_t j = 0; j < step->count && step->direction != DIRECTION_FORCED; j++) {
             failures += step->trials[j].fit && isnan(step->trials[j].gain);
+            screened += step->trials[j].screened;
+        }
     }
     for (size_t parameter = 0; parameter < MAX_PARAMETERS; parameter++) {
         if (is_discounted(state, parameter))
@@ -194,6 +196,11 @@ static void note_mishaps(const SearchState *state, Result *result)
         texts_printf(result->pool, &result->notes,
                      "The final model has the relations that %s chose, fitted afresh.",
                      search_method_label(state->plan.method));
+    if (screened > 0)
+        texts_printf(result->pool, &result->notes,
+                     "%zu models could not win their step by a score test, so their drops are "
+                     "approximate; {{fit-all}} fits them.",
+                     screened);
     if (failures > 0)
         texts_printf(result->pool, &result->notes,
                      "Fits that failed, also when retried, and so could not be chosen: %zu.",

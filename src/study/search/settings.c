@@ -37,6 +37,9 @@ const Setting search_settings[] = {
      .help = "Stops after this many steps, to follow the search one choice at a time."},
     {"overrule", .type = SETTING_REPEATED, FIELD(overrulings), .argument = "STEP=RELATION",
      .help = "Makes a step take your choice instead of its own, as 2=CL:AGE, or none as 2=none."},
+    {"fit-all", .type = SETTING_FLAG, FIELD(fits_all),
+     .help = "Fits every candidate at every step. Otherwise, among more than 20, a score test "
+             "spares those that cannot win."},
     {"decoys", .type = SETTING_COUNT, FIELD(decoys), .initial = "0", .max = 200,
      .stops = "0|1|2|5|10|20|50|100|200",
      .help = "Adds covariates of pure noise to the candidates. Any that is chosen is a false "

@@ -13,6 +13,7 @@ typedef struct {
     Texts priors, competing;
     size_t steps;
     Texts overrulings;
+    bool fits_all;
     size_t decoys;
     size_t bootstrap;
     size_t replicates, subjects;

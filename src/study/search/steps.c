@@ -22,6 +22,15 @@ static bool has_failed(const SearchStep *step, const SearchTrial *trial)
     return step->direction != DIRECTION_FORCED && trial->fit && isnan(trial->gain);
 }
 
+static bool is_awaited(const SearchStep *step)
+{
+    for (size_t i = 0; i < step->count; i++) {
+        if (!step->trials[i].fit && !step->trials[i].screened)
+            return true;
+    }
+    return false;
+}
+
 /* Its key is the overruling that would make the step take it. */
 static Tag trial_tag(Pool *pool, const SearchState *state, const SearchStep *step,
                      const SearchTrial *trial)
@@ -36,6 +45,10 @@ static Tag trial_tag(Pool *pool, const SearchState *state, const SearchStep *ste
                                  trial->fit ? "the fit failed, also when retried" : "fitting")};
     bool forward = step->direction == DIRECTION_FORWARD;
     double shift = trial->credit + trial->handicap;
+    if (trial->screened)
+        return (Tag){key,
+                     pool_printf(pool, "%s: about %.1f by a score test, too little to be fitted.",
+                                 name, trial->gain)};
     return (Tag){key,
                  pool_printf(pool, "%s %s %s the OFV by %.2f%s: p = %s on %zu df%s.",
                              forward ? "Adding" : "Removing", name, forward ? "lowers" : "raises",
@@ -62,7 +75,8 @@ static void add_trial(Grid *grid, const SearchState *state, const SearchStep *st
     grid_add(grid, cell_inked(cell_count(trial->chosen), ink));
     if (state->plan.method == SEARCH_PACS)
         grid_add(grid, cell_rounded(trial->credit + trial->handicap, 2));
-    const char *remark = !trial->fit                           ? "fitting"
+    const char *remark = trial->screened                       ? "score test"
+                         : !trial->fit                         ? "fitting"
                          : failed                              ? "failed"
                          : trial->chosen && step->overruled    ? "overruled"
                          : trial->fit->status != FIT_CONVERGED ? fit_status_name(trial->fit->status)
@@ -129,7 +143,7 @@ void trace_build(const void *data, Figure *figure)
         }
         if (!changed)
             add_remark(grid, cell_count(step->number),
-                       !step->trials[step->count - 1].fit     ? "fitting"
+                       is_awaited(step)                       ? "fitting"
                        : step->direction == DIRECTION_FORWARD ? "nothing to add"
                                                               : "nothing to drop",
                        cell_blank());
