@@ -8,4 +8,6 @@ report <- function(label, read) {
 
 report("R read.csv, 1,000,000 rows by 11 columns", function() read.csv(path))
 if (requireNamespace("data.table", quietly = TRUE))
-    report("R fread, the same on one thread", function() data.table::fread(path, nThread = 1))
+        for (threads in 1:2)
+        report(paste("R fread, the same, threads:", threads),
+               function() data.table::fread(path, nThread = threads))

@@ -1,5 +1,8 @@
 #include "pkcov/numeric/random.h"
+#include "support/command.h"
 #include "table/datasets.h"
+
+#include <pkcov/numeric/random.h>
 
 /* Each is the same three subjects, as some program or person writes them. */
 static const char *const spellings[] = {
@@ -231,13 +234,13 @@ static void stop_at_first_report(void *context, size_t done, size_t total)
 
 TEST(reading_reports_progress_and_can_be_stopped)
 {
-    const char *path = scratch_file("long.csv", repeated("A,B\n", "1.5,2.5\n", 80000, ""));
+    const char *path = scratch_file("long.csv", repeated("A,B\n", "1.5,2.5\n", 300000, ""));
     Watcher watcher = {team_new(1)};
     Monitor monitor = {watcher.team, stop_at_first_report, &watcher};
     Error error;
     assert_null(dataset_read(test_pool, path, &(ReadOptions){0}, &monitor, &error));
     assert_contains(error.message, "stopped");
-    assert_int_equal(watcher.total, 640004);
+    assert_int_equal(watcher.total, 2400004);
     assert_in_range(watcher.done, 1, watcher.total / 2);
     team_free(watcher.team);
 }
@@ -297,6 +300,41 @@ TEST(random_tables_survive_any_dialect)
     }
 }
 
+/* With comments, repeated headers, words that come late, and notes that span lines. */
+static const char *long_file(const char *name, const char *ending, size_t faulty)
+{
+    Random random;
+    random_start(&random, 1, "long file", 0);
+    Texts lines = {0};
+    texts_add(test_pool, &lines, "ID,WT,SITE,NOTE");
+    for (size_t i = 1; i <= 40000; i++) {
+        size_t luck = random_below(&random, 1000);
+        if (luck < 2 && i > 9000)
+            texts_add(test_pool, &lines, luck ? "# checked, twice" : "ID,WT,SITE,NOTE");
+        texts_printf(test_pool, &lines, "%zu,%zu.5,S%zu,%s%s", i, 50 + luck % 50,
+                     random_below(&random, 1 + i / 2000),
+                     i > 20000 && luck > 500 ? "\"seen\n7, \"\"8\"\"\nagain\"" : "none",
+                     i == faulty ? ",1" : "");
+    }
+    return scratch_file(name, texts_join(test_pool, lines, ending));
+}
+
+TEST(threads_read_what_one_thread_reads)
+{
+    const char *paths[] = {long_file("unix.csv", "\n", 0), long_file("dos.csv", "\r\n", 0),
+                           long_file("faulty.csv", "\n", 33333)};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        Outcome one =
+            run_shell("pkcov describe %s --table rows --format csv --threads 1", paths[i]);
+        Outcome three =
+            run_shell("pkcov describe %s --table rows --format csv --threads 3", paths[i]);
+        assert_int_equal(one.status, i == 2);
+        assert_contains(one.err, i == 2 ? "has 5 fields" : "Comments and totals skipped");
+        assert_string_equal(three.err, one.err);
+        assert_true(strcmp(three.out, one.out) == 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -315,6 +353,7 @@ int main(void)
         cmocka_unit_test(limits_are_refused_and_real_sizes_are_not),
         cmocka_unit_test(reading_reports_progress_and_can_be_stopped),
         cmocka_unit_test(random_tables_survive_any_dialect),
+        cmocka_unit_test(threads_read_what_one_thread_reads),
     };
     return RUN_TESTS(tests);
 }

@@ -59,7 +59,7 @@ typedef struct {
 
 /* Both parts are optional. */
 typedef struct {
-    const Team *team; /* polled for cancellation */
+    Team *team; /* shares the reading, and is polled for cancellation */
     void (*progress)(void *context, size_t done, size_t total);
     void *context;
 } Monitor;

@@ -1,5 +1,6 @@
 #include "table/core/levels.h"
 
+#include "pkcov/numeric/vector.h"
 #include "pkcov/table/reader.h"
 
 #include <math.h>
@@ -26,7 +27,14 @@ static size_t rank_of(const double *codes, size_t count, double value)
 size_t distinct_numbers(const double *values, size_t rows, double *distinct, size_t most)
 {
     size_t count = 0;
+    double met[16]; /* by the last bits of a whole number, which spares most of the searches */
+    vector_fill(met, COUNT_OF(met), NAN);
     for (size_t row = 0; row < rows; row++) {
+        double *recent =
+            &met[fabs(values[row]) < 1e9 ? (size_t)(int)values[row] % COUNT_OF(met) : 0];
+        if (*recent == values[row])
+            continue;
+        *recent = values[row];
         size_t at = rank_of(distinct, count, values[row]);
         if (isnan(values[row]) || (at < count && distinct[at] == values[row]))
             continue;

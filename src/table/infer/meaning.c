@@ -325,13 +325,13 @@ static bool apply_map(Refiner *refiner)
 /* A doubtful name alone takes nothing from the covariates. Following the records does. */
 static bool follows_records(const Evidence *evidence, const Column *column, Name name)
 {
-    double distinct[FEW_LEVELS];
-    size_t count = distinct_numbers(column->values, evidence->records->rows, distinct, FEW_LEVELS);
     bool measured = name.meaning == MEANING_TIME || name.meaning == MEANING_RATE ||
                     name.meaning == MEANING_DUR || name.meaning == MEANING_II;
     if (name.kind != NAME_DOUBTFUL || !evidence->repeated ||
         (measured && !mostly_rises(evidence->refiner->dataset, column)))
         return false;
+    double distinct[FEW_LEVELS];
+    size_t count = distinct_numbers(column->values, evidence->records->rows, distinct, FEW_LEVELS);
     return count == 0 || ((name.meaning != MEANING_DV || count > FEW_LEVELS) &&
                           changes_within_subjects(evidence->refiner->dataset, column));
 }

@@ -281,6 +281,28 @@ bool rows_add(Rows *rows, const Row *row)
     return sample_add(rows->scratch, &rows->sample, row) || start(rows);
 }
 
+Rows *rows_branch(const Rows *rows, Sheet *sheet)
+{
+    Rows *branch = pool_copy(rows->scratch, rows, 1, sizeof *rows);
+    branch->sheet = sheet;
+    return branch;
+}
+
+void rows_restart(Rows *branch)
+{
+    branch->comments = branch->headers = (Skipped){0};
+    branch->sheet->table.rows = 0;
+}
+
+bool rows_merge(Rows *rows, const Rows *branch, size_t lines)
+{
+    if (rows->comments.count == 0)
+        rows->comments.first_line = lines + branch->comments.first_line;
+    rows->comments.count += branch->comments.count;
+    rows->headers.count += branch->headers.count;
+    return sheet_append(rows->sheet, branch->sheet, lines);
+}
+
 bool rows_finish(Rows *rows)
 {
     Sheet *sheet = rows->sheet;

@@ -75,5 +75,10 @@ typedef struct Rows Rows;
 Rows *rows_new(Pool *scratch, Sheet *sheet, Dialect dialect);
 bool rows_add(Rows *rows, const Row *row);
 bool rows_finish(Rows *rows);
+/* Once the table has been found: takes later rows by the same rules, into a branch of the sheet. */
+Rows *rows_branch(const Rows *rows, Sheet *sheet);
+void rows_restart(Rows *branch);
+/* Appends what a branch has taken since it restarted, after that many lines. */
+bool rows_merge(Rows *rows, const Rows *branch, size_t lines);
 
 #endif

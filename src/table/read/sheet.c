@@ -80,6 +80,55 @@ bool sheet_add_row(Sheet *sheet, size_t line)
     return true;
 }
 
+Sheet *sheet_branch(Pool *pool, const Sheet *sheet)
+{
+    Sheet *branch = sheet_new(pool, sheet->options, sheet->monitor, NULL);
+    for (size_t i = 0; i < sheet->table.width; i++) {
+        sheet_add_column(branch, sheet->table.columns[i].name);
+        branch->raw[i].mark = sheet->raw[i].mark;
+    }
+    return branch;
+}
+
+/* Words are numbered as they come, so in the order that one thread would have met them. */
+static bool merge_words(Sheet *sheet, const Sheet *branch, size_t column, size_t first)
+{
+    RawColumn *raw = &branch->raw[column];
+    Texts words = raw->words->texts;
+    double *cells = sheet->table.columns[column].values;
+    while (raw->merged_count < words.count)
+        PUSH(branch->pool, raw->merged, raw->merged_count) = 0;
+    for (size_t row = first; row < sheet->table.rows && words.count > 0; row++) {
+        size_t word = word_of_cell(cells[row]);
+        if (word == NO_WORD)
+            continue;
+        if (raw->merged[word] == 0) {
+            if (!sheet_check_text(sheet, words.items[word], sheet->lines[row]))
+                return false;
+            raw->merged[word] =
+                cell_of_word(intern_text(sheet->raw[column].words, words.items[word]));
+        }
+        cells[row] = raw->merged[word];
+    }
+    return true;
+}
+
+bool sheet_append(Sheet *sheet, const Sheet *branch, size_t lines)
+{
+    size_t first = sheet->table.rows, count = branch->table.rows;
+    for (size_t row = 0; row < count; row++) {
+        if (!sheet_add_row(sheet, lines + branch->lines[row]))
+            return false;
+    }
+    for (size_t i = 0; i < sheet->table.width && count > 0; i++) {
+        memcpy(&sheet->table.columns[i].values[first], branch->table.columns[i].values,
+               count * sizeof(double));
+        if (!merge_words(sheet, branch, i, first))
+            return false;
+    }
+    return true;
+}
+
 bool sheet_check_text(Sheet *sheet, const char *text, size_t line)
 {
     return mbstowcs(NULL, text, 0) != (size_t)-1 ||

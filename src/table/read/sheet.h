@@ -25,6 +25,8 @@ typedef struct {
 /* What a column has besides its Column, until its cells are understood. */
 typedef struct {
     Interner *words;
+    double *merged; /* in a branch, each word's cell in the main sheet; 0 until it has one */
+    size_t merged_count;
     ValueLabel *labels;
     size_t label_count;
     Mark mark;
@@ -59,6 +61,10 @@ bool sheet_add_column(Sheet *sheet, const char *name);
 /* The new row's cells must all be set. */
 bool sheet_add_row(Sheet *sheet, size_t line);
 bool sheet_set_word(Sheet *sheet, size_t column, const char *text, size_t length);
+/* An empty sheet with the same columns, for another thread to fill. Its faults are not reported. */
+Sheet *sheet_branch(Pool *pool, const Sheet *sheet);
+/* Adds a branch's rows, whose lines count on from `lines`. */
+bool sheet_append(Sheet *sheet, const Sheet *branch, size_t lines);
 /* Fails unless a text is UTF-8. */
 bool sheet_check_text(Sheet *sheet, const char *text, size_t line);
 /* Reports progress. False if the reading is cancelled. */

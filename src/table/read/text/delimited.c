@@ -1,12 +1,13 @@
 /* Delimited text. The file is streamed, so that only its values take memory. */
-#include "table/read/text/splitter.h"
+#include "table/read/text/pieces.h"
 
 #include <errno.h>
 #include <iconv.h>
 #include <stdio.h>
 
 enum {
-    CHUNK = 1 << 18,
+    CHUNK = 1 << 20,
+    GLIMPSE = 1 << 18, /* that the separator is judged by */
     UTF8_GROWTH = 4,
 };
 
@@ -135,11 +136,6 @@ static Separator find_separator(const char *text, size_t size)
     return best == SEPARATOR_AUTO ? SEPARATOR_TAB : best;
 }
 
-static bool take_for_sheet(void *context, const Row *row)
-{
-    return rows_add(context, row);
-}
-
 static bool check_not_binary(Sheet *sheet, const Input *input)
 {
     return !memchr(input->text, '\0', input->size) ||
@@ -155,20 +151,21 @@ static bool read_all(Sheet *sheet, Pool *scratch, Input *input)
     if (!check_not_binary(sheet, input))
         return false;
     if (dialect.separator == SEPARATOR_AUTO)
-        dialect.separator = find_separator(input->text + skipped, input->size - skipped);
+        dialect.separator = find_separator(
+            input->text + skipped, (input->size < GLIMPSE ? input->size : GLIMPSE) - skipped);
     sheet_decide(sheet, "separator", "%s", separator_names[dialect.separator]);
 
     Rows *rows = rows_new(scratch, sheet, dialect);
     Splitter *splitter = splitter_new(scratch, dialect.separator,
                                       input->total * UTF8_GROWTH + input->size, sheet->error);
-    splitter->take = take_for_sheet;
-    splitter->context = rows;
+    splitter_into(splitter, rows);
+    Pieces *pieces = pieces_new(scratch, splitter, rows, sheet);
     for (; input->size > 0 || input->undecodable; read_chunk(input), skipped = 0) {
         /* DOS ends a file with Ctrl-Z. */
         if (input->done == input->total && input->size > skipped)
             input->size -= input->text[input->size - 1] == '\x1a';
         if (!check_not_binary(sheet, input) ||
-            !splitter_feed(splitter, input->text + skipped, input->size - skipped) ||
+            !pieces_feed(pieces, input->text + skipped, input->size - skipped) ||
             !sheet_carry_on(sheet, input->done, input->total))
             return false;
         if (input->undecodable)

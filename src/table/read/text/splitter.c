@@ -129,6 +129,17 @@ Splitter *splitter_new(Pool *pool, Separator separator, size_t most_bytes, Error
     return splitter;
 }
 
+static bool take_for_rows(void *context, const Row *row)
+{
+    return rows_add(context, row);
+}
+
+void splitter_into(Splitter *splitter, Rows *rows)
+{
+    splitter->take = take_for_rows;
+    splitter->context = rows;
+}
+
 /* Tabs become spaces. Runs shrink to one, which spares libcsv an empty field for each. */
 static size_t squeeze_spaces(char *to, const char *from, size_t length, bool shrink)
 {

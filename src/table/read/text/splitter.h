@@ -23,6 +23,7 @@ typedef struct {
 
 /* `most_bytes` is all that it will be given. */
 Splitter *splitter_new(Pool *pool, Separator separator, size_t most_bytes, Error *error);
+void splitter_into(Splitter *splitter, Rows *rows);
 /* These return false once it has failed or been stopped. */
 bool splitter_feed(Splitter *splitter, const char *text, size_t size);
 bool splitter_finish(Splitter *splitter);
