@@ -80,7 +80,7 @@ FitStore *fit_store_new(Pool *pool, const Fit *base, const PkDesign *design);
 
 typedef struct {
     Team *team;
-    /* Sees the search after each new fit, from any one thread at a time. May be NULL. */
+    /* Sees the search before and after new fits, from any one thread at a time. May be NULL. */
     void (*watch)(void *context, const Search *search);
     void *context;
     bool thorough; /* has further starts and last digits, which the bootstrap cannot afford */

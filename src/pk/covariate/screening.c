@@ -113,74 +113,78 @@ static double score_test(Pool *pool, const Information *information, Factor *fac
     return gain;
 }
 
-/* Takes as many trials from `first` on as one model holds, and returns where it stopped. */
-static size_t screen_additions(Pool *pool, Pool *scratch, const SearchPlan *plan, const Fit *fit,
-                               const PkDesign *design, SearchStep *step, size_t first)
+/* Takes as many of the candidates as one model holds, and returns how many. */
+static size_t screen_additions(Pool *pool, const SearchPlan *plan, const Fit *fit,
+                               const PkDesign *design, const size_t *wanted, size_t count,
+                               Foresight *seen)
 {
+    Pool *scratch = pool_new();
     Model model = fit->model;
-    size_t end = first, added = 0, slot = model_effect_slot(&model, model.effect_count);
-    for (; end < step->count && added < BATCH; end++) {
-        const Effect *effect = plan->candidates[step->trials[end].candidate].effect;
-        if (step->trials[end].screened && !model_add_effect(&model, effect, NULL))
-            break;
-        added += step->trials[end].screened;
-    }
+    size_t added = 0, slot = model_effect_slot(&model, model.effect_count);
+    while (added < count && added < BATCH &&
+           model_add_effect(&model, plan->candidates[wanted[added]].effect, NULL))
+        added++;
     const Information *information = information_of(scratch, &model, design, fit->etas, 1);
     size_t place = information_place(information, slot);
     Factor factor = factor_new(scratch, information->count);
     for (size_t s = 0; s < place; s++)
         factor_append(&factor, &information->total.matrix[packed_row(s)]);
-    for (SearchTrial *trial = &step->trials[first]; trial < &step->trials[end]; trial++) {
-        size_t size = plan->candidates[trial->candidate].effect->size;
-        if (!trial->screened)
-            continue;
-        trial->estimates = POOL_NEW(pool, double, size);
-        trial->foretold = score_test(scratch, information, &factor, place, size, trial->estimates);
+    for (size_t i = 0; i < added; i++) {
+        size_t size = plan->candidates[wanted[i]].effect->size;
+        double *estimates = POOL_NEW(pool, double, size);
+        seen[wanted[i]] = (Foresight){
+            true, score_test(scratch, information, &factor, place, size, estimates), estimates};
         place += size;
     }
-    return end;
+    pool_free(scratch);
+    return added;
 }
 
 static void screen_removals(Pool *scratch, const SearchPlan *plan, const Fit *fit,
-                            const PkDesign *design, SearchStep *step)
+                            const PkDesign *design, const size_t *wanted, size_t count,
+                            Foresight *seen)
 {
     const Model *model = &fit->model;
     const Information *information = information_of(scratch, model, design, fit->etas, 1);
-    for (SearchTrial *trial = step->trials; trial < step->trials + step->count; trial++) {
-        const Effect *effect = plan->candidates[trial->candidate].effect;
+    for (size_t i = 0; i < count; i++) {
+        const Effect *effect = plan->candidates[wanted[i]].effect;
         int index = model_find_effect(model, effect->parameter, effect->column->name);
         size_t slot = model_effect_slot(model, (size_t)index);
         double *matrix = information_on(scratch, information, information_place(information, slot),
                                         effect->size);
-        double gain = 0, own[MAX_EFFECT_LEVELS];
-        for (size_t k = 0; k < effect->size; k++)
-            own[k] = model->values[slot + k];
+        double statistic = 0;
         for (size_t s = 0; s < effect->size; s++) {
             for (size_t t = 0; t < effect->size; t++)
-                gain += own[s] * own[t] * *packed_entry(matrix, s, t);
+                statistic +=
+                    model->values[slot + s] * model->values[slot + t] * *packed_entry(matrix, s, t);
         }
-        trial->foretold = gain;
+        seen[wanted[i]] = (Foresight){true, statistic};
     }
 }
 
 void step_screen(Pool *pool, const SearchPlan *plan, const Search *search, const PkDesign *design,
-                 SearchStep *step)
+                 SearchStep *step, Foresight *seen)
 {
     Pool *scratch = pool_new();
-    for (SearchTrial *trial = step->trials; trial < step->trials + step->count; trial++)
+    size_t *wanted = POOL_NEW(scratch, size_t, step->count), count = 0;
+    for (SearchTrial *trial = step->trials; trial < step->trials + step->count; trial++) {
         trial->screened =
             can_screen(scratch, trial, plan->candidates[trial->candidate].effect, design);
-    if (step->direction == DIRECTION_BACKWARD)
-        screen_removals(scratch, plan, search->fit, design, step);
-    for (size_t first = 0; step->direction == DIRECTION_FORWARD && first < step->count;)
-        first = screen_additions(pool, scratch, plan, search->fit, design, step, first);
+        if (trial->screened && !seen[trial->candidate].known)
+            wanted[count++] = trial->candidate;
+    }
+    if (step->direction == DIRECTION_BACKWARD && count > 0)
+        screen_removals(scratch, plan, search->fit, design, wanted, count, seen);
+    for (size_t done = 0; step->direction == DIRECTION_FORWARD && done < count;)
+        done +=
+            screen_additions(pool, plan, search->fit, design, wanted + done, count - done, seen);
     for (SearchTrial *trial = step->trials; trial < step->trials + step->count; trial++) {
-        Parameter parameter = plan->candidates[trial->candidate].effect->parameter;
+        const Foresight *own = &seen[trial->candidate];
+        double subjects = search->informed[plan->candidates[trial->candidate].effect->parameter];
         trial->gain = trial->foretold =
-            trial->screened
-                ? with_variance(trial->foretold, search->informed[parameter], step->direction)
-                : NAN;
+            trial->screened ? with_variance(own->statistic, subjects, step->direction) : NAN;
         trial->screened = isfinite(trial->foretold);
+        trial->estimates = own->estimates;
         trial->fit = NULL;
     }
     pool_free(scratch);

@@ -4,63 +4,14 @@
  * ln(p / (1 - p)) for a prior p, against chi-square. That assumes nested models at their best
  * optima. A step costs one fit per candidate, less those that are stored or screened out.
  */
-#include "pk/covariate/screening.h"
+#include "pk/covariate/fit_store.h"
 #include "pk/covariate/search_rules.h"
 #include "pkcov/pk/diagnose.h"
 
 #include <math.h>
 #include <string.h>
 
-typedef struct {
-    const bool *included;
-    const Fit *fit;
-    const Fit *parent; /* that it started from; NULL if it was forced */
-    size_t visit;      /* the last search that met it */
-    const Fit
-        *confirmed; /* the same after further starts, which counts once it is chosen; or NULL */
-    bool stale;
-} Stored;
-
 static const double negligible = 0.01; /* in OFV */
-
-struct FitStore {
-    Pool *pool;
-    const Fit *base;
-    const PkDesign *design;
-    Stored *fits;
-    size_t count, visit;
-    const Findings *findings[SEARCH_METHODS];
-};
-
-FitStore *fit_store_new(Pool *pool, const Fit *base, const PkDesign *design)
-{
-    return pool_copy(pool, &(FitStore){pool, base, design}, 1, sizeof(FitStore));
-}
-
-/* A fit's last digits depend on its start. So that a search does not depend on those before it, it
- * takes a fit that it has met itself, or one from the start that it would use. */
-static Stored *store_find(const FitStore *store, const bool *included, size_t count,
-                          const Fit *parent)
-{
-    Stored *found = NULL;
-    for (Stored *stored = store->fits; stored && stored < store->fits + store->count; stored++) {
-        if (stored->stale || memcmp(stored->included, included, count) != 0)
-            continue;
-        if (stored->visit == store->visit)
-            return stored;
-        found = stored->parent == parent ? stored : found;
-    }
-    if (found)
-        found->visit = store->visit;
-    return found;
-}
-
-static void store_add(FitStore *store, const bool *included, size_t count, const Fit *fit,
-                      const Fit *parent)
-{
-    PUSH(store->pool, store->fits, store->count) =
-        (Stored){pool_copy(store->pool, included, count, sizeof(bool)), fit, parent, store->visit};
-}
 
 static Model changed(const Model *parent, const Effect *removed, const Effect *added)
 {
@@ -191,6 +142,8 @@ static bool fit_trials(Walk *walk)
         else
             walk->awaited[count++] = i;
     }
+    if (count > 0 && walk->options.watch)
+        walk->options.watch(walk->options.context, walk->search);
     return team_run(walk->options.team, &(Work){count, fit_trial, keep_trial, walk});
 }
 
@@ -261,15 +214,26 @@ static bool confirm_end(Walk *walk)
     return move_down(walk, fit);
 }
 
+static void screen(Walk *walk)
+{
+    FitStore *store = walk->store;
+    SearchStep *step = walk->step;
+    Stored *own = store_find(store, walk->search->included, walk->plan->count, NULL);
+    if (own->screened != walk->search->fit)
+        own->foresights = POOL_NEW(store->pool, Foresight, walk->plan->count);
+    own->screened = walk->search->fit;
+    step_screen(store->pool, walk->plan, walk->search, store->design, step, own->foresights);
+    /* Wald's test can be far out where relations overlap, so only a bootstrap relies on it. */
+    for (size_t i = 0; i < step->count; i++)
+        step->trials[i].screened &= step->direction == DIRECTION_FORWARD || !walk->options.thorough;
+}
+
 /* Fits the trials, but of those that are screened only as many as could be chosen. */
 static bool decide(Walk *walk, int *choice)
 {
     SearchStep *step = walk->step;
     if (search_screens(walk->plan))
-        step_screen(walk->pool, walk->plan, walk->search, walk->store->design, step);
-    /* Wald's test can be far out where relations overlap, so only a bootstrap relies on it. */
-    for (size_t i = 0; i < step->count; i++)
-        step->trials[i].screened &= step->direction == DIRECTION_FORWARD || !walk->options.thorough;
+        screen(walk);
     while (fit_trials(walk)) {
         SearchStep hopeful = step_at_best(walk->pool, step);
         *choice = step_decision(walk->plan, &hopeful);

@@ -113,6 +113,8 @@ const Stability *search_bootstrap(Pool *pool, const SearchPlan *plan, const Fit 
     for (size_t i = 0; i < workers; i++)
         bootstrap.outcomes[i] = (Outcome){false, POOL_NEW(pool, bool, plan->count),
                                           POOL_NEW(pool, double, stability->coefficient_count)};
+    if (options.watch)
+        options.watch(options.context, stability);
     team_run(options.team, &(Work){options.replicates, run_replicate, merge_replicate, &bootstrap});
     return stability;
 }

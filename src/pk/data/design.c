@@ -148,7 +148,7 @@ const PkDesign *design_thinned(Pool *pool, const PkDesign *design, size_t most)
 
 const PkDesign *design_pilot(Pool *pool, const PkDesign *design)
 {
-    const size_t subjects = 40, samples = 400, worthwhile = 3;
+    const size_t subjects = 40, samples = 400, worthwhile = 4;
     size_t enough = subjects + samples * design->count / design->sample_count;
     return design->count >= worthwhile * enough ? design_thinned(pool, design, enough) : NULL;
 }

@@ -217,6 +217,7 @@ static void attempt_from_data(Attempts *attempts, const Model *model)
 {
     Model *starts = POOL_NEW(attempts->pool, Model, MAX_STARTS);
     size_t count = start_models(model, attempts->design, attempts->options.team, starts);
+    attempt(attempts, &starts[0], NULL);
     Attempts pilot = {attempts->pool,
                       count > 1 ? design_pilot(attempts->pool, attempts->design) : NULL,
                       {attempts->options.team, .hasty = true},
@@ -225,7 +226,7 @@ static void attempt_from_data(Attempts *attempts, const Model *model)
     double ofvs[MAX_STARTS] = {0};
     for (size_t i = 0; i < count && pilot.design; i++)
         ofvs[i] = attempt(&pilot, &starts[i], NULL);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 1; i < count; i++) {
         if (!(ofvs[i] > pilot.best.ofv + close_behind))
             attempt(attempts, &starts[i], NULL);
     }

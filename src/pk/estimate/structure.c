@@ -8,6 +8,7 @@ enum {
     ENOUGH_SUBJECTS = 60,
     FEW_SUBJECTS = 8, /* with this many samples besides, who settle a plain case */
     FEW_SAMPLES = 60,
+    RICH_SAMPLES = 4,
 };
 
 /* Absorption adds KA and its variance: chi-square with 2 df at p = 0.05. */
@@ -75,6 +76,9 @@ static double plain_gain(const Records *records, StructureQuestion question)
 
 Structure structure_find(const Records *records, StructureQuestion question)
 {
+    /* On a few samples a subject, further compartments only let absorption stand in for scatter. */
+    if (records->fates[FATE_SAMPLE].count < RICH_SAMPLES * records->dataset->subject_count)
+        question.compartments = 1;
     Pool *pool = pool_new();
     const Records *unlogged = question.may_be_logged ? antilogs(pool, records) : NULL;
     Structure structure = {question.route == ROUTE_ABSORBED, NAN};

@@ -108,6 +108,8 @@ typedef struct {
 
 static Sensitivity sensitivity_of(const Comparison *comparison, const Entrant *entrant)
 {
+    if (entrant->done == 0)
+        return (Sensitivity){NAN, NAN, NAN};
     Errors distinct = {0};
     for (size_t s = 0; s < comparison->statistics.count; s++) {
         Statistic statistic = comparison->statistics.items[s];
@@ -158,7 +160,7 @@ void compare_sensitivity(const void *state, Figure *figure)
     }
     figure_plot(figure, "CD's errors by its number of donors");
     figure->finding =
-        count < 2
+        count < 2 || comparison->entrants[comparison->entrant_count - 1].done == 0
             ? NULL
             : pool_printf(figure->pool,
                           "From %.0f to %.0f donors, CD's mean rRMSE goes from %.1f%% to %.1f%%.",

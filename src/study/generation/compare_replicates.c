@@ -84,7 +84,10 @@ static bool merge_replicate(void *context, size_t unit, size_t worker)
     entrant->first = own->first ? own->first : entrant->first;
     entrant->odd += own->odd;
     entrant->done++;
-    if (comparison->scored && (unit + 1) % comparison->entrant_count == 0)
+    /* The first round of many numbers of donors is shown as it comes. */
+    if (comparison->scored &&
+        ((unit + 1) % comparison->entrant_count == 0 ||
+         (unit >= comparison->method_count && unit < comparison->entrant_count)))
         job_progress(contest->job, comparison, entrant->done, comparison->replicates, "replicates");
     return true;
 }

@@ -84,6 +84,10 @@ static void show_search(void *context, const Search *search)
     const Watcher *watcher = context;
     watcher->state->search = search;
     watcher->state->analysis.fit = search->fit;
+    const size_t slow =
+        1000; /* samples, from which the first fit takes longer than a picture may */
+    if (search->new_fits == 0 && watcher->state->analysis.design->sample_count >= slow)
+        job_show(watcher->job, watcher->state, watcher->state->plan.count, "fits");
     job_progress(watcher->job, watcher->state, search->new_fits, 0, "fits");
 }
 
@@ -91,6 +95,8 @@ static void show_stability(void *context, const Stability *stability)
 {
     const Watcher *watcher = context;
     watcher->state->stability = stability;
+    if (stability->done == 0)
+        job_show(watcher->job, watcher->state, watcher->state->settings.bootstrap, "searches");
     job_progress(watcher->job, watcher->state, stability->done, watcher->state->settings.bootstrap,
                  "searches");
 }

@@ -73,29 +73,31 @@ void inclusion_build(const void *data, Figure *figure)
     const SearchState *state = data;
     const Stability *stability = state->stability;
     Pool *pool = figure->pool;
-    if (!stability || stability->done == stability->failed || state->plan.count == 0) {
+    if (!stability || state->plan.count == 0) {
         figure_prose(figure, "Inclusion frequency");
         figure_add_paragraph(figure, "No resampled search has chosen among candidates yet.");
         return;
     }
-    figure_bars(figure,
-                pool_printf(pool, "Inclusion in %zu resampled searches",
-                            stability->done - stability->failed),
+    size_t searches = stability->done - stability->failed;
+    figure_bars(figure, pool_printf(pool, "Inclusion in %zu resampled searches", searches),
                 (Axis){"% of the searches", 0, 100});
     const size_t *order = by_frequency(pool, state);
     for (size_t i = 0; i < state->plan.count; i++) {
         const Relation *candidate = &state->plan.candidates[order[i]];
-        double percent = 100 * frequency(stability, order[i]);
+        double percent = searches ? 100 * frequency(stability, order[i]) : 0;
         bool chosen = state->search->included[order[i]];
-        figure_add_bar(figure,
-                       (Bar){candidate->effect->name, percent,
-                             .ink = chosen             ? INK_GOOD
-                                    : candidate->decoy ? INK_BAD
-                                                       : INK_MUTED,
-                             .text = pool_printf(pool, "%.0f%%%s", percent, chosen ? " *" : "")});
+        figure_add_bar(figure, (Bar){candidate->effect->name, percent,
+                                     .ink = chosen             ? INK_GOOD
+                                            : candidate->decoy ? INK_BAD
+                                                               : INK_MUTED,
+                                     .text = searches ? pool_printf(pool, "%.0f%%%s", percent,
+                                                                    chosen ? " *" : "")
+                                             : chosen ? "*"
+                                                      : ""});
     }
     figure->caption = "* and green: chosen on the data as they are. Red: a decoy.";
-    figure->finding = pool_printf(
-        pool, "%s is the steadiest relation: %.0f%% of the resampled searches chose it.",
-        state->plan.candidates[order[0]].effect->name, 100 * frequency(stability, order[0]));
+    if (searches > 0)
+        figure->finding = pool_printf(
+            pool, "%s is the steadiest relation: %.0f%% of the resampled searches chose it.",
+            state->plan.candidates[order[0]].effect->name, 100 * frequency(stability, order[0]));
 }

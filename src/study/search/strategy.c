@@ -84,6 +84,7 @@ bool strategy_run(Job *job, SearchState *state, Error *error)
                    (Basis){{state->store}, {contest_details(pool, state, rivalry->competitors)}});
     if (!memo.value) {
         Watcher watcher = {job, state, strategy};
+        job_show(job, state, state->settings.replicates, "studies");
         ContestPlan plan = {fit_neither(job, state, rivalry),
                             {rivalry->competitors[0], rivalry->competitors[1]},
                             state->analysis.design,
@@ -155,6 +156,12 @@ static void present(const SearchState *state, Figure *figure,
 {
     if (!is_ready(state)) {
         figure_prose(figure, "Simulating");
+        if (state->strategy) {
+            const Rivalry *rivalry = &state->strategy->rivalry;
+            figure_add_paragraph(figure, "%s, with a prior of %.2g, against %s.",
+                                 rivalry->competitors[rivalry->favoured]->name, rivalry->prior,
+                                 rivalry->competitors[1 - rivalry->favoured]->name);
+        }
         return;
     }
     Advice advice = advice_of(figure->pool, state);
