@@ -3,7 +3,7 @@ AM_CPPFLAGS = -DPKCOV_SHARE='"$(pkgdatadir)"' -I$(srcdir)/include -I$(srcdir)/sr
 	$(XLSX_CFLAGS) $(TEST_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -fno-math-errno -fno-trapping-math -fopenmp-simd -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wundef -Wvla -Wwrite-strings \
-	-Wno-missing-field-initializers
+	-Wno-missing-field-initializers -Wno-pass-failed
 AM_LDFLAGS = $(AS_NEEDED)
 AM_DEFAULT_SOURCE_EXT = .c
 ARFLAGS = cr

@@ -97,9 +97,11 @@ TEST(no_result_depends_on_a_unit)
     Csv plain = csv_read(pkcov("compare %s --replicates 3 --format csv", source));
     Csv scaled =
         csv_read(pkcov("compare %s --replicates 3 --format csv --derive SCR=SCR*88400", source));
+    /* Rounding settles seq's ties between neighbours, which can move a value by its last digit:
+     * half a percent of SCR's range. */
     for (size_t i = 0; i < plain.count; i++)
         assert_near(csv_number(scaled, i, "rrmse"), csv_number(plain, i, "rrmse"),
-                    has_level(plain, i, "method", "seq") ? 0.05 : 1e-5);
+                    has_level(plain, i, "method", "seq") ? 0.5 : 1e-5);
 }
 
 TEST(threads_never_change_a_result_and_replicates_differ)

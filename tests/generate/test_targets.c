@@ -179,7 +179,7 @@ TEST(a_correlation_is_set_or_its_feasible_range_given)
                "feasible range of ");
     assert_non_null(range);
     Texts words = text_split(test_pool, range, " \n");
-    double low, high;
+    double low = NAN, high = NAN;
     assert_true(number_parse(words.items[3], &low) && number_parse(words.items[5], &high));
     assert_near(low, 0.6, 0.02);
     assert_near(high, 1, 0.002);

@@ -262,7 +262,7 @@ TEST(dates_survive_being_written_and_read)
     for (size_t i = 0; i < 2000; i++) {
         char text[DATE_SIZE];
         double seconds = (double)random_bits(&random) - 2e9;
-        double value;
+        double value = NAN;
         assert_true(date_format(text, seconds) && date_parse(text, "dmy", &value));
         assert_near(value * SECONDS_PER_DAY, seconds, 1e-3);
         seconds = (double)random_below(&random, 1000000);

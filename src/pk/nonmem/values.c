@@ -211,9 +211,11 @@ static bool read_elements(Pool *pool, Tokens *tokens, Matrix *matrix)
 static bool read_uniform(Pool *pool, Tokens *tokens, Matrix *matrix)
 {
     double diagonal, beside;
-    if (!tokens_take(tokens, "(") || !take_number(tokens, &diagonal) ||
-        !(tokens_take(tokens, ",") | take_number(tokens, &beside)) ||
-        !isfinite(diagonal + beside) || !tokens_take(tokens, ")"))
+    bool opened = tokens_take(tokens, "(") && take_number(tokens, &diagonal);
+    if (opened)
+        tokens_take(tokens, ",");
+    if (!opened || !take_number(tokens, &beside) || !isfinite(diagonal + beside) ||
+        !tokens_take(tokens, ")"))
         return TOKENS_FAIL(tokens, "write VALUES(variance,covariance)");
     for (size_t i = 0; i < matrix->size; i++) {
         for (size_t j = 0; j <= i; j++)
