@@ -56,7 +56,7 @@ uninstall-hook:
 	-find '$(DESTDIR)$(pkgdatadir)' -depth -type d -empty -delete
 
 # PARTS="selection views" runs some.
-PARTS = data generation selection pk ode views
+PARTS = data generation selection pk ode scale views
 .PHONY: bench
 bench: all tests/bench/views
 	for part in $(PARTS); do \

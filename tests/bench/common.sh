@@ -9,11 +9,11 @@ trap 'rm -rf "$work"' EXIT
 measure() {
     local label=$1 best=$((1 << 62)) spent=0 start took
     shift
-    /usr/bin/time -f %M -o "$work/memory" ./pkcov "$@" >"$work/out" 2>"$work/err" ||
+    /usr/bin/time -f %M -o "$work/memory" "${program:-./pkcov}" "$@" >"$work/out" 2>"$work/err" ||
         { cat "$work/err" >&2; return 1; }
     for _ in {1..7}; do
         start=${EPOCHREALTIME/[.,]/}
-        ./pkcov "$@" >"$work/out" 2>"$work/err"
+        "${program:-./pkcov}" "$@" >"$work/out" 2>"$work/err"
         took=$((${EPOCHREALTIME/[.,]/} - start))
         ((took > best)) || best=$took
         (((spent += took) < 3000000)) || break
