@@ -7,16 +7,20 @@ trap 'rm -rf "$work"' EXIT
 
 # measure LABEL ARGUMENTS... times pkcov, start-up and writing included: the best of up to 7 runs.
 measure() {
-    local label=$1 best=$((1 << 62)) spent=0 start took
+    local label=$1 best spent start took
     shift
+    start=${EPOCHREALTIME/[.,]/}
     /usr/bin/time -f %M -o "$work/memory" "${program:-./pkcov}" "$@" >"$work/out" 2>"$work/err" ||
         { cat "$work/err" >&2; return 1; }
-    for _ in {1..7}; do
+    best=$((${EPOCHREALTIME/[.,]/} - start))
+    spent=$best
+    for _ in {1..6}; do
+        ((spent < 3000000)) || break
         start=${EPOCHREALTIME/[.,]/}
         "${program:-./pkcov}" "$@" >"$work/out" 2>"$work/err"
         took=$((${EPOCHREALTIME/[.,]/} - start))
         ((took > best)) || best=$took
-        (((spent += took) < 3000000)) || break
+        spent=$((spent + took))
     done
     printf '%-64s %4d.%04d s %6d MB\n' "$label" $((best / 1000000)) $((best % 1000000 / 100)) \
         $(($(<"$work/memory") / 1024))

@@ -37,6 +37,16 @@ TEST(a_lesson_by_path_locks_its_knob_and_gives_the_settings_back)
     workbench_free(bench);
 }
 
+TEST(a_lesson_on_a_view_with_a_preset_can_be_left_and_resumed)
+{
+    Workbench *bench = bench_start(80, 24);
+    open_lesson(
+        bench, scratch_file("preset.ini", "[lesson]\n[step]\nview = forest\ntext = Still here.\n"));
+    bench_type(bench, "1");
+    assert_contains(bench_type(bench, "6"), "Still here.");
+    workbench_free(bench);
+}
+
 TEST(a_step_without_a_goal_still_plays_its_solution)
 {
     Workbench *bench = bench_start(80, 24);
@@ -186,6 +196,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lesson_by_path_locks_its_knob_and_gives_the_settings_back),
+        cmocka_unit_test(a_lesson_on_a_view_with_a_preset_can_be_left_and_resumed),
         cmocka_unit_test(a_step_without_a_goal_still_plays_its_solution),
         cmocka_unit_test(a_result_stays_hidden_until_a_number_is_predicted),
         cmocka_unit_test(a_student_has_a_seed_and_hands_in_their_first_answers),

@@ -39,7 +39,7 @@ void course_start_step(Workbench *bench, const LessonStep *step)
 {
     Course *course = bench->course;
     course->view = *bench_page(bench, step->view)->view;
-    course->view.shows = course->view.preset.setting = NULL;
+    course->view.shows = course->view.preset.setting = course->view.preset.says = NULL;
     if (step->knobs) {
         course->view.knobs = *step->knobs ? step->knobs : NULL;
         course->view.wide = false;
