@@ -43,10 +43,11 @@ typedef struct {
     double credit;   /* that its prior adds to the gain before the test */
     double handicap; /* that its prior among competitors adds, for the ranking only; 0 or less */
     bool chosen;
+    bool screened;   /* it has no fit, as it could not win, and its gain is the one foretold */
     double discount; /* the share of its gain that the test takes off, where few subjects tell */
 
     /* In a search that screens. */
-    bool screened;   /* it has no fit, as it could not win, and its gain is the one foretold */
+
     double foretold; /* by a score test, or backward by Wald's; or NaN */
 
     double *estimates; /* of its coefficients, by the score test */
@@ -98,6 +99,11 @@ double search_estimate(const Search *search, const Relation *candidates, size_t 
 double lrt_log_p(double gain, size_t df);
 /* With its discount, and the credit of its prior. */
 double trial_log_p(const SearchTrial *trial);
+static inline double step_level(const SearchPlan *plan, const SearchStep *step)
+{
+    return step->direction == DIRECTION_FORWARD ? plan->forward : plan->backward;
+}
+
 /* The index of the trial that a step takes at a significance level, or -1. */
 int step_choice(const SearchStep *step, double level);
 

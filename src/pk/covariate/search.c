@@ -238,9 +238,12 @@ static bool decide(Walk *walk, int *choice)
         SearchStep hopeful = step_at_best(walk->pool, step);
         *choice = step_decision(walk->plan, &hopeful);
         step->overruled = hopeful.overruled;
-        if (*choice < 0 || !step->trials[*choice].screened)
+        /* Where the user overrules, the step's own choice is fitted too, to compare with. */
+        int own = step_choice(&hopeful, step_level(walk->plan, step));
+        int next = own >= 0 && step->trials[own].screened ? own : *choice;
+        if (next < 0 || !step->trials[next].screened)
             return true;
-        step->trials[*choice].screened = false;
+        step->trials[next].screened = false;
     }
     return false;
 }

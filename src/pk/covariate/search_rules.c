@@ -56,8 +56,7 @@ int step_choice(const SearchStep *step, double level)
 
 int step_decision(const SearchPlan *plan, SearchStep *step)
 {
-    int choice =
-        step_choice(step, step->direction == DIRECTION_FORWARD ? plan->forward : plan->backward);
+    int choice = step_choice(step, step_level(plan, step));
     for (const Overruling *ruling = plan->overrulings;
          ruling && ruling < plan->overrulings + plan->overruling_count; ruling++) {
         if (ruling->step != step->number)

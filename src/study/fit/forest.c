@@ -85,7 +85,7 @@ void forest_build(const void *state, Figure *figure)
                     "doses; Cmax %s.",
                     ((const Analysis *)state)->place_count ? "the values given"
                                                            : "the 5th and 95th percentiles",
-                    regimen.doses ? "after one"
+                    regimen.doses ? "after a single dose"
                                   : pool_printf(pool, "at steady state, every %s",
                                                 number_text(pool, regimen.interval, 3)));
 }

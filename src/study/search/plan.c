@@ -24,9 +24,9 @@ const char *relation_name(Pool *pool, const Effect *effect)
 
 const char *relations_in_words(Pool *pool, Texts names, const char *none)
 {
-    const size_t most_named = 4; /* in a headline, which must leave room for the status */
+
     return names.count == 0           ? none
-           : names.count > most_named ? pool_printf(pool, "%zu relations", names.count)
+           : names.count > MOST_NAMED ? pool_printf(pool, "%zu relations", names.count)
                                       : texts_join(pool, names, ", ");
 }
 

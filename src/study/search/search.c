@@ -204,8 +204,8 @@ static void note_mishaps(const SearchState *state, Result *result)
                      search_method_label(state->plan.method));
     if (screened > 0)
         texts_printf(result->pool, &result->notes,
-                     "%zu models could not win their step by a score test, so their drops are "
-                     "approximate; {{fit-all}} fits them.",
+                     "A score test ruled out %zu models without a fit. Their drops and "
+                     "coefficients are approximate; {{fit-all}} fits them.",
                      screened);
     if (failures > 0)
         texts_printf(result->pool, &result->notes,
@@ -268,6 +268,9 @@ static void summarise(const void *data, Result *result)
         if (search->included[i])
             texts_add(pool, &chosen, state->plan.candidates[i].effect->name);
     }
+    if (search->finished && chosen.count > MOST_NAMED)
+        texts_printf(pool, &result->notes, "The final model has %s.",
+                     texts_join(pool, chosen, ", "));
     const char *names = relations_in_words(
         pool, chosen, state->analysis.model->effect_count ? "no further relation" : "no relation");
     result->headline =

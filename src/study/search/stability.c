@@ -96,8 +96,13 @@ void inclusion_build(const void *data, Figure *figure)
                                                       : ""});
     }
     figure->caption = "* and green: chosen on the data as they are. Red: a decoy.";
-    if (searches > 0)
+    size_t steady = 0;
+    for (size_t i = 0; i < state->plan.count; i++)
+        steady += stability->included[i] == stability->included[order[0]];
+    if (searches > 1)
         figure->finding = pool_printf(
-            pool, "%s is the steadiest relation: %.0f%% of the resampled searches chose it.",
-            state->plan.candidates[order[0]].effect->name, 100 * frequency(stability, order[0]));
+            pool, "%s the steadiest: chosen in %.0f%% of %zu resampled searches.",
+            steady == 1 ? pool_printf(pool, "%s is", state->plan.candidates[order[0]].effect->name)
+                        : pool_printf(pool, "%zu relations are", steady),
+            100 * frequency(stability, order[0]), searches);
 }

@@ -54,6 +54,10 @@ bool search_plan_method(Pool *pool, const SearchState *state, SearchMethod metho
                         Error *error);
 /* Such as CL:WT. */
 const char *relation_name(Pool *pool, const Effect *effect);
+enum {
+    MOST_NAMED = 4 /* in a headline, which must leave room for the status */
+};
+
 /* A few by name, and more by their number. */
 const char *relations_in_words(Pool *pool, Texts names, const char *none);
 /* Such as CL:WT:power, or CL:RACE=2 for one of several; and without a form that is the only one. */

@@ -68,8 +68,8 @@ static void add_trial(Grid *grid, const SearchState *state, const SearchStep *st
     grid_add(grid, cell_text(direction_names[step->direction]));
     grid_add(grid, cell_inked(cell_text(effect_of(state, trial)->name), ink));
     grid_add(grid, cell_rounded(trial->fit && !failed ? trial->fit->ofv : NAN, 3));
-    grid_add(grid,
-             cell_rounded(step->direction == DIRECTION_BACKWARD ? -trial->gain : trial->gain, 3));
+    grid_add(grid, cell_rounded(step->direction == DIRECTION_BACKWARD ? -trial->gain : trial->gain,
+                                trial->screened ? 1 : 3));
     grid_add(grid, cell_count(trial->df));
     grid_add(grid, cell_number(tested ? exp(trial_log_p(trial)) : NAN, 2));
     grid_add(grid, cell_inked(cell_count(trial->chosen), ink));
@@ -179,9 +179,9 @@ static HeatCell trial_cell(Pool *pool, const SearchState *state, const SearchSte
         cell.text = !trial->fit ? "..." : has_failed(step, trial) ? "failed" : "in";
         return cell;
     }
-    double level =
-        step->direction == DIRECTION_FORWARD ? state->plan.forward : state->plan.backward;
+    double level = step_level(&state->plan, step);
     cell.value = fmax(trial->gain, 0);
+    cell.text = trial->screened ? pool_printf(pool, "~%.1f", cell.value) : NULL;
     cell.ink = level > 0 && trial_log_p(trial) <= log(level) ? INK_POSITIVE : INK_MUTED;
     return cell;
 }
@@ -235,7 +235,12 @@ void drops_build(const void *data, Figure *figure)
     heat->limit = 40;
     heat->root_scale = true;
     heat->decimals = 1;
-    fill_drops(pool, state, places, figure_add_heat_facet(figure, NULL));
+    HeatCell *cells = figure_add_heat_facet(figure, NULL);
+    fill_drops(pool, state, places, cells);
+    for (size_t i = 0; i < rows.count * columns.count; i++) {
+        if (cells[i].text && *cells[i].text == '~')
+            figure->caption = "~ is from a score test, without a fit. Marked: in the model.";
+    }
 }
 
 void decoys_build(const void *data, Figure *figure)
