@@ -47,6 +47,20 @@ bool arguments_parse(Pool *pool, Texts words, const SettingGroup *groups, Argume
     return true;
 }
 
+const char *arguments_peek(Texts words, const char *option)
+{
+    const char *value = NULL;
+    size_t length = strlen(option);
+    for (size_t at = 0; at < words.count; at++) {
+        const char *word = words.items[at];
+        if (strncmp(word, option, length) == 0 && word[length] == '=')
+            value = word + length + 1;
+        else if (strcmp(word, option) == 0 && at + 1 < words.count)
+            value = words.items[at + 1];
+    }
+    return value;
+}
+
 bool arguments_at_most(const Arguments *arguments, size_t operands, Error *error)
 {
     return arguments->operands.count <= operands ||

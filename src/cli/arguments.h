@@ -13,6 +13,9 @@ typedef struct {
 bool arguments_parse(Pool *pool, Texts words, const SettingGroup *groups, Arguments *arguments,
                      Error *error);
 
+/* An option's value before the words are parsed, or NULL. */
+const char *arguments_peek(Texts words, const char *option);
+
 /* Refuses more operands than that. */
 bool arguments_at_most(const Arguments *arguments, size_t operands, Error *error);
 

@@ -48,16 +48,47 @@ static bool take_operand(Pool *pool, const char *operand, Launch *launch, Error 
     return true;
 }
 
+/* Which options exist depends on the view, so it is found first. */
+static const SettingGroup *groups_for(Pool *pool, Texts words, Error *error)
+{
+    static const SettingGroup own[] = {{launch_settings}, {data_settings}, {seed_settings}};
+    const char *name = arguments_peek(words, "--view");
+    LessonView view = {0};
+    if (name && !view_for_lesson(name, &view, error))
+        return NULL;
+    SettingGroup *groups = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        PUSH(pool, groups, count) = own[i];
+    for (size_t i = 0; view.study && view.study->groups[i].settings; i++)
+        PUSH(pool, groups, count) = view.study->groups[i];
+    PUSH(pool, groups, count) = (SettingGroup){0};
+    return groups;
+}
+
+/* Says so if a command would take the options that the workbench does not. */
+static bool refuse_options(Pool *pool, Texts words, Error *error)
+{
+    Arguments arguments;
+    for (size_t i = 0; study_at(i); i++) {
+        if (arguments_parse(pool, words, study_at(i)->groups, &arguments, NULL))
+            return FAIL_USAGE(error,
+                              "these are options of a command: put one such as '%s' first, or "
+                              "open the workbench with them by adding --view NAME",
+                              study_at(i)->name);
+    }
+    return false;
+}
+
 bool interactive_open(Pool *pool, Texts words, const Command *others, Error *error)
 {
-    const SettingGroup groups[] = {
-        {launch_settings, 0}, {data_settings, 0}, {seed_settings, 0}, {0}};
     Arguments arguments;
     if (words.count > 0 && words.items[0][0] != '-' &&
         !check_operand(pool, words.items[0], others, error))
         return false;
-    if (!arguments_parse(pool, words, groups, &arguments, error))
-        return false;
+    const SettingGroup *groups = groups_for(pool, words, error);
+    if (!groups || !arguments_parse(pool, words, groups, &arguments, error))
+        return refuse_options(pool, words, error);
     if (arguments.help) {
         help_overview(pool, others);
         return true;

@@ -17,6 +17,7 @@ TEST(wrong_usage_is_status_2_with_the_nearest_choice)
     assert_contains(pkcov_fails(2, "describe"), "needs DATA");
     assert_contains(pkcov_fails(2, "describe adults children"), "unexpected 'children'");
     assert_contains(pkcov_fails(2, "--seed 1 select"), "the command comes first");
+    assert_contains(pkcov_fails(2, "warfarin --compartments 2"), "such as 'fit' first");
     assert_contains(pkcov_fails(1, "%s", "no-such.csv"), "no such file");
     assert_contains(pkcov_fails(1, "%s", "adults"), "needs a terminal");
 }

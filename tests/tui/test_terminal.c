@@ -42,6 +42,10 @@ TEST(knobs_give_the_numbers_of_the_command_line)
     terminal_type(terminal, ESCAPE);
     terminal_quit(terminal);
     assert_true(terminal_is_restored(terminal));
+
+    terminal = on_select("pkcov --subjects 40 --at-correlation 0.6");
+    terminal_await(terminal, loss_of_pacs("select --subjects 40 --correlation 0.6"));
+    terminal_quit(terminal);
 }
 
 TEST(a_saved_scenario_runs_and_opens_to_the_same_numbers)

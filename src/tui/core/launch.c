@@ -22,7 +22,7 @@ static const int colour_counts[] = {256, 8, 0};
 
 const Setting launch_settings[] = {
     {"view", .type = SETTING_TEXT, .offset = offsetof(LaunchSettings, view), .argument = "NAME",
-     .help = "The view to open; pkcov views lists them."},
+     .help = "The view to open; pkcov views lists them. Its command's options may follow."},
     {"theme", .type = SETTING_CHOICE, .offset = offsetof(LaunchSettings, theme), .initial = "dark",
      .choices = theme_names,
      .help = "light suits a projector, and terminal keeps the terminal's own colours."},
