@@ -90,6 +90,9 @@ static void show(Workbench *bench)
  * nothing to read. */
 static bool await(const Workbench *bench, const struct timespec *timeout, const sigset_t *signals)
 {
+    /* The thread sanitizer does not know pselect, and runs a handler some time after it. */
+    if (interrupted || terminated)
+        return true;
     int news = engine_descriptor(bench->engine), keys = terminal_input(), waiting = 0;
     fd_set readable;
     FD_ZERO(&readable);
