@@ -52,11 +52,18 @@ Grid *grid_labelled(Pool *pool, const Grid *grid)
     return copy;
 }
 
+static Cell plain_cell(const Grid *grid, size_t row, size_t column)
+{
+    return grid->look_up ? grid->look_up(grid->source, row, column)
+                         : grid->cells[row * grid->width + column];
+}
+
 Cell grid_cell(const Grid *grid, size_t row, size_t column)
 {
-    Cell cell = grid->look_up ? grid->look_up(grid->source, row, column)
-                              : grid->cells[row * grid->width + column];
-    if (grid->labelled && cell.label) {
+    if (!grid->labelled) /* without a copy, which slows a large export */
+        return plain_cell(grid, row, column);
+    Cell cell = plain_cell(grid, row, column);
+    if (cell.label) {
         cell.kind = CELL_TEXT;
         cell.text = cell.label;
     }
