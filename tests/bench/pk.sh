@@ -6,7 +6,7 @@ source "$(dirname "$0")/common.sh"
 
 sets=$bench/../pk/data
 outside=$bench/../../../shared/data/outside/pk
-two=(--compartments 2 --iiv "CL,V,Q,V2" --error proportional)
+two=(--compartments 2 --absorption none --iiv "CL,V,Q,V2" --error proportional)
 sizes=(--effect CL:WT:power --effect V:WT:power)
 
 # The fits of tests/pk/test_nonmem.c, under the names that pk.R gives them.
@@ -23,13 +23,13 @@ fit pheno_scm_final phenobarbital --error additive --effect CL:WT,V:WT
 fit warfarin warfarin
 if [[ -d $outside ]]; then
     fit bauer402 "$outside/bauer402.csv" "${two[@]}"
-    fit bauer504 "$outside/bauer501.csv" --block CL,V --error proportional "${sizes[@]}" \
+    fit bauer504 "$outside/bauer501.csv" --absorption none --block CL,V --error proportional "${sizes[@]}" \
         --effect CL:AGE:power,V:AGE:power,CL:SEX,V:SEX
     fit mox_lag "$outside/mox_xpose.csv" --lag --error combined-sd \
         --effect CL:CLCR:linear:65,V:WT:power:1=1
     fit mox_ss_reset "$outside/mox_resmod.txt" --absorption first-order --block CL,V \
         --error proportional
-    measure "search: PsN's 35 fits, all cores" search "$outside/pheno_ch.csv" --error additive \
+    measure "search: PsN's 35 fits, all cores" search "$outside/pheno_ch.csv" --absorption none --error additive \
         --candidates CL:APGR:categorical,CL:CV1,CL:WGT,V:CV2,V:CVD1,V:WGT --forward 0.4 \
         --backward 0.001
 fi
