@@ -54,7 +54,7 @@ const Setting data_settings[] = {
     {"sheet", .type = SETTING_TEXT, .offset = READ(sheet), .unset = "first", .argument = "NAME",
      .help = "The sheet of an xlsx file, by name or number."},
     {"encoding", .type = SETTING_TEXT, .offset = READ(encoding), .unset = "UTF-8",
-     .stops = "UTF-8|windows-1252|UTF-16", .argument = "NAME",
+     .stops = "|windows-1252|UTF-16", .argument = "NAME",
      .help = "How the file stores letters. Excel on Windows saves CSV as windows-1252, and Unicode "
              "text as UTF-16."},
     {"separator", .type = SETTING_CHOICE, .offset = READ(separator), .initial = "auto",
