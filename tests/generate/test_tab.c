@@ -5,8 +5,8 @@ TEST(the_errors_follow_the_knobs_and_the_scenario_keys)
     Terminal *terminal = terminal_start(80, 24, "pkcov");
     terminal_await(terminal, "Done");
     terminal_type(terminal, "2");
-    assert_contains(terminal_await(terminal, "Done, 30 replicates"),
-                    "MVND stretches the range of AGE");
+    terminal_await(terminal, "Done, 30 replicates");
+    terminal_await(terminal, "MVND stretches the range of AGE");
     terminal_type(terminal, "]]");
     terminal_await(terminal, "Largest continuous error: MVND, AGE range");
     terminal_type(terminal, "B");
@@ -46,7 +46,8 @@ TEST(a_target_redraws_the_population_and_a_refusal_keeps_the_knobs)
     terminal_type(terminal, DOWN DOWN DOWN "\rAGE=65:85\r");
     terminal_await(terminal, "AGE 85 lies 8 outside");
     terminal_type(terminal, DOWN "\rCRCL < 5\r");
-    assert_contains(terminal_await(terminal, "acceptance"), "AGE=65:85");
+    terminal_await(terminal, "acceptance");
+    terminal_await(terminal, "AGE=65:85");
     terminal_type(terminal, "u");
     terminal_await_gone(terminal, "acceptance");
     terminal_quit(terminal);

@@ -302,8 +302,8 @@ TEST(the_workbench_opens_a_run_and_reads_it_again_when_it_is_saved)
     double squares = pow(9 - 10 * exp(-0.1), 2) + pow(6 - 10 * exp(-0.5), 2);
     stream(pool_printf(test_pool, "%s1 FIX\n", fixed), ONE_DOSE);
     Terminal *terminal = terminal_start(80, 24, "pkcov run.mod");
-    assert_contains(terminal_await(terminal, pool_printf(test_pool, "OFV %.3f", squares)),
-                    "$SUBROUTINES ADVAN1");
+    terminal_await(terminal, pool_printf(test_pool, "OFV %.3f", squares));
+    terminal_await(terminal, "$SUBROUTINES ADVAN1");
     stream(pool_printf(test_pool, "%sone\n", fixed), ONE_DOSE);
     terminal_await(terminal, "cannot read");
     stream(pool_printf(test_pool, "%s2 FIX\n", fixed), ONE_DOSE);

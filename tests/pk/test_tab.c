@@ -42,7 +42,8 @@ TEST(a_search_is_stepped_overruled_and_adopted)
     terminal_type(terminal, "+");
     terminal_await(terminal, "(+1.69 for its prior)");
     terminal_type(terminal, "a");
-    assert_contains(terminal_await(terminal, "ratio to the typical subject"), "Cmax");
+    terminal_await(terminal, "ratio to the typical subject");
+    terminal_await(terminal, "Cmax");
     terminal_type(terminal, "1o/phenobarbital\r");
     terminal_await(terminal, "59 subjects");
     terminal_type(terminal, "5]");
@@ -50,7 +51,8 @@ TEST(a_search_is_stepped_overruled_and_adopted)
     terminal_type(terminal, DOWN RIGHT);
     terminal_await(terminal, "4 mg every 12 h:");
     terminal_type(terminal, "]");
-    assert_contains(terminal_await(terminal, "WT <="), "4 mg every 12 h:");
+    terminal_await(terminal, "WT <=");
+    terminal_await(terminal, "4 mg every 12 h:");
     terminal_quit(terminal);
 }
 

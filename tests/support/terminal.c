@@ -137,8 +137,7 @@ static const char *screen_text(const Terminal *terminal)
 
 typedef enum {
     SHOWN,
-    GONE,
-    CHANGED
+    GONE
 } Wanted;
 
 static const char *await(Terminal *terminal, const char *text, Wanted wanted)
@@ -147,8 +146,7 @@ static const char *await(Terminal *terminal, const char *text, Wanted wanted)
     pump(terminal, 0);
     for (;;) {
         const char *screen = screen_text(terminal);
-        if (wanted == CHANGED ? strcmp(screen, text) != 0
-                              : !strstr(screen, text) == (wanted == GONE))
+        if (!strstr(screen, text) == (wanted == GONE))
             return screen;
         while (pump(terminal, 100) == 0 && clock_seconds() < end)
             continue;
@@ -168,11 +166,6 @@ const char *terminal_await(Terminal *terminal, const char *text)
 const char *terminal_await_gone(Terminal *terminal, const char *text)
 {
     return await(terminal, text, GONE);
-}
-
-const char *terminal_await_change(Terminal *terminal, const char *before)
-{
-    return await(terminal, before, CHANGED);
 }
 
 bool terminal_has_colour(const Terminal *terminal)

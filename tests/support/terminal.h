@@ -17,11 +17,12 @@ Terminal *terminal_start(int width, int height, const char *format, ...) PRINTF_
 void terminal_type(Terminal *terminal, const char *keys);
 void terminal_resize(Terminal *terminal, int width, int height);
 
-/* These return the screen, line by line, and fail the test after 30 seconds. */
+/*
+ * These return the screen, line by line, and fail the test after 30 seconds. It may be half
+ * painted, so await each text that must be on it.
+ */
 const char *terminal_await(Terminal *terminal, const char *text);
 const char *terminal_await_gone(Terminal *terminal, const char *text);
-/* Waits for the screen to differ from `before`. */
-const char *terminal_await_change(Terminal *terminal, const char *before);
 
 /* Reads output for that long, and returns how many bytes came. */
 size_t terminal_listen(Terminal *terminal, double seconds);

@@ -5,11 +5,12 @@
 TEST(the_histogram_follows_the_cursor)
 {
     Terminal *terminal = terminal_start(80, 24, "pkcov");
-    const char *screen = terminal_await(terminal, "AGE (years), subjects");
-    assert_contains(screen, "hypertension (synthetic)");
-    assert_contains(screen, "Correlation");
+    terminal_await(terminal, "AGE (years), subjects");
+    terminal_await(terminal, "hypertension (synthetic)");
+    terminal_await(terminal, "Correlation");
     terminal_type(terminal, DOWN DOWN DOWN DOWN);
-    assert_contains(terminal_await(terminal, "RACE, subjects"), "American Indian");
+    terminal_await(terminal, "RACE, subjects");
+    terminal_await(terminal, "American Indian");
     terminal_quit(terminal);
 }
 
@@ -17,7 +18,8 @@ TEST(keys_change_roles_and_choose_covariates)
 {
     scratch_file("scores.csv", "ID,SCORE,WT,TIME\n1,1,60,0\n2,2,70,1\n3,1,80,2\n4,2,95,3\n");
     Terminal *terminal = terminal_start(140, 40, "pkcov scores.csv");
-    assert_contains(terminal_await(terminal, "2 covariates"), "1: 50.0%");
+    terminal_await(terminal, "2 covariates");
+    terminal_await(terminal, "1: 50.0%");
     terminal_type(terminal, "t");
     terminal_await_gone(terminal, "1: 50.0%");
     terminal_type(terminal, "t");
@@ -61,7 +63,8 @@ TEST(rows_are_sorted_and_searched)
     terminal_type(terminal, "\r");
     terminal_await(terminal, "65 rows");
     terminal_type(terminal, ">>r");
-    assert_contains(terminal_await(terminal, "by falling AGE"), "85.00");
+    terminal_await(terminal, "by falling AGE");
+    terminal_await(terminal, "85.00");
     terminal_type(terminal, "/30.58\r");
     terminal_await(terminal, "1 of 65 rows");
     terminal_quit(terminal);
@@ -73,10 +76,11 @@ TEST(a_decision_is_shown_and_corrected)
     Terminal *terminal = terminal_start(100, 30, "pkcov doubtful.txt");
     terminal_await(terminal, "over 2 subjects");
     terminal_type(terminal, "r");
-    assert_contains(terminal_await(terminal, "line 2, below 1 of title"), "[decimal: point]");
+    terminal_await(terminal, "line 2, below 1 of title");
+    terminal_await(terminal, "[decimal: point]");
     terminal_type(terminal, DOWN DOWN DOWN DOWN RIGHT RIGHT);
     terminal_await(terminal, "comma");
-    terminal_await_gone(terminal, "--decimal");
+    terminal_await_gone(terminal, "[decimal: point]");
     terminal_quit(terminal);
 }
 
@@ -85,9 +89,11 @@ TEST(the_figures_of_the_paper_show)
     Terminal *terminal = terminal_start(80, 24, "pkcov");
     terminal_await(terminal, "AGE (years), subjects");
     terminal_type(terminal, "v");
-    assert_contains(terminal_await(terminal, "Subjects by POP"), "healthy");
+    terminal_await(terminal, "Subjects by POP");
+    terminal_await(terminal, "healthy");
     terminal_type(terminal, "]");
-    assert_contains(terminal_await(terminal, "CRCL by SCR"), "loess");
+    terminal_await(terminal, "CRCL by SCR");
+    terminal_await(terminal, "loess");
     terminal_quit(terminal);
 }
 

@@ -114,7 +114,8 @@ TEST(a_bad_file_is_explained_and_changes_nothing)
         terminal_await(terminal, "Not opened");
         terminal_await(terminal, files[i]);
         terminal_type(terminal, ESCAPE);
-        assert_contains(terminal_await_gone(terminal, "Not opened"), heading);
+        terminal_await_gone(terminal, "Not opened");
+        terminal_await(terminal, heading);
     }
     terminal_type(terminal, "o\r");
     terminal_await(terminal, "12588 subjects");

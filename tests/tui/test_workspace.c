@@ -124,9 +124,9 @@ TEST(resume_returns_after_a_hang_up)
     assert_int_equal(terminal_exit_status(terminal), 0);
 
     terminal = terminal_start(80, 24, "sh -c 'cd /; exec pkcov --resume'");
-    const char *screen = terminal_await(terminal, "CD against real");
-    assert_contains(screen, "own.csv");
-    assert_contains(screen, "correlation       0.1");
+    terminal_await(terminal, "CD against real");
+    terminal_await(terminal, "own.csv");
+    terminal_await(terminal, "correlation       0.1");
     terminal_quit(terminal);
 }
 
