@@ -34,7 +34,7 @@ const Setting tuning_settings[] = {
      .help = "Redraws MVND's subjects who fall outside the source's range. No more 150-year-olds, "
              "but means and SDs shift."},
     {"reference", .type = SETTING_PATH, .offset = offsetof(Tuning, reference_name), .unset = "auto",
-     .stops = "auto|none", .argument = "auto|none|FILE",
+     .stops = "|none", .argument = "auto|none|FILE",
      .help = "The population that lends its trends with age, to seq beyond the source and to "
              "subjects who grow. A file has subjects or centiles."},
     {"drop-incomplete", .type = SETTING_FLAG, .offset = offsetof(Tuning, drop_incomplete),
